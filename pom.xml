@@ -20,6 +20,7 @@
   <modules>
     <module>connector</module>
     <module>catalog</module>
+    <module>bundle</module>
   </modules>
 
   <properties>
