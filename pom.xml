@@ -21,6 +21,7 @@
     <module>connector</module>
     <module>catalog</module>
     <module>bundle</module>
+    <module>examples</module>
   </modules>
 
   <properties>
