@@ -22,6 +22,7 @@
     <module>catalog</module>
     <module>bundle</module>
     <module>examples</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

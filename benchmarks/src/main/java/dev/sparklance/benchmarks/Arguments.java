@@ -1,0 +1,84 @@
+package dev.sparklance.benchmarks;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** The command line. */
+record Arguments(List<Workload> workloads, Set<Format> formats, Rounds warmUp, Rounds measured) {
+
+  static String usage() {
+    return """
+    usage: benchmarks/run [--formats lance,parquet,iceberg,delta] [--warm-up N] [--rounds N] [ROW...]
+
+    Runs the rows whose names contain any ROW, or all of them. By default, quick rows get more
+    rounds than slow ones. JAVA_OPTS adds JVM flags. The rows:
+    """
+        + Workloads.ALL.stream().map(workload -> "  " + workload.name()).collect(joining("\n"));
+  }
+
+  static Arguments parse(String... args) {
+    List<Workload> chosen = new ArrayList<>();
+    Set<Format> formats = EnumSet.allOf(Format.class);
+    Rounds warmUp = Rounds.WARM_UP;
+    Rounds measured = Rounds.MEASURED;
+    Deque<String> rest = new ArrayDeque<>(List.of(args));
+    while (!rest.isEmpty()) {
+      String arg = rest.remove();
+      switch (arg) {
+        case "--formats" -> formats = formats(value(arg, rest));
+        case "--warm-up" -> warmUp = rounds(arg, value(arg, rest), 0);
+        case "--rounds" -> measured = rounds(arg, value(arg, rest), 1);
+        default -> chosen.addAll(matching(arg));
+      }
+    }
+    List<Workload> workloads =
+        Workloads.ALL.stream().filter(row -> chosen.isEmpty() || chosen.contains(row)).toList();
+    return new Arguments(workloads, formats, warmUp, measured);
+  }
+
+  private static String value(String option, Deque<String> rest) {
+    if (rest.isEmpty()) {
+      throw new IllegalArgumentException(option + " needs a value.");
+    }
+    return rest.remove();
+  }
+
+  private static Rounds rounds(String option, String value, int least) {
+    if (!value.matches("\\d{1,6}") || Integer.parseInt(value) < least) {
+      throw new IllegalArgumentException(
+          option + " needs a number from " + least + " up, not '" + value + "'.");
+    }
+    return Rounds.exactly(Integer.parseInt(value));
+  }
+
+  private static Set<Format> formats(String names) {
+    return EnumSet.copyOf(Arrays.stream(names.split(",", -1)).map(Arguments::format).toList());
+  }
+
+  private static Format format(String name) {
+    return Arrays.stream(Format.values())
+        .filter(format -> format.provider().equalsIgnoreCase(name))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("There is no format '" + name + "'."));
+  }
+
+  private static List<Workload> matching(String filter) {
+    String text = filter.toLowerCase(Locale.ROOT);
+    List<Workload> matches =
+        Workloads.ALL.stream()
+            .filter(workload -> workload.name().toLowerCase(Locale.ROOT).contains(text))
+            .toList();
+    if (matches.isEmpty()) {
+      throw new IllegalArgumentException("No option or row matches '" + filter + "'.");
+    }
+    return matches;
+  }
+}

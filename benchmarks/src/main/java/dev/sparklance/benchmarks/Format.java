@@ -1,0 +1,76 @@
+package dev.sparklance.benchmarks;
+
+import java.nio.file.Path;
+import java.util.Locale;
+import java.util.Map;
+
+/** A table format, and the least that Spark must be told to use it. */
+enum Format {
+  LANCE("Lance", "lance_tables.default"),
+  PARQUET("Parquet", "spark_catalog.default"),
+  ICEBERG("Iceberg", "iceberg.db"),
+  DELTA("Delta", "spark_catalog.default");
+
+  private final String title;
+  private final String namespace;
+
+  Format(String title, String namespace) {
+    this.title = title;
+    this.namespace = namespace;
+  }
+
+  /** Settings for one Spark that serves every format, with all tables under {@code root}. */
+  static Map<String, Object> sparkSettings(Path root) {
+    return Map.of(
+        "spark.sql.warehouse.dir",
+        root.resolve("warehouse").toString(),
+        "spark.sql.catalog.lance_tables",
+        "dev.sparklance.catalog.LanceCatalog",
+        "spark.sql.catalog.lance_tables.root",
+        root.resolve("lance").toString(),
+        "spark.sql.catalog.iceberg",
+        "org.apache.iceberg.spark.SparkCatalog",
+        "spark.sql.catalog.iceberg.type",
+        "hadoop",
+        "spark.sql.catalog.iceberg.warehouse",
+        root.resolve("iceberg").toString(),
+        "spark.sql.catalog.spark_catalog",
+        "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+        "spark.sql.extensions",
+        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions,"
+            + "io.delta.sql.DeltaSparkSessionExtension");
+  }
+
+  String title() {
+    return title;
+  }
+
+  String provider() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  String qualify(String table) {
+    return namespace + "." + table;
+  }
+
+  Path directory(Path root, String table) {
+    return switch (this) {
+      case LANCE -> root.resolve("lance/" + table + ".lance");
+      case PARQUET, DELTA -> root.resolve("warehouse/" + table);
+      case ICEBERG -> root.resolve("iceberg/db/" + table);
+    };
+  }
+
+  /** Table properties under which a row-level change does not rewrite whole files. */
+  Map<String, String> rowLevelProperties() {
+    return switch (this) {
+      case LANCE, PARQUET -> Map.of();
+      case ICEBERG ->
+          Map.of(
+              "write.delete.mode", "merge-on-read",
+              "write.update.mode", "merge-on-read",
+              "write.merge.mode", "merge-on-read");
+      case DELTA -> Map.of("delta.enableDeletionVectors", "true");
+    };
+  }
+}

@@ -1,0 +1,30 @@
+package dev.sparklance.benchmarks;
+
+import static java.util.stream.Collectors.joining;
+
+import io.trino.tpch.OrderGenerator;
+import java.util.SplittableRandom;
+import java.util.stream.LongStream;
+
+/** Random keys that the sources hold, as SQL lists. Each round has its own. */
+final class Keys {
+  private Keys() {}
+
+  static String vectors(int count, int round) {
+    return list(distinct(count, Source.VECTOR_COUNT, round));
+  }
+
+  static String orders(int count, int round) {
+    long orders = (long) (OrderGenerator.SCALE_BASE * Source.LINEITEM_SCALE);
+    // TPC-H numbers orders from 1, and uses the first 8 of every 32 keys.
+    return list(distinct(count, orders, round).map(i -> i + 1).map(i -> i / 8 * 32 + i % 8));
+  }
+
+  private static LongStream distinct(int count, long bound, int round) {
+    return new SplittableRandom(round).longs(0, bound).distinct().limit(count);
+  }
+
+  private static String list(LongStream keys) {
+    return keys.mapToObj(Long::toString).collect(joining(", "));
+  }
+}
