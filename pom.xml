@@ -159,4 +159,15 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- ./mvnw verify -Pintegration; add -DskipUnitTests to run nothing else. -->
+    <profile>
+      <id>integration</id>
+      <modules>
+        <module>integration-tests/runtimes</module>
+        <module>integration-tests</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,127 @@
+package dev.sparklance.integration.harness;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.Writer;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.extension.AfterAllCallback;
+import org.junit.jupiter.api.extension.BeforeAllCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** An S3 server with one empty bucket, in its own JVM on loopback, for one test class. */
+public final class S3Proxy implements BeforeAllCallback, AfterAllCallback {
+  public static final String BUCKET = "bucket";
+  public static final String SECRET = "dummy-secret-of-the-tests";
+
+  private static final String ACCESS_KEY = "dummy-access-key";
+  private static final InetAddress HOST = InetAddress.getLoopbackAddress();
+
+  private Path directory;
+  private int port;
+  private ChildProcess server;
+
+  /** The options with which the connector reaches this server. */
+  public Map<String, String> storageOptions() {
+    return Map.of(
+        "storage.aws_endpoint",
+        endpoint(),
+        "storage.aws_region",
+        "us-east-1",
+        "storage.aws_access_key_id",
+        ACCESS_KEY,
+        "storage.aws_secret_access_key",
+        SECRET,
+        "storage.allow_http",
+        "true");
+  }
+
+  /** The files in which the server keeps the objects under a key's directory. */
+  public List<Path> objects(String prefix) throws IOException {
+    Path root = bucket().resolve(prefix);
+    if (!Files.exists(root)) {
+      return List.of();
+    }
+    try (Stream<Path> files = Files.walk(root)) {
+      return files.filter(Files::isRegularFile).toList();
+    }
+  }
+
+  @Override
+  public void beforeAll(ExtensionContext context) throws Exception {
+    directory = Files.createTempDirectory("s3proxy-");
+    Files.createDirectories(bucket());
+    try (ServerSocket free = new ServerSocket(0, 0, HOST)) {
+      port = free.getLocalPort();
+    }
+    server =
+        ChildProcess.java(
+            "s3proxy",
+            List.of(
+                "-Xmx512m",
+                "-XX:TieredStopAtLevel=1",
+                "-Dlogback.configurationFile="
+                    + Project.file("integration-tests/src/test/resources/s3proxy-logback.xml"),
+                "-cp",
+                Project.runtimeJars("s3proxy") + File.separator + "*",
+                "org.gaul.s3proxy.Main",
+                "--properties",
+                writeSettings().toString()));
+    awaitListening();
+  }
+
+  @Override
+  public void afterAll(ExtensionContext context) throws IOException {
+    if (server != null) {
+      server.close();
+    }
+    FileUtils.deleteDirectory(directory.toFile());
+  }
+
+  private String endpoint() {
+    return "http://" + HOST.getHostAddress() + ":" + port;
+  }
+
+  private Path bucket() {
+    return directory.resolve("store").resolve(BUCKET);
+  }
+
+  private Path writeSettings() throws IOException {
+    Properties settings = new Properties();
+    settings.setProperty("s3proxy.endpoint", endpoint());
+    settings.setProperty("s3proxy.authorization", "aws-v2-or-v4");
+    settings.setProperty("s3proxy.identity", ACCESS_KEY);
+    settings.setProperty("s3proxy.credential", SECRET);
+    settings.setProperty("jclouds.provider", "filesystem-nio2");
+    settings.setProperty("jclouds.filesystem.basedir", bucket().getParent().toString());
+    settings.setProperty("jclouds.identity", "unused");
+    settings.setProperty("jclouds.credential", "unused");
+    Path file = directory.resolve("s3proxy.properties");
+    try (Writer writer = Files.newBufferedWriter(file)) {
+      settings.store(writer, null);
+    }
+    return file;
+  }
+
+  private void awaitListening() throws InterruptedException {
+    Instant deadline = Instant.now().plusSeconds(60);
+    while (server.isAlive() && Instant.now().isBefore(deadline)) {
+      try {
+        new Socket(HOST, port).close();
+        return;
+      } catch (IOException notYet) {
+        Thread.sleep(100);
+      }
+    }
+    throw server.failure("never listened on " + endpoint());
+  }
+}
