@@ -1,0 +1,35 @@
+package dev.sparklance.catalog;
+
+import dev.sparklance.LanceTable;
+import dev.sparklance.engine.TableRef;
+import dev.sparklance.option.Options;
+import dev.sparklance.write.TableRequest;
+import java.util.Map;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Checks a CREATE TABLE whose LOCATION holds a table already, which the statement cannot change.
+ */
+final class Adoption {
+  private Adoption() {}
+
+  static void requireMatch(LanceTable table, StructType columns, Map<String, String> properties) {
+    TableRef ref = table.snapshot().table();
+    if (columns.nonEmpty() && !DataType.equalsIgnoreCaseAndNullability(columns, table.schema())) {
+      throw ref.refusal(
+          "%s holds a table with the columns (%s), not (%s). Leave the columns out."
+              .formatted(ref.location(), table.schema().toDDL(), columns.toDDL()));
+    }
+    TableRequest.usersOwn(properties)
+        .forEach(
+            (key, value) -> {
+              Options.checkProperty(key, value);
+              if (!value.equals(table.properties().get(key))) {
+                throw ref.refusal(
+                    "%s holds a table without the property '%s' = '%s'. Leave it out."
+                        .formatted(ref.location(), key, value));
+              }
+            });
+  }
+}

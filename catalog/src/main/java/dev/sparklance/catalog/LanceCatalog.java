@@ -1,0 +1,211 @@
+package dev.sparklance.catalog;
+
+import dev.sparklance.LanceDataSource;
+import dev.sparklance.LanceTable;
+import dev.sparklance.StagingCatalog;
+import dev.sparklance.TimeTravel;
+import dev.sparklance.engine.History;
+import dev.sparklance.engine.Location;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.option.StorageOptions;
+import dev.sparklance.write.TableRequest;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.analysis.NamespaceAlreadyExistsException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
+import org.apache.spark.sql.connector.catalog.Column;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.NamespaceChange;
+import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/**
+ * Spark's catalog of Lance tables. It resolves paths, as in lance.`/dir/t`, and with a {@code root}
+ * or an {@code impl} also names.
+ */
+public final class LanceCatalog extends StagingCatalog implements SupportsNamespaces {
+  private String name = LanceDataSource.NAME;
+  private Resolver resolver = new Resolver(name, Optional.empty(), StorageOptions.NONE);
+
+  @Override
+  public void initialize(String catalogName, CaseInsensitiveStringMap options) {
+    name = catalogName;
+    resolver = new Resolver(name, Registry.connect(name, options), StorageOptions.of(options));
+  }
+
+  @Override
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public String[] defaultNamespace() {
+    return resolver.hasNames() ? new String[] {TableName.DEFAULT} : new String[0];
+  }
+
+  @Override
+  public boolean tableExists(Identifier identifier) {
+    return resolver.find(identifier).isPresent() || resolver.isDerived(identifier);
+  }
+
+  @Override
+  public Table loadTable(Identifier identifier) throws NoSuchTableException {
+    return resolver.load(identifier, UnaryOperator.identity());
+  }
+
+  @Override
+  public Table loadTable(Identifier identifier, String version) throws NoSuchTableException {
+    return resolver.load(identifier, table -> table.at(History.resolve(table.snapshot(), version)));
+  }
+
+  @Override
+  public Table loadTable(Identifier identifier, long epochMicros) throws NoSuchTableException {
+    return resolver.load(
+        identifier, table -> table.at(TimeTravel.atMicros(table.snapshot(), epochMicros)));
+  }
+
+  @Override
+  public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
+    return resolver.registry().tables(resolver.existing(namespace)).stream()
+        .map(table -> Identifier.of(namespace, table))
+        .toArray(Identifier[]::new);
+  }
+
+  /** With the LOCATION of a table that exists, this only gives it a name. */
+  @Override
+  public Table createTable(
+      Identifier identifier,
+      Column[] columns,
+      Transform[] partitions,
+      Map<String, String> properties)
+      throws TableAlreadyExistsException, NoSuchNamespaceException {
+    if (properties.containsKey(TableCatalog.PROP_LOCATION)) {
+      Placement placement = place(identifier, properties, Expectation.ABSENT);
+      Optional<Snapshot> existing = Snapshot.findLatest(placement.table());
+      if (existing.isPresent() || columns.length == 0) {
+        TableRequest.refusePartitioning(placement.table(), partitions);
+        LanceTable table =
+            LanceTable.of(
+                existing.orElseThrow(() -> TableDirectory.notATable(placement.table())),
+                Map.of(),
+                Map.of());
+        Adoption.requireMatch(table, CatalogV2Util.v2ColumnsToStructType(columns), properties);
+        placement.record().run();
+        return table;
+      }
+    }
+    return super.createTable(identifier, columns, partitions, properties);
+  }
+
+  @Override
+  protected Placement place(
+      Identifier identifier, Map<String, String> properties, Expectation expected)
+      throws NoSuchNamespaceException, TableAlreadyExistsException {
+    return resolver.place(
+        identifier,
+        Optional.ofNullable(properties.get(TableCatalog.PROP_LOCATION)).map(Location::parse),
+        expected);
+  }
+
+  @Override
+  public Table alterTable(Identifier identifier, TableChange... changes)
+      throws NoSuchTableException {
+    throw new UnsupportedOperationException(
+        "Lance table %s cannot be altered from Spark. Use REPLACE TABLE."
+            .formatted(loadTable(identifier).name()));
+  }
+
+  @Override
+  public boolean dropTable(Identifier identifier) {
+    return resolver.drop(identifier, false);
+  }
+
+  @Override
+  public boolean purgeTable(Identifier identifier) {
+    return resolver.drop(identifier, true);
+  }
+
+  @Override
+  public void renameTable(Identifier from, Identifier to)
+      throws NoSuchTableException, TableAlreadyExistsException {
+    resolver.rename(from, to);
+  }
+
+  @Override
+  public String[][] listNamespaces() throws NoSuchNamespaceException {
+    return listNamespaces(new String[0]);
+  }
+
+  @Override
+  public String[][] listNamespaces(String[] parent) throws NoSuchNamespaceException {
+    List<String> namespace = resolver.existing(parent);
+    Stream<String> children =
+        parent.length > 0 && namespace.isEmpty()
+            ? Stream.empty()
+            : resolver.registry().namespaces(namespace).stream();
+    return Stream.concat(
+            parent.length == 0 ? Stream.of(TableName.DEFAULT) : Stream.empty(), children)
+        .distinct()
+        .map(child -> TableName.append(namespace, child).toArray(String[]::new))
+        .toArray(String[][]::new);
+  }
+
+  @Override
+  public Map<String, String> loadNamespaceMetadata(String[] namespace)
+      throws NoSuchNamespaceException {
+    return resolver.registry().namespaceProperties(resolver.existing(namespace));
+  }
+
+  @Override
+  public boolean namespaceExists(String[] namespace) {
+    return resolver.findNamespace(List.of(namespace)).isPresent();
+  }
+
+  @Override
+  public void createNamespace(String[] namespace, Map<String, String> properties)
+      throws NamespaceAlreadyExistsException {
+    if (properties.containsKey(TableCatalog.PROP_LOCATION)) {
+      throw new IllegalArgumentException(
+          "A namespace of catalog %s cannot have a LOCATION. Give its tables one.".formatted(name));
+    }
+    if (namespaceExists(namespace) || !resolver.createNamespace(List.of(namespace), properties)) {
+      throw new NamespaceAlreadyExistsException(namespace);
+    }
+  }
+
+  @Override
+  public void alterNamespace(String[] namespace, NamespaceChange... changes) {
+    throw new UnsupportedOperationException(
+        "A Lance namespace keeps the properties that it was created with.");
+  }
+
+  @Override
+  public boolean dropNamespace(String[] typed, boolean cascade)
+      throws NoSuchNamespaceException, NonEmptyNamespaceException {
+    List<String> namespace = resolver.existing(typed);
+    if (namespace.isEmpty()) {
+      throw new IllegalArgumentException(
+          "The default namespace of catalog %s is its root, and cannot be dropped."
+              .formatted(name));
+    }
+    Registry registry = resolver.registry();
+    if (!cascade
+        && !(registry.tables(namespace).isEmpty() && registry.namespaces(namespace).isEmpty())) {
+      throw new NonEmptyNamespaceException(typed);
+    }
+    registry.dropNamespace(namespace);
+    return true;
+  }
+}

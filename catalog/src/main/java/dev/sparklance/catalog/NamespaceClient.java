@@ -1,0 +1,180 @@
+package dev.sparklance.catalog;
+
+import dev.sparklance.engine.Location;
+import dev.sparklance.engine.Native;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+import org.lance.namespace.LanceNamespace;
+import org.lance.namespace.errors.ConcurrentModificationException;
+import org.lance.namespace.errors.InternalException;
+import org.lance.namespace.errors.NamespaceAlreadyExistsException;
+import org.lance.namespace.errors.NamespaceNotFoundException;
+import org.lance.namespace.errors.TableAlreadyExistsException;
+import org.lance.namespace.errors.TableNotFoundException;
+import org.lance.namespace.model.CreateNamespaceRequest;
+import org.lance.namespace.model.DeclareTableRequest;
+import org.lance.namespace.model.DeregisterTableRequest;
+import org.lance.namespace.model.DescribeNamespaceRequest;
+import org.lance.namespace.model.DescribeTableRequest;
+import org.lance.namespace.model.DescribeTableResponse;
+import org.lance.namespace.model.DropNamespaceRequest;
+import org.lance.namespace.model.DropTableRequest;
+import org.lance.namespace.model.ListNamespacesRequest;
+import org.lance.namespace.model.ListNamespacesResponse;
+import org.lance.namespace.model.ListTablesRequest;
+import org.lance.namespace.model.ListTablesResponse;
+import org.lance.namespace.model.RegisterTableRequest;
+import org.lance.namespace.model.RenameTableRequest;
+
+/** A Lance namespace, with its absences and clashes as results instead of exceptions. */
+final class NamespaceClient {
+  /** What a namespace says of a table. */
+  record Description(
+      Location location,
+      Map<String, String> storage,
+      Map<String, String> properties,
+      boolean managesVersions) {}
+
+  /** Sessions come and go without closing their catalogs, so clients are shared for good. */
+  private static final Map<List<Object>, NamespaceClient> CLIENTS = new ConcurrentHashMap<>();
+
+  private final LanceNamespace namespace;
+
+  private NamespaceClient(LanceNamespace namespace) {
+    this.namespace = namespace;
+  }
+
+  static NamespaceClient connect(String impl, CaseInsensitiveStringMap options) {
+    Map<String, String> properties = new HashMap<>(options.asCaseSensitiveMap());
+    properties.keySet().removeIf("impl"::equalsIgnoreCase);
+    return connect(impl.equalsIgnoreCase("rest") ? "rest" : impl, properties);
+  }
+
+  static NamespaceClient connect(String impl, Map<String, String> properties) {
+    return CLIENTS.computeIfAbsent(
+        List.of(impl, properties),
+        key -> new NamespaceClient(LanceNamespace.connect(impl, properties, Native.allocator())));
+  }
+
+  Optional<Description> describe(TableName name) {
+    try {
+      DescribeTableResponse table =
+          namespace.describeTable(new DescribeTableRequest().id(name.id()));
+      return Optional.of(
+          new Description(
+              Location.ofUrl(table.getLocation()),
+              Objects.requireNonNullElse(table.getStorageOptions(), Map.of()),
+              Objects.requireNonNullElse(table.getProperties(), Map.of()),
+              Boolean.TRUE.equals(table.getManagedVersioning())));
+    } catch (TableNotFoundException | NamespaceNotFoundException e) {
+      return Optional.empty();
+    }
+  }
+
+  List<String> tables(List<String> id) {
+    return allPages(
+        token -> {
+          ListTablesResponse page =
+              namespace.listTables(
+                  new ListTablesRequest().id(id).includeDeclared(true).pageToken(token));
+          return new Page(page.getTables(), page.getPageToken());
+        });
+  }
+
+  List<String> namespaces(List<String> id) {
+    return allPages(
+        token -> {
+          ListNamespacesResponse page =
+              namespace.listNamespaces(new ListNamespacesRequest().id(id).pageToken(token));
+          return new Page(page.getNamespaces(), page.getPageToken());
+        });
+  }
+
+  boolean declare(TableName name, Map<String, String> properties) {
+    return unlessTaken(
+        () ->
+            namespace.declareTable(new DeclareTableRequest().id(name.id()).properties(properties)));
+  }
+
+  boolean register(TableName name, String relativeLocation) {
+    return unlessTaken(
+        () ->
+            namespace.registerTable(
+                new RegisterTableRequest().id(name.id()).location(relativeLocation)));
+  }
+
+  boolean rename(TableName from, TableName to) {
+    return unlessTaken(
+        () ->
+            namespace.renameTable(
+                new RenameTableRequest()
+                    .id(from.id())
+                    .newNamespaceId(to.namespace())
+                    .newTableName(to.table())));
+  }
+
+  void deregister(TableName name) {
+    namespace.deregisterTable(new DeregisterTableRequest().id(name.id()));
+  }
+
+  void drop(TableName name) {
+    namespace.dropTable(new DropTableRequest().id(name.id()));
+  }
+
+  Map<String, String> namespaceProperties(List<String> id) {
+    return Objects.requireNonNullElse(
+        namespace.describeNamespace(new DescribeNamespaceRequest().id(id)).getProperties(),
+        Map.of());
+  }
+
+  boolean createNamespace(List<String> id, Map<String, String> properties) {
+    return unlessTaken(
+        () ->
+            namespace.createNamespace(new CreateNamespaceRequest().id(id).properties(properties)));
+  }
+
+  void dropNamespace(List<String> id) {
+    namespace.dropNamespace(new DropNamespaceRequest().id(id));
+  }
+
+  private record Page(Set<String> names, @Nullable String nextToken) {}
+
+  private interface Pages {
+    Page after(@Nullable String token);
+  }
+
+  private static List<String> allPages(Pages pages) {
+    Page page = pages.after(null);
+    List<String> names = new ArrayList<>(page.names());
+    while (page.nextToken() != null && !page.nextToken().isEmpty()) {
+      page = pages.after(page.nextToken());
+      names.addAll(page.names());
+    }
+    return names;
+  }
+
+  private static boolean unlessTaken(Runnable create) {
+    try {
+      create.run();
+      return true;
+    } catch (TableAlreadyExistsException
+        | NamespaceAlreadyExistsException
+        | ConcurrentModificationException e) {
+      return false;
+    } catch (InternalException e) {
+      // This is how the directory namespace reports a race for a name.
+      if (String.valueOf(e.getMessage()).contains("found matching row")) {
+        return false;
+      }
+      throw e;
+    }
+  }
+}

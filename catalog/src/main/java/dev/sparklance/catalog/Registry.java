@@ -1,0 +1,93 @@
+package dev.sparklance.catalog;
+
+import dev.sparklance.engine.Location;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableRef;
+import dev.sparklance.option.StorageOptions;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** Where a catalog keeps its names. An entry may point at a place that holds no table yet. */
+interface Registry {
+  /**
+   * A name, and where it points.
+   *
+   * @param external whether a user chose the place, so that the data outlives the name
+   */
+  record Entry(TableName name, TableRef table, boolean external) {}
+
+  /** Nothing for a catalog that is configured for paths alone. */
+  static Optional<Registry> connect(String catalog, CaseInsensitiveStringMap options) {
+    String impl = options.getOrDefault("impl", "dir");
+    if (!impl.equalsIgnoreCase("dir")) {
+      return Optional.of(
+          new NamespaceRegistry(
+              catalog, NamespaceClient.connect(impl, options), StorageOptions.of(options)));
+    }
+    for (String key : options.keySet()) {
+      if (!Set.of("impl", "root").contains(key) && !key.startsWith(StorageOptions.PREFIX)) {
+        throw new IllegalArgumentException(
+            "There is no setting 'spark.sql.catalog.%s.%s'. A directory catalog takes root, impl and storage.*."
+                .formatted(catalog, key));
+      }
+    }
+    return Optional.ofNullable(options.get("root"))
+        .map(
+            root ->
+                new DirectoryRegistry(catalog, TableRef.atPath(root, StorageOptions.of(options))));
+  }
+
+  /** The places where a table of this name may be, the likeliest first. */
+  Stream<Entry> candidates(TableName name);
+
+  /** The names in a namespace, including those that point at no table. */
+  List<String> names(List<String> namespace);
+
+  /** The names in a namespace that point at a table. */
+  default List<String> tables(List<String> namespace) {
+    return names(namespace).stream()
+        .filter(
+            name ->
+                TableName.isValid(name)
+                    && candidates(new TableName(namespace, name))
+                        .anyMatch(entry -> Snapshot.findLatest(entry.table()).isPresent()))
+        .sorted()
+        .toList();
+  }
+
+  /**
+   * The place for a new table. Racing creators get the same one, and the commit picks the winner.
+   */
+  Entry reserve(TableName name);
+
+  /** Returns false if the name is taken. */
+  boolean addExternal(TableName name, Location location);
+
+  /** Removes a name, and with it the data of a table that is not external. */
+  void drop(Entry entry);
+
+  /** Returns false if the new name is taken. */
+  boolean rename(Entry entry, TableName to);
+
+  List<String> namespaces(List<String> parent);
+
+  Map<String, String> namespaceProperties(List<String> namespace);
+
+  /** Returns false if it exists. */
+  boolean createNamespace(List<String> namespace, Map<String, String> properties);
+
+  /** Drops a namespace whose names, if it has any, point at no table. */
+  void dropEmptyNamespace(List<String> namespace);
+
+  /** Drops a namespace and all that is in it, which Lance's own cascade does not. */
+  default void dropNamespace(List<String> namespace) {
+    namespaces(namespace).forEach(child -> dropNamespace(TableName.append(namespace, child)));
+    tables(namespace)
+        .forEach(table -> candidates(new TableName(namespace, table)).toList().forEach(this::drop));
+    dropEmptyNamespace(namespace);
+  }
+}

@@ -1,0 +1,283 @@
+package dev.sparklance.catalog;
+
+import dev.sparklance.LanceTable;
+import dev.sparklance.StagingCatalog;
+import dev.sparklance.engine.Location;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.engine.TableRef;
+import dev.sparklance.metadata.MetadataTable;
+import dev.sparklance.option.StorageOptions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+
+/** Works out what an identifier means: a path, a named table, or something derived from either. */
+final class Resolver {
+  /** A table that exists. It has no entry if it was reached by its path. */
+  record Found(Snapshot latest, Optional<Registry.Entry> entry) {}
+
+  private final String catalog;
+  private final Optional<Registry> registry;
+  private final StorageOptions storage;
+
+  Resolver(String catalog, Optional<Registry> registry, StorageOptions storage) {
+    this.catalog = catalog;
+    this.registry = registry;
+    this.storage = storage;
+  }
+
+  boolean hasNames() {
+    return registry.isPresent();
+  }
+
+  Registry registry() {
+    return registry.orElseThrow(
+        () ->
+            new IllegalArgumentException(
+                "Catalog %s holds only paths, as in %s.`/dir/table`. Set spark.sql.catalog.%s.root to give it names."
+                    .formatted(catalog, catalog, catalog)));
+  }
+
+  Optional<Found> find(Identifier identifier) {
+    if (isPath(identifier)) {
+      return Snapshot.findLatest(TableRef.atPath(identifier.name(), storage))
+          .map(latest -> new Found(latest, Optional.empty()));
+    }
+    if (!TableName.isValid(identifier.name())) {
+      return Optional.empty();
+    }
+    return findNamespace(List.of(identifier.namespace()))
+        .flatMap(
+            namespace ->
+                findExactly(new TableName(namespace, identifier.name()))
+                    .or(() -> findInAnyCase(namespace, identifier.name())));
+  }
+
+  /** Whether this names a metadata table of a table that exists. */
+  boolean isDerived(Identifier identifier) {
+    return MetadataTable.named(identifier.name()).isPresent()
+        && findNamespace(List.of(identifier.namespace())).isEmpty()
+        && parent(identifier).flatMap(this::find).isPresent();
+  }
+
+  /** A real table wins its name over a metadata table. */
+  Table load(Identifier identifier, UnaryOperator<LanceTable> travel) throws NoSuchTableException {
+    Optional<LanceTable> table = find(identifier).map(Resolver::open).map(travel);
+    if (table.isPresent()) {
+      return table.get();
+    }
+    if (isPath(identifier)) {
+      TableDirectory.requireVacant(TableRef.atPath(identifier.name(), storage));
+    }
+    return MetadataTable.named(identifier.name())
+        .flatMap(
+            kind ->
+                parent(identifier)
+                    .flatMap(this::find)
+                    .map(Resolver::open)
+                    .map(travel)
+                    .map(owner -> owner.metadata(kind)))
+        .orElseThrow(() -> new NoSuchTableException(identifier));
+  }
+
+  StagingCatalog.Placement place(
+      Identifier identifier, Optional<Location> location, StagingCatalog.Expectation expected)
+      throws NoSuchNamespaceException, TableAlreadyExistsException {
+    refuseDerived(identifier, "created or replaced");
+    Optional<Found> found = find(identifier);
+    if (found.isPresent() && expected == StagingCatalog.Expectation.ABSENT) {
+      throw new TableAlreadyExistsException(identifier);
+    }
+    if (found.isPresent() || isPath(identifier)) {
+      TableRef table =
+          found
+              .map(each -> each.latest().table())
+              .orElseGet(() -> TableRef.atPath(identifier.name(), storage));
+      if (location.isPresent() && !location.get().equals(table.location())) {
+        throw table.refusal(
+            "it is at %s, and cannot be given the LOCATION %s. Drop it first."
+                .formatted(table.location(), location.get()));
+      }
+      return new StagingCatalog.Placement(table, () -> {});
+    }
+    TableName name =
+        new TableName(existing(identifier.namespace()), TableName.requireValid(identifier.name()));
+    if (location.isEmpty()) {
+      return new StagingCatalog.Placement(registry().reserve(name).table(), () -> {});
+    }
+    return new StagingCatalog.Placement(
+        TableRef.resolve(catalog + "." + name, location.get(), storage),
+        () -> {
+          if (!registry().addExternal(name, location.get())) {
+            ExceptionUtils.<RuntimeException>rethrow(new TableAlreadyExistsException(identifier));
+          }
+        });
+  }
+
+  boolean drop(Identifier identifier, boolean purge) {
+    refuseDerived(identifier, "dropped");
+    Optional<Found> found = find(identifier);
+    if (found.isEmpty()) {
+      return false;
+    }
+    TableRef table = found.get().latest().table();
+    Optional<Registry.Entry> entry = found.get().entry();
+    if (entry.isEmpty() && !purge) {
+      throw table.refusal("a path has no name to drop. Add PURGE to delete its data.");
+    }
+    if (purge && entry.map(Registry.Entry::external).orElse(true)) {
+      TableDirectory.drop(table);
+    }
+    entry.ifPresent(named -> registry().drop(named));
+    return true;
+  }
+
+  void rename(Identifier from, Identifier typed)
+      throws NoSuchTableException, TableAlreadyExistsException {
+    refuseDerived(from, "renamed");
+    Found found = find(from).orElseThrow(() -> new NoSuchTableException(from));
+    Registry.Entry entry =
+        found
+            .entry()
+            .orElseThrow(
+                () ->
+                    found
+                        .latest()
+                        .table()
+                        .refusal("a path cannot be renamed. Move its directory."));
+    // Spark passes the new name as it was typed: with or without catalog and namespace.
+    List<String> parts = List.of(typed.namespace());
+    List<String> given =
+        parts.size() > 1 && parts.get(0).equalsIgnoreCase(catalog)
+            ? parts.subList(1, parts.size())
+            : parts;
+    List<String> namespace =
+        given.isEmpty()
+            ? entry.name().namespace()
+            : findNamespace(given)
+                .orElseGet(
+                    () -> ExceptionUtils.rethrow(new NoSuchNamespaceException(typed.namespace())));
+    TableName to = new TableName(namespace, TableName.requireValid(typed.name()));
+    Optional<Found> taken =
+        findExactly(to)
+            .or(
+                () ->
+                    findInAnyCase(namespace, to.table())
+                        .filter(other -> !other.entry().equals(found.entry())));
+    if (taken.isPresent() || !registry().rename(entry, to)) {
+      throw new TableAlreadyExistsException(typed);
+    }
+  }
+
+  Optional<List<String>> findNamespace(List<String> typed) {
+    if (registry.isEmpty() || !typed.stream().allMatch(TableName::isValid)) {
+      return Optional.empty();
+    }
+    if (typed.isEmpty()
+        || (typed.size() == 1 && typed.get(0).equalsIgnoreCase(TableName.DEFAULT))) {
+      return Optional.of(List.of());
+    }
+    Optional<List<String>> namespace = Optional.of(List.of());
+    for (String part : typed) {
+      namespace =
+          namespace.flatMap(
+              parent ->
+                  TableName.match(part, registry().namespaces(parent))
+                      .map(child -> TableName.append(parent, child)));
+    }
+    return namespace;
+  }
+
+  List<String> existing(String[] namespace) throws NoSuchNamespaceException {
+    registry();
+    return findNamespace(List.of(namespace))
+        .orElseThrow(() -> new NoSuchNamespaceException(namespace));
+  }
+
+  /** Returns false if a concurrent statement created it first. */
+  boolean createNamespace(List<String> typed, Map<String, String> properties) {
+    List<String> typedParent = typed.subList(0, typed.size() - 1);
+    List<String> parent =
+        findNamespace(typedParent).filter(found -> found.size() == typedParent.size()).orElse(null);
+    if (parent == null) {
+      registry();
+      throw new IllegalArgumentException(
+          "Namespace %s needs a parent that exists and is not 'default'. Create %s first."
+              .formatted(String.join(".", typed), String.join(".", typedParent)));
+    }
+    return registry()
+        .createNamespace(
+            TableName.append(parent, TableName.requireValid(typed.get(typed.size() - 1))),
+            properties);
+  }
+
+  private Optional<Found> findExactly(TableName name) {
+    return registry()
+        .candidates(name)
+        .flatMap(
+            entry ->
+                Snapshot.findLatest(entry.table())
+                    .map(latest -> new Found(latest, Optional.of(entry)))
+                    .stream())
+        .findFirst();
+  }
+
+  private Optional<Found> findInAnyCase(List<String> namespace, String typed) {
+    List<String> others =
+        registry().names(namespace).stream()
+            .filter(
+                name ->
+                    name.equalsIgnoreCase(typed)
+                        && findExactly(new TableName(namespace, name)).isPresent())
+            .toList();
+    return TableName.match(typed, others)
+        .flatMap(name -> findExactly(new TableName(namespace, name)));
+  }
+
+  private boolean isPath(Identifier identifier) {
+    return identifier.namespace().length == 0
+        ? registry.isEmpty() || identifier.name().contains("/")
+        : isDefaultPath(identifier);
+  }
+
+  /** Spark puts the current namespace before a name of one part. */
+  private static boolean isDefaultPath(Identifier identifier) {
+    return List.of(identifier.namespace()).equals(List.of(TableName.DEFAULT))
+        && identifier.name().matches("(\\w+:)?/.*");
+  }
+
+  private void refuseDerived(Identifier identifier, String verb) {
+    if (isDerived(identifier)) {
+      throw new IllegalArgumentException(
+          "%s.%s is part of another Lance table, and cannot be %s."
+              .formatted(catalog, identifier, verb));
+    }
+  }
+
+  private static Optional<Identifier> parent(Identifier identifier) {
+    String[] parts = identifier.namespace();
+    return parts.length == 0
+        ? Optional.empty()
+        : Optional.of(
+            Identifier.of(Arrays.copyOf(parts, parts.length - 1), parts[parts.length - 1]));
+  }
+
+  private static LanceTable open(Found found) {
+    boolean managed = found.entry().filter(entry -> !entry.external()).isPresent();
+    return LanceTable.of(
+        found.latest(),
+        Map.of(),
+        Map.of(
+            managed ? TableCatalog.PROP_IS_MANAGED_LOCATION : TableCatalog.PROP_EXTERNAL, "true"));
+  }
+}

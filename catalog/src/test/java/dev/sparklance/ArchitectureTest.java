@@ -1,0 +1,40 @@
+package dev.sparklance;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+/** The rules of docs/architecture.md. */
+class ArchitectureTest {
+  private static final JavaClasses CLASSES =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.sparklance");
+
+  @Test
+  void packagesFormNoCycle() {
+    slices().matching("dev.(**)").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void onlyTheEngineAndTheCommitPathCallLanceCore() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("..engine..", "..commit..", "..catalog")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.lance..")
+        .check(CLASSES);
+    noClasses()
+        .that()
+        .resideInAPackage("..catalog")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("org.lance", "org.lance.ipc", "org.lance.operation")
+        .check(CLASSES);
+  }
+}

@@ -1,0 +1,67 @@
+package dev.sparklance.read;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sparklance.engine.Native;
+import dev.sparklance.testing.LanceTest;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Test;
+
+/** Native memory stays bounded while tasks run, and is freed when they end. */
+class MemoryTest extends LanceTest {
+  private static final AtomicLong PEAK = new AtomicLong();
+
+  @Test
+  void threeThousandValuesOfAMegabyteFitInOneTask() {
+    spark
+        .udf()
+        .register(
+            "watch",
+            (UDF1<Long, Long>)
+                id -> {
+                  PEAK.accumulateAndGet(Native.allocator().getAllocatedMemory(), Math::max);
+                  return id;
+                },
+            DataTypes.LongType);
+    // The narrow rows come first, and the wide ones shrink to almost nothing on disk.
+    sql(
+        "CREATE OR REPLACE TABLE cat.t USING lance AS SELECT id, IF(watch(id) < 0, 'x', concat(id %"
+            + " 10, repeat('x', 1048575))) s FROM range(-50000, 3000, 1, 1)",
+        "SET spark.sql.files.maxPartitionBytes=10g");
+    assertThat(
+            rows("SELECT count(*), sum(octet_length(s) + watch(id) - id) FROM cat.t WHERE id >= 0"))
+        .containsExactly("3000|3145728000");
+    assertThat(rows("SELECT sum(octet_length(s) + watch(id) - id) FROM cat.t"))
+        .containsExactly("3145778000");
+    assertThat(PEAK.get()).isBetween(1L << 20, 128L << 20);
+  }
+
+  @Test
+  void countsLimitsAndFailuresLeakNothing() throws InterruptedException {
+    sql(
+        "CREATE TABLE cat.t USING lance AS SELECT id, string(id) s FROM range(0, 30000, 1, 1)",
+        "SET spark.sql.adaptive.enabled=false");
+    long before = settledMemory();
+    for (int i = 0; i < 15; i++) {
+      assertThat(rows("SELECT count(*) FROM cat.t WHERE id < " + i))
+          .containsExactly(String.valueOf(i));
+      assertThat(rows("SELECT s FROM cat.t WHERE reverse(s) <> 'x' LIMIT 1")).hasSize(1);
+      assertFails("SELECT raise_error(s) FROM cat.t").contains("USER_RAISED");
+      assertFails("INSERT INTO cat.t SELECT id, IF(id = 20000, raise_error(s), s) FROM cat.t")
+          .contains("USER_RAISED");
+    }
+    assertThat(settledMemory()).isLessThanOrEqualTo(before);
+    assertThat(Thread.getAllStackTraces().keySet())
+        .noneMatch(thread -> thread.getName().startsWith("lance-writer"));
+  }
+
+  /** A failed job returns before its other tasks have ended. */
+  private long settledMemory() throws InterruptedException {
+    do {
+      Thread.sleep(200);
+    } while (spark.sparkContext().statusTracker().getExecutorInfos()[0].numRunningTasks() > 0);
+    return Native.allocator().getAllocatedMemory();
+  }
+}

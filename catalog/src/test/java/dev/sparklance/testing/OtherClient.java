@@ -1,0 +1,109 @@
+package dev.sparklance.testing;
+
+import dev.sparklance.engine.Native;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.lance.Dataset;
+import org.lance.WriteParams;
+import org.lance.cleanup.CleanupPolicy;
+import org.lance.index.DistanceType;
+import org.lance.index.IndexParams;
+import org.lance.index.IndexType;
+import org.lance.index.scalar.InvertedIndexParams;
+import org.lance.index.scalar.ScalarIndexParams;
+import org.lance.index.vector.VectorIndexParams;
+import org.lance.ipc.LanceScanner;
+import org.lance.ipc.ScanOptions;
+
+/** Does to a table what Python or Node would, straight through lance-core. */
+public final class OtherClient {
+  private OtherClient() {}
+
+  public static <T> T ask(String path, Function<Dataset, T> question) {
+    try (Dataset dataset = Dataset.open(path, Native.allocator())) {
+      return question.apply(dataset);
+    }
+  }
+
+  public static void change(String path, Consumer<Dataset> change) {
+    ask(
+        path,
+        dataset -> {
+          change.accept(dataset);
+          return path;
+        });
+  }
+
+  public static void create(String path, Map<String, String> metadata, Field... fields) {
+    Dataset.create(
+            Native.allocator(),
+            path,
+            new Schema(List.of(fields), metadata),
+            new WriteParams.Builder().withDataStorageVersion("2.2").build())
+        .close();
+  }
+
+  public static Schema schema(String path) {
+    return ask(path, Dataset::getSchema);
+  }
+
+  public static void index(String path, String column, IndexType type) {
+    IndexParams.Builder params = IndexParams.builder();
+    switch (type) {
+      case IVF_FLAT -> params.setVectorIndexParams(VectorIndexParams.ivfFlat(2, DistanceType.L2));
+      case INVERTED -> params.setScalarIndexParams(InvertedIndexParams.builder().build());
+      default ->
+          params.setScalarIndexParams(
+              ScalarIndexParams.create(
+                  type.name().toLowerCase(Locale.ROOT).replace("bloom_", "bloom")));
+    }
+    change(
+        path,
+        dataset ->
+            dataset.createIndex(
+                List.of(column), type, Optional.of(column + "_idx"), params.build(), true));
+  }
+
+  public static void compact(String path) {
+    change(path, Dataset::compact);
+  }
+
+  /** Removes every version but the latest. */
+  public static void cleanUp(String path) {
+    change(
+        path,
+        dataset ->
+            dataset.cleanupWithPolicy(
+                CleanupPolicy.builder().withBeforeVersion(dataset.version()).build()));
+  }
+
+  /** One column of a scan, as text. */
+  public static List<String> column(String path, String column, ScanOptions.Builder options) {
+    return ask(
+        path,
+        dataset -> {
+          List<String> values = new ArrayList<>();
+          try (LanceScanner scanner = dataset.newScan(options.columns(List.of(column)).build());
+              ArrowReader reader = scanner.scanBatches()) {
+            while (reader.loadNextBatch()) {
+              FieldVector vector = reader.getVectorSchemaRoot().getVector(column);
+              IntStream.range(0, vector.getValueCount())
+                  .forEach(row -> values.add(String.valueOf(vector.getObject(row))));
+            }
+          } catch (Exception e) {
+            throw new IllegalStateException(e);
+          }
+          return values;
+        });
+  }
+}

@@ -1,0 +1,238 @@
+package dev.sparklance;
+
+import dev.sparklance.commit.ChangeRows;
+import dev.sparklance.commit.CommitConflictException;
+import dev.sparklance.commit.Committer;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableRef;
+import dev.sparklance.metadata.MetadataTable;
+import dev.sparklance.option.Options;
+import dev.sparklance.option.Settings;
+import dev.sparklance.option.StorageOptions;
+import dev.sparklance.read.LanceScanBuilder;
+import dev.sparklance.read.MetadataColumns;
+import dev.sparklance.read.QueryState;
+import dev.sparklance.read.TableState;
+import dev.sparklance.schema.Declarations;
+import dev.sparklance.schema.SparkTypes;
+import dev.sparklance.schema.TableSchema;
+import dev.sparklance.write.NewTableWriteBuilder;
+import dev.sparklance.write.TableRequest;
+import dev.sparklance.write.TableWriteBuilder;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.connector.catalog.MetadataColumn;
+import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TruncatableTable;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Lance table that exists. It keeps the schema it was loaded with, but each query reads the
+ * latest version, unless the table was loaded at a past one.
+ */
+public final class LanceTable
+    implements SupportsRead, SupportsWrite, SupportsMetadataColumns, TruncatableTable {
+  private final Snapshot loaded;
+  private final boolean past;
+  private final Map<String, String> loadOptions;
+  private final Map<String, String> catalogProperties;
+  private final TableSchema stored;
+  private final StructType schema;
+  private final Map<String, String> properties = new TreeMap<>();
+
+  private LanceTable(
+      Snapshot loaded,
+      boolean past,
+      Map<String, String> loadOptions,
+      Map<String, String> catalogProperties) {
+    this.loaded = loaded;
+    this.past = past;
+    this.loadOptions = Map.copyOf(loadOptions);
+    this.catalogProperties = catalogProperties;
+    this.stored = loaded.schema();
+    this.schema = SparkTypes.of(options(Map.of()).withTable(loaded.properties())).schema(stored);
+    properties.putAll(loaded.properties());
+    properties.putAll(Declarations.of(schema));
+    properties.put(Settings.DATA_STORAGE_VERSION.key(), loaded.format().toString());
+    properties.put(Settings.STABLE_ROW_IDS.key(), String.valueOf(loaded.hasStableRowIds()));
+    properties.put(TableCatalog.PROP_PROVIDER, LanceDataSource.NAME);
+    properties.put(TableCatalog.PROP_LOCATION, loaded.table().location().toString());
+    properties.putAll(catalogProperties);
+  }
+
+  /** {@code catalogProperties} say how a catalog holds the table, such as whether it owns it. */
+  public static LanceTable of(
+      Snapshot latest, Map<String, String> options, Map<String, String> catalogProperties) {
+    LanceTable table = new LanceTable(latest, false, options, catalogProperties);
+    return TimeTravel.of(latest, table.options(Map.of())).map(table::at).orElse(table);
+  }
+
+  /** This table as it was, read-only. */
+  public LanceTable at(Snapshot version) {
+    return new LanceTable(version, true, loadOptions, catalogProperties);
+  }
+
+  /** The version that the table was loaded at. */
+  public Snapshot snapshot() {
+    return loaded;
+  }
+
+  public Table metadata(MetadataTable kind) {
+    return kind.of(loaded.table(), () -> state(Map.of()).snapshot());
+  }
+
+  @Override
+  public String name() {
+    return loaded.table().name();
+  }
+
+  @Override
+  @SuppressWarnings("deprecation")
+  public StructType schema() {
+    return schema;
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return Collections.unmodifiableMap(properties);
+  }
+
+  @Override
+  public MetadataColumn[] metadataColumns() {
+    return MetadataColumns.of(stored);
+  }
+
+  @Override
+  public Set<TableCapability> capabilities() {
+    Set<TableCapability> capabilities =
+        EnumSet.of(
+            TableCapability.BATCH_READ,
+            TableCapability.BATCH_WRITE,
+            TableCapability.TRUNCATE,
+            TableCapability.OVERWRITE_BY_FILTER,
+            TableCapability.OVERWRITE_DYNAMIC);
+    if (replacesSchema()) {
+      // Only then, since it also keeps Spark from resolving UPDATE and MERGE.
+      capabilities.add(TableCapability.ACCEPT_ANY_SCHEMA);
+    }
+    return capabilities;
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+    TableState state = state(options.asCaseSensitiveMap());
+    if (state.options().given(Settings.METADATA_TABLE).isPresent()) {
+      throw loaded
+          .table()
+          .refusal(
+              "the option metadata_table is for paths. Read a table such as %s.history."
+                  .formatted(name()));
+    }
+    return new LanceScanBuilder(state);
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    TableState state = writableState(info.options().asCaseSensitiveMap());
+    if (replacesSchema()) {
+      TableRequest request =
+          new TableRequest(
+              state.snapshot().table(),
+              info.schema().asNullable(),
+              Map.of(),
+              Optional.of(state.snapshot()));
+      return new NewTableWriteBuilder(request, info);
+    }
+    return new TableWriteBuilder(state, info);
+  }
+
+  @Override
+  public boolean truncateTable() {
+    TableState state = writableState(Map.of());
+    Committer.commit(
+        ChangeRows.overwrite(state.snapshot(), List.of(), "truncate"), state.options());
+    return true;
+  }
+
+  private boolean replacesSchema() {
+    return Boolean.parseBoolean(
+        new CaseInsensitiveStringMap(loadOptions).get(Settings.OVERWRITE_SCHEMA.key()));
+  }
+
+  private Options options(Map<String, String> callOptions) {
+    Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    all.putAll(loadOptions);
+    all.putAll(callOptions);
+    return loaded.table().naming(() -> Options.of(all));
+  }
+
+  private TableState state(Map<String, String> callOptions) {
+    Options options = options(callOptions);
+    TableRef table = loaded.table().withStorage(StorageOptions.of(callOptions));
+    QueryState query = QueryState.current();
+    Snapshot snapshot = past ? loaded : query.latest(table);
+    if (!past) {
+      snapshot = TimeTravel.of(snapshot, options).orElse(snapshot);
+    }
+    return new TableState(
+        snapshot,
+        CharVarcharUtils.replaceCharVarcharWithStringInSchema(schema),
+        options.withTable(snapshot.properties()),
+        query.scansOf(this));
+  }
+
+  private TableState writableState(Map<String, String> callOptions) {
+    TableState state = state(callOptions);
+    TableRef table = state.snapshot().table();
+    if (past
+        || state.options().given(Settings.VERSION).isPresent()
+        || state.options().given(Settings.TIMESTAMP).isPresent()) {
+      throw table.refusal(
+          "version %d is read-only, as a past version. Write to the table without naming one."
+              .formatted(state.snapshot().version()));
+    }
+    if (!state.snapshot().schema().withoutIds().storesLike(stored.withoutIds())) {
+      throw new CommitConflictException(
+          table, "a change of the table's schema since it was loaded");
+    }
+    return state;
+  }
+
+  /** Spark finds a table's cached rows by this, so it tells past versions apart. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof LanceTable table && identity().equals(table.identity());
+  }
+
+  @Override
+  public int hashCode() {
+    return identity().hashCode();
+  }
+
+  private List<Object> identity() {
+    return List.of(
+        loaded.table().location(),
+        past ? List.of(loaded.version(), loaded.createdAt()) : List.of());
+  }
+
+  @Override
+  public String toString() {
+    return name();
+  }
+}

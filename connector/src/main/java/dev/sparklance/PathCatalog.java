@@ -1,0 +1,87 @@
+package dev.sparklance;
+
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableRef;
+import dev.sparklance.metadata.MetadataTable;
+import dev.sparklance.option.Options;
+import dev.sparklance.option.Settings;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** The hidden catalog behind {@code format("lance")}, which gives a path all four save modes. */
+public final class PathCatalog extends StagingCatalog {
+  static final String NAME = "_lance_paths";
+
+  @Override
+  public void initialize(String name, CaseInsensitiveStringMap options) {}
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public boolean tableExists(Identifier identifier) {
+    return Snapshot.findLatest(PathIdentifiers.table(identifier)).isPresent();
+  }
+
+  @Override
+  public Table loadTable(Identifier identifier) {
+    return load(PathIdentifiers.table(identifier), PathIdentifiers.options(identifier));
+  }
+
+  static Table load(TableRef table, Map<String, String> options) {
+    Optional<Snapshot> latest = Snapshot.findLatest(table);
+    if (latest.isEmpty()) {
+      return new UnwrittenTable(table);
+    }
+    LanceTable loaded = LanceTable.of(latest.get(), options, Map.of());
+    Optional<String> metadata = Options.of(options).given(Settings.METADATA_TABLE);
+    if (metadata.isEmpty()) {
+      return loaded;
+    }
+    return loaded.metadata(
+        MetadataTable.named(metadata.get())
+            .orElseThrow(
+                () ->
+                    table.refusal(
+                        "metadata_table cannot be '%s'. Give one of %s."
+                            .formatted(metadata.get(), List.of(MetadataTable.values())))));
+  }
+
+  @Override
+  protected Placement place(
+      Identifier identifier, Map<String, String> properties, Expectation expected) {
+    return new Placement(PathIdentifiers.table(identifier), () -> {});
+  }
+
+  @Override
+  public Identifier[] listTables(String[] namespace) {
+    return new Identifier[0];
+  }
+
+  @Override
+  public Table alterTable(Identifier identifier, TableChange... changes) {
+    throw onlyReadsAndWrites();
+  }
+
+  @Override
+  public boolean dropTable(Identifier identifier) {
+    throw onlyReadsAndWrites();
+  }
+
+  @Override
+  public void renameTable(Identifier from, Identifier to) {
+    throw onlyReadsAndWrites();
+  }
+
+  private static UnsupportedOperationException onlyReadsAndWrites() {
+    return new UnsupportedOperationException(
+        "This catalog only reads and writes. Name the table as lance.`path`.");
+  }
+}

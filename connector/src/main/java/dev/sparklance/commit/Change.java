@@ -1,0 +1,56 @@
+package dev.sparklance.commit;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableRef;
+import java.util.List;
+import java.util.function.Consumer;
+import org.lance.CommitBuilder;
+import org.lance.operation.Operation;
+
+/** Something to commit, which knows what concurrent changes it can follow. */
+public abstract class Change {
+  /** The transaction that makes this change on top of one version. */
+  record Proposal(Operation operation, CommitNote note, Consumer<CommitBuilder> settings) {
+    Proposal(Operation operation, CommitNote note) {
+      this(operation, note, builder -> {});
+    }
+  }
+
+  private final TableRef table;
+  private final List<DataFragment> written;
+
+  /** {@code written} are new data files, which are deleted if the change cannot be committed. */
+  Change(TableRef table, List<DataFragment> written) {
+    this.table = table;
+    this.written = written;
+  }
+
+  final TableRef table() {
+    return table;
+  }
+
+  final List<DataFragment> written() {
+    return written;
+  }
+
+  /** Whether committing would leave the table as it is. */
+  boolean isEmpty() {
+    return false;
+  }
+
+  /**
+   * Called before each attempt, with a later version each time.
+   *
+   * @throws CommitConflictException if the change cannot follow that version
+   */
+  abstract Proposal on(Snapshot latest);
+
+  Proposal onMissingTable() {
+    throw conflict("a concurrent DROP of the table");
+  }
+
+  final CommitConflictException conflict(String met) {
+    return new CommitConflictException(table, met);
+  }
+}

@@ -1,0 +1,16 @@
+package dev.sparklance.commit;
+
+import dev.sparklance.engine.LanceException;
+import dev.sparklance.engine.TableRef;
+
+/** The store neither confirmed nor refused a commit. Its files are kept, in case it lands. */
+public final class CommitUnknownException extends LanceException {
+  private static final long serialVersionUID = 1;
+
+  CommitUnknownException(TableRef table, long version, Throwable cause) {
+    super(
+        "It is unknown whether version %d of Lance table %s was committed: %s. Look at the table's history before running the statement again."
+            .formatted(version, table, cause.getMessage()),
+        cause);
+  }
+}

@@ -1,0 +1,104 @@
+package dev.sparklance.commit;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.FileSpec;
+import dev.sparklance.engine.LanceException;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableRef;
+import dev.sparklance.option.FileFormat;
+import dev.sparklance.option.Settings;
+import dev.sparklance.schema.Fields;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.lance.operation.Overwrite;
+
+/** Creates a table, or replaces its schema and all its rows. */
+public final class DefineTable extends Change {
+  /** Another writer created the table first. */
+  public static final class LostCreation extends LanceException {
+    private static final long serialVersionUID = 1;
+
+    LostCreation(TableRef table) {
+      super(
+          "Lance table %s already exists: a concurrent writer created it.".formatted(table), null);
+    }
+  }
+
+  /** What the writer wants of a table that was not there when it looked. */
+  public enum Intent {
+    CREATE,
+    APPEND,
+    REPLACE
+  }
+
+  private final TableDefinition definition;
+  private final Optional<Snapshot> replaced;
+  private final Intent intent;
+
+  public DefineTable(
+      TableDefinition definition,
+      Optional<Snapshot> replaced,
+      Intent intent,
+      List<DataFragment> written) {
+    super(definition.files().table(), written);
+    this.definition = definition;
+    this.replaced = replaced;
+    this.intent = intent;
+  }
+
+  @Override
+  Proposal onMissingTable() {
+    return replaced.isPresent() ? super.onMissingTable() : overwrite("create", 0);
+  }
+
+  @Override
+  Proposal on(Snapshot latest) {
+    if (replaced.isPresent()) {
+      // Concurrent rows cannot be kept under a new schema, and must not vanish unseen.
+      for (Interim.Step step : Interim.steps(replaced.get(), latest)) {
+        if (step.kind() != Interim.Kind.BOOKKEEPING && step.kind() != Interim.Kind.COMPACTION) {
+          throw conflict(step.toString());
+        }
+      }
+      return overwrite("replace", latest.countRows());
+    }
+    if (intent == Intent.CREATE) {
+      throw new LostCreation(table());
+    }
+    if (intent == Intent.APPEND && fits(latest)) {
+      return AppendRows.proposal(written());
+    }
+    throw conflict("a concurrent creation of the table");
+  }
+
+  /** Our files number their fields from 0 up, as does a table that was just created like ours. */
+  private boolean fits(Snapshot latest) {
+    int[] ids = latest.schema().flatten().mapToInt(Fields::id).filter(id -> id >= 0).toArray();
+    return latest.format() == definition.files().format()
+        && latest.schema().withoutIds().storesLike(definition.files().schema())
+        && Arrays.equals(ids, IntStream.range(0, ids.length).toArray());
+  }
+
+  private Proposal overwrite(String operation, long rowsBefore) {
+    FileSpec files = definition.files();
+    return new Proposal(
+        Overwrite.builder()
+            .schema(files.schema().arrow())
+            .fragments(DataFragment.metadata(written()))
+            .configUpsertValues(new HashMap<>(definition.properties()))
+            .build(),
+        new CommitNote(operation, DataFragment.liveRows(written()), 0, rowsBefore),
+        builder ->
+            builder
+                .storageFormat(
+                    files.format() == FileFormat.V2_3
+                        ? "next"
+                        : files.format().name().toLowerCase(Locale.ROOT))
+                .useStableRowIds(definition.stableRowIds())
+                .enableV2ManifestPaths(files.options().get(Settings.V2_MANIFEST_PATHS)));
+  }
+}

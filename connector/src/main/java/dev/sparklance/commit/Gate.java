@@ -1,0 +1,98 @@
+package dev.sparklance.commit;
+
+import dev.sparklance.engine.Native;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableRef;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.arrow.memory.BufferAllocator;
+import org.lance.namespace.LanceNamespace;
+import org.lance.namespace.model.CreateTableVersionRequest;
+import org.lance.namespace.model.CreateTableVersionResponse;
+import org.lance.namespace.model.DescribeTableVersionRequest;
+import org.lance.namespace.model.DescribeTableVersionResponse;
+import org.lance.namespace.model.ListTableVersionsRequest;
+import org.lance.namespace.model.ListTableVersionsResponse;
+import org.lance.namespace.model.TableVersion;
+
+/**
+ * Turns lance-core's commit, which rebases by rules of its own, into a compare-and-swap. Posing as
+ * a namespace that manages versions, it is handed the new manifest and publishes it or refuses.
+ */
+final class Gate implements LanceNamespace {
+  /** lance-core reports whatever a gate throws as a conflict, so the cause is kept on the side. */
+  private static final class Refusal extends RuntimeException implements Native.Expected {
+    private static final long serialVersionUID = 1;
+  }
+
+  private final TableRef table;
+  private final Optional<Snapshot> parent;
+  private final Publisher publisher;
+  private volatile boolean triedToPublish;
+  private volatile boolean published;
+  private volatile Optional<Exception> failure = Optional.empty();
+
+  Gate(TableRef table, Optional<Snapshot> parent, Publisher publisher) {
+    this.table = table;
+    this.parent = parent;
+    this.publisher = publisher;
+  }
+
+  /** The only version that may pass. */
+  long version() {
+    return parent.map(Snapshot::version).orElse(0L) + 1;
+  }
+
+  /** Compares more than numbers, which repeat after a DROP and can be freed by a cleanup. */
+  boolean isOvertaken() {
+    return !Snapshot.findLatest(table).equals(parent);
+  }
+
+  boolean triedToPublish() {
+    return triedToPublish;
+  }
+
+  boolean published() {
+    return published;
+  }
+
+  Optional<Exception> failure() {
+    return failure;
+  }
+
+  @Override
+  public CreateTableVersionResponse createTableVersion(CreateTableVersionRequest request) {
+    try {
+      if (request.getVersion() == version() && !isOvertaken()) {
+        triedToPublish = true;
+        TableVersion version = publisher.publish(request);
+        published = true;
+        return new CreateTableVersionResponse().version(version);
+      }
+    } catch (Exception e) {
+      failure = Optional.of(e);
+    }
+    throw new Refusal();
+  }
+
+  /** No versions here makes lance-core look in the table's own directory. */
+  @Override
+  public ListTableVersionsResponse listTableVersions(ListTableVersionsRequest request) {
+    return new ListTableVersionsResponse().versions(List.of());
+  }
+
+  /** Asked for the version that we read, when it is not the latest: the race is lost already. */
+  @Override
+  public DescribeTableVersionResponse describeTableVersion(DescribeTableVersionRequest request) {
+    throw new Refusal();
+  }
+
+  @Override
+  public void initialize(Map<String, String> properties, BufferAllocator allocator) {}
+
+  @Override
+  public String namespaceId() {
+    return "spark-lance-gate";
+  }
+}

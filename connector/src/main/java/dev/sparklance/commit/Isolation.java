@@ -1,0 +1,95 @@
+package dev.sparklance.commit;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.Snapshot;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** Decides whether a statement that read a table can be ordered after the commits made since. */
+final class Isolation {
+  private final Snapshot base;
+  private final ReadSet reads;
+  private Snapshot checked;
+
+  /** The version before the first blind append that no row-level change has followed yet. */
+  private OptionalLong beforeAppends = OptionalLong.empty();
+
+  Isolation(Snapshot base, ReadSet reads) {
+    this.base = base;
+    this.reads = reads;
+    this.checked = base;
+  }
+
+  /** Checks the commits since the last call. */
+  void check(Snapshot latest) {
+    for (Interim.Step step : Interim.steps(checked, latest)) {
+      switch (step.kind()) {
+        case OVERWRITE -> throw conflict(step.toString());
+        case CHANGE -> checkChange(step);
+        case APPEND -> beforeAppends = OptionalLong.of(beforeAppends.orElse(step.version() - 1));
+        case BOOKKEEPING, COMPACTION -> {}
+      }
+    }
+    checked = latest;
+  }
+
+  private void checkChange(Interim.Step step) {
+    Snapshot before = Interim.snapshot(base.table(), step.version() - 1);
+    Snapshot after = Interim.snapshot(base.table(), step.version());
+    if (!after.schema().storesLike(before.schema())) {
+      throw conflict(
+          "a concurrent change of the table's schema (version %d)".formatted(step.version()));
+    }
+    if (addsToReadSet(before, after) || removesFromReadSet(before, after)) {
+      throw conflict(step + " of rows that it had read");
+    }
+    // Alone, an append is ordered after us. But this change may have seen it, and precedes us.
+    if (beforeAppends.isPresent()
+        && addsToReadSet(Interim.snapshot(base.table(), beforeAppends.getAsLong()), before)) {
+      throw conflict("an append of rows that it would have read, followed by " + step);
+    }
+    beforeAppends = OptionalLong.empty();
+  }
+
+  private boolean addsToReadSet(Snapshot before, Snapshot after) {
+    return count(after, withOtherFiles(after, before)) > 0;
+  }
+
+  private boolean removesFromReadSet(Snapshot before, Snapshot after) {
+    if (count(before, withOtherFiles(before, after)) > 0) {
+      return true;
+    }
+    return count(before, withOtherDeletions(before, after))
+        != count(after, withOtherDeletions(after, before));
+  }
+
+  private long count(Snapshot snapshot, List<DataFragment> fragments) {
+    return fragments.isEmpty() ? 0 : reads.countIn(snapshot, fragments);
+  }
+
+  /** The fragments of one version that the other lacks, or stores in other files. */
+  private static List<DataFragment> withOtherFiles(Snapshot one, Snapshot other) {
+    Map<Integer, DataFragment> others = other.fragmentsById();
+    return one.fragments().stream()
+        .filter(
+            fragment ->
+                !others.containsKey(fragment.id())
+                    || !others.get(fragment.id()).files().equals(fragment.files()))
+        .toList();
+  }
+
+  private static List<DataFragment> withOtherDeletions(Snapshot one, Snapshot other) {
+    Map<Integer, DataFragment> others = other.fragmentsById();
+    return one.fragments().stream()
+        .filter(
+            fragment ->
+                others.containsKey(fragment.id())
+                    && !others.get(fragment.id()).hasSameDeletions(fragment))
+        .toList();
+  }
+
+  private CommitConflictException conflict(String met) {
+    return new CommitConflictException(base.table(), met);
+  }
+}

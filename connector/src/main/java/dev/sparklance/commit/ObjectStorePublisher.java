@@ -1,0 +1,61 @@
+package dev.sparklance.commit;
+
+import dev.sparklance.engine.Native;
+import dev.sparklance.engine.TableRef;
+import dev.sparklance.option.StorageOptions;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.lance.namespace.DirectoryNamespace;
+import org.lance.namespace.errors.TableAlreadyExistsException;
+import org.lance.namespace.errors.TableNotFoundException;
+import org.lance.namespace.model.CreateTableVersionRequest;
+import org.lance.namespace.model.DeclareTableRequest;
+import org.lance.namespace.model.TableVersion;
+import org.slf4j.LoggerFactory;
+
+/** Publishes on an object store with a conditional put, which Lance's directory namespace sends. */
+final class ObjectStorePublisher implements Publisher {
+  private static final List<String> ALIAS = List.of("_commit");
+
+  private final TableRef table;
+
+  ObjectStorePublisher(TableRef table) {
+    this.table = table;
+  }
+
+  @Override
+  public TableVersion publish(CreateTableVersionRequest staged) {
+    Map<String, String> properties = new HashMap<>();
+    // The namespace appends "/_commit.lance" to its root. After '#', that is no part of the path.
+    properties.put("root", table.location().uri() + "#");
+    properties.put("manifest_enabled", "false");
+    table
+        .storage()
+        .entries()
+        .forEach((key, value) -> properties.put(StorageOptions.PREFIX + key, value));
+    try (DirectoryNamespace namespace = new DirectoryNamespace()) {
+      namespace.initialize(properties, Native.allocator());
+      staged.setId(ALIAS);
+      try {
+        return namespace.createTableVersion(staged).getVersion();
+      } catch (TableNotFoundException firstCommitHere) {
+        declare(namespace);
+        return namespace.createTableVersion(staged).getVersion();
+      }
+    }
+  }
+
+  @Override
+  public boolean failureIsFinal() {
+    return false;
+  }
+
+  private static void declare(DirectoryNamespace namespace) {
+    try {
+      namespace.declareTable(new DeclareTableRequest().id(ALIAS));
+    } catch (TableAlreadyExistsException e) {
+      LoggerFactory.getLogger(ObjectStorePublisher.class).debug("A racing writer declared it", e);
+    }
+  }
+}

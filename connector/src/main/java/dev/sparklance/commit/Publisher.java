@@ -1,0 +1,18 @@
+package dev.sparklance.commit;
+
+import dev.sparklance.engine.TableRef;
+import java.io.IOException;
+import org.lance.namespace.model.CreateTableVersionRequest;
+import org.lance.namespace.model.TableVersion;
+
+/** Gives a staged manifest its final name, atomically, unless that name is taken. */
+interface Publisher {
+  static Publisher of(TableRef table) {
+    return table.location().isLocal() ? new LinkPublisher() : new ObjectStorePublisher(table);
+  }
+
+  TableVersion publish(CreateTableVersionRequest staged) throws IOException;
+
+  /** Whether a manifest that is not there after a failure can never appear later. */
+  boolean failureIsFinal();
+}

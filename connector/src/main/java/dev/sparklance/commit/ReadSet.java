@@ -1,0 +1,13 @@
+package dev.sparklance.commit;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.Snapshot;
+import java.util.List;
+
+/** The rows that a statement's outcome depends on. */
+public interface ReadSet {
+  ReadSet EVERYTHING = (snapshot, fragments) -> DataFragment.liveRows(fragments);
+
+  /** How many of these fragments' rows belong to the set. */
+  long countIn(Snapshot snapshot, List<DataFragment> fragments);
+}

@@ -1,0 +1,66 @@
+package dev.sparklance.engine;
+
+import java.io.IOException;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.c.Data;
+import org.apache.arrow.vector.VectorLoader;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/** Presents batches that we filled as the stream which lance-core's writers pull from. */
+final class BatchFeed extends ArrowReader {
+  private final Schema schema;
+  private final Supplier<Optional<FilledBatch>> batches;
+
+  private BatchFeed(Schema schema, Supplier<Optional<FilledBatch>> batches) {
+    super(Native.allocator());
+    this.schema = schema;
+    this.batches = batches;
+  }
+
+  /** Runs {@code consumer} on a stream of the batches, which ends at the first empty answer. */
+  static <T> T feed(
+      Schema schema,
+      Supplier<Optional<FilledBatch>> batches,
+      Function<ArrowArrayStream, T> consumer) {
+    try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(Native.allocator())) {
+      Data.exportArrayStream(Native.allocator(), new BatchFeed(schema, batches), stream);
+      return consumer.apply(stream);
+    }
+  }
+
+  @Override
+  public boolean loadNextBatch() throws IOException {
+    prepareLoadNextBatch();
+    Optional<FilledBatch> next = batches.get();
+    if (next.isEmpty()) {
+      return false;
+    }
+    try (FilledBatch batch = next.get()) {
+      new VectorLoader(getVectorSchemaRoot()).load(batch.rows());
+      batch
+          .dictionaries()
+          .forEach(
+              (id, values) ->
+                  new VectorLoader(VectorSchemaRoot.of(lookup(id).getVector())).load(values));
+    }
+    return true;
+  }
+
+  @Override
+  public long bytesRead() {
+    return 0;
+  }
+
+  @Override
+  protected void closeReadSource() {}
+
+  @Override
+  protected Schema readSchema() {
+    return schema;
+  }
+}

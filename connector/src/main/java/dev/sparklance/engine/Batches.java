@@ -1,0 +1,169 @@
+package dev.sparklance.engine;
+
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.arrow.util.AutoCloseables;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.lance.Dataset;
+import org.lance.ipc.ColumnOrdering;
+import org.lance.ipc.LanceScanner;
+import org.lance.ipc.ScanOptions;
+
+/** Arrow batches from Lance. One thread reads and closes them: a racing close aborts the JVM. */
+public final class Batches implements AutoCloseable {
+  private static final int READ_AHEAD = 4;
+
+  private final Snapshot snapshot;
+  private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+  private final ArrowReader reader;
+  private final Map<String, FieldVector> vectors = new HashMap<>();
+  private int rows;
+
+  /** Opens the reader, and hands what else it opens to {@code owner}. */
+  interface Source {
+    ArrowReader open(Dataset dataset, Consumer<AutoCloseable> owner) throws IOException;
+  }
+
+  Batches(Snapshot snapshot, Source source) {
+    this.snapshot = snapshot;
+    // Reading the schema first refuses the tables on which any scan aborts the JVM.
+    snapshot.schema();
+    Datasets.Lease lease = Datasets.lease(snapshot);
+    resources.push(lease);
+    try {
+      reader = source.open(lease.dataset(), resources::push);
+      resources.push(reader);
+      reader
+          .getVectorSchemaRoot()
+          .getFieldVectors()
+          .forEach(vector -> vectors.put(vector.getName(), vector));
+    } catch (Exception e) {
+      close();
+      throw new LanceException(snapshot.table(), "scan", e);
+    }
+  }
+
+  public static Batches scan(Snapshot snapshot, ScanRequest request) {
+    ScanOptions options = options(snapshot, request).build();
+    return new Batches(snapshot, scanning(options));
+  }
+
+  /** The rows with these ids, in this order. A struct comes back as a struct, however pruned. */
+  public static Batches take(Snapshot snapshot, List<Long> rowIds, List<List<String>> columns) {
+    List<String> names = columns.stream().map(ScanRequest::projected).toList();
+    return new Batches(snapshot, (dataset, owner) -> dataset.takeRows(rowIds, names));
+  }
+
+  static Source scanning(ScanOptions options) {
+    return (dataset, owner) -> {
+      LanceScanner scanner = dataset.newScan(options);
+      owner.accept(scanner);
+      return scanner.scanBatches();
+    };
+  }
+
+  static ScanOptions.Builder options(Snapshot snapshot, ScanRequest request) {
+    List<String> names =
+        request.columns().stream().map(ScanRequest::projected).collect(Collectors.toList());
+    ScanOptions.Builder options =
+        new ScanOptions.Builder()
+            .withRowId(names.remove(ScanRequest.ROW_ID))
+            .withRowAddress(names.remove(ScanRequest.ROW_ADDRESS))
+            .batchSize(request.tuning().batchRows())
+            .batchReadahead(READ_AHEAD);
+    // A column that cannot be named comes only with all the others.
+    if (request.columns().stream().allMatch(path -> ScanRequest.isAddressable(path.get(0)))) {
+      options.columns(names);
+    }
+    request.fragments().ifPresent(options::fragmentIds);
+    request
+        .filter()
+        .ifPresent(
+            filter ->
+                options
+                    .filter(filter)
+                    .useScalarIndex(request.tuning().useIndex() && indexesAreSound(snapshot)));
+    if (request.limit().isPresent()) {
+      if (request.limit().getAsLong() == 0) {
+        // With a filter, lance-core takes a limit of 0 for none.
+        options.fragmentIds(List.of());
+      }
+      options.limit(request.limit().getAsLong());
+    }
+    if (request.offset() > 0) {
+      options.offset(request.offset());
+    }
+    if (!request.order().isEmpty()) {
+      options.setColumnOrderings(request.order().stream().map(Batches::ordering).toList());
+    }
+    return options;
+  }
+
+  /** Moves to the next batch, which frees the last. */
+  public boolean next() {
+    return snapshot
+        .table()
+        .call(
+            "read",
+            () -> {
+              boolean more = reader.loadNextBatch();
+              rows = more ? reader.getVectorSchemaRoot().getRowCount() : 0;
+              return more;
+            });
+  }
+
+  public int rows() {
+    return rows;
+  }
+
+  public FieldVector vector(List<String> path) {
+    FieldVector vector = vectors.get(ScanRequest.projected(path));
+    if (vector == null) {
+      throw new IllegalStateException(
+          "Lance returned %s, without %s".formatted(vectors.keySet(), path));
+    }
+    return vector;
+  }
+
+  public DictionaryProvider dictionaries() {
+    return reader;
+  }
+
+  @Override
+  public void close() {
+    AutoCloseable[] open = resources.toArray(AutoCloseable[]::new);
+    resources.clear();
+    snapshot
+        .table()
+        .call(
+            "close a scan of",
+            () -> {
+              AutoCloseables.close(open);
+              return open;
+            });
+  }
+
+  /** These indexes hold row addresses, which lance-core mistakes for stable row ids. */
+  private static boolean indexesAreSound(Snapshot snapshot) {
+    return !snapshot.hasStableRowIds()
+        || snapshot.indexes().stream()
+            .noneMatch(index -> Set.of("zonemap", "bloom_filter").contains(index.type()));
+  }
+
+  private static ColumnOrdering ordering(ScanRequest.Ordering order) {
+    ColumnOrdering.Builder builder = new ColumnOrdering.Builder();
+    builder.setColumnName(order.column());
+    builder.setAscending(order.ascending());
+    builder.setNullFirst(order.nullsFirst());
+    return builder.build();
+  }
+}

@@ -1,0 +1,89 @@
+package dev.sparklance.engine;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.lance.FragmentMetadata;
+import org.lance.fragment.DataFile;
+import org.lance.fragment.RowIdMeta;
+
+/** A horizontal slice of a table: its data files, and which of their rows are deleted. */
+public record DataFragment(FragmentMetadata metadata) implements Serializable {
+  public int id() {
+    return metadata.getId();
+  }
+
+  /** The rows in its files, deleted ones included. */
+  public long storedRows() {
+    return metadata.getPhysicalRows();
+  }
+
+  public long liveRows() {
+    return metadata.getNumRows();
+  }
+
+  /** The size of its data files, or 0 if an old writer did not record it. */
+  public long bytes() {
+    return metadata.getFiles().stream()
+        .mapToLong(file -> Objects.requireNonNullElse(file.getFileSizeBytes(), 0L))
+        .sum();
+  }
+
+  /** The names of its data files. */
+  public List<String> files() {
+    return metadata.getFiles().stream().map(DataFile::getPath).toList();
+  }
+
+  /** The ids of the fields that its files hold. */
+  public IntStream fieldIds() {
+    return metadata.getFiles().stream().flatMapToInt(file -> Arrays.stream(file.getFields()));
+  }
+
+  public boolean hasSameDeletions(DataFragment other) {
+    return Objects.equals(deletionId(), other.deletionId());
+  }
+
+  /** This new fragment, with the stable ids that its rows had before they were updated. */
+  public DataFragment withRowIds(long[] rowIds) {
+    return withRowIdMeta(RowIdMeta.fromRowIds(rowIds));
+  }
+
+  /** This new fragment, with its rows left to get new ids at the commit. */
+  public DataFragment withoutRowIds() {
+    return withRowIdMeta(null);
+  }
+
+  private DataFragment withRowIdMeta(@Nullable RowIdMeta rowIds) {
+    return new DataFragment(
+        new FragmentMetadata(id(), metadata.getFiles(), storedRows(), null, rowIds));
+  }
+
+  private @Nullable Long deletionId() {
+    return metadata.getDeletionFile() == null ? null : metadata.getDeletionFile().getId();
+  }
+
+  public static long liveRows(Collection<DataFragment> fragments) {
+    return fragments.stream().mapToLong(DataFragment::liveRows).sum();
+  }
+
+  public static List<FragmentMetadata> metadata(Collection<DataFragment> fragments) {
+    return fragments.stream()
+        .map(DataFragment::metadata)
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  /** The id of the fragment that holds the row at an address. */
+  public static int idOf(long rowAddress) {
+    return (int) (rowAddress >>> 32);
+  }
+
+  public static long address(int fragmentId, long offset) {
+    return ((long) fragmentId << 32) + offset;
+  }
+}

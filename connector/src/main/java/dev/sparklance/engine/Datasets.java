@@ -1,0 +1,188 @@
+package dev.sparklance.engine;
+
+import dev.sparklance.option.StorageOptions;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.arrow.memory.BufferAllocator;
+import org.lance.Dataset;
+import org.lance.ReadOptions;
+import org.lance.Session;
+
+/**
+ * The versions that this JVM holds open. Each has a Lance session of its own: a shared one caches
+ * row ids by fragment number and indexes by version number, and both repeat after a REPLACE.
+ */
+final class Datasets {
+  private static final int MAX_IDLE = 24;
+  private static final int MAX_IDLE_PER_TABLE = 2;
+  private static final long MAX_IDLE_BYTES = 1L << 30;
+  private static final long INDEX_CACHE_BYTES = 512L << 20;
+  private static final long METADATA_CACHE_BYTES = 128L << 20;
+
+  private static final BufferAllocator ALLOCATOR = Native.allocator();
+
+  /** Caches nothing, but keeps connections to object stores between looks at the latest version. */
+  private static final Session LOOKOUT = Session.create(0, 0);
+
+  /** In order of use, the most recent last. */
+  private static final Map<Key, Open> OPEN = new LinkedHashMap<>(16, 0.75f, true);
+
+  private record Key(Location location, StorageOptions storage, long version, Instant createdAt) {}
+
+  private static final class Open {
+    final Dataset dataset;
+    final Map<Object, Object> facts = new ConcurrentHashMap<>();
+    int leases;
+
+    Open(Dataset dataset) {
+      this.dataset = dataset;
+    }
+  }
+
+  /** Keeps a dataset open until it is closed. */
+  static final class Lease implements AutoCloseable {
+    private final Open open;
+
+    private Lease(Open open) {
+      this.open = open;
+      open.leases++;
+    }
+
+    Dataset dataset() {
+      return open.dataset;
+    }
+
+    @SuppressWarnings("unchecked")
+    <T> T remember(Object key, Supplier<T> compute) {
+      // Not computeIfAbsent, since one fact may need another.
+      T known = (T) open.facts.get(key);
+      if (known == null) {
+        known = compute.get();
+        open.facts.put(key, known);
+      }
+      return known;
+    }
+
+    @Override
+    public void close() {
+      synchronized (OPEN) {
+        open.leases--;
+      }
+    }
+  }
+
+  private Datasets() {}
+
+  /** Asks storage for a version, or for the latest. */
+  static Optional<Snapshot> identify(TableRef table, OptionalLong version) {
+    return glance(
+        table, version, dataset -> new Snapshot(table, dataset.version(), createdAt(dataset)));
+  }
+
+  /** Opens a version for one call, past the cache. */
+  static <T> Optional<T> glance(
+      TableRef table, OptionalLong version, Snapshot.DatasetCall<T> call) {
+    return open(table, version, new ReadOptions.Builder().setSession(LOOKOUT))
+        .map(
+            opened ->
+                table.call(
+                    "read",
+                    () -> {
+                      try (Dataset dataset = opened) {
+                        return call.apply(dataset);
+                      }
+                    }));
+  }
+
+  static Lease lease(Snapshot snapshot) {
+    TableRef table = snapshot.table();
+    Key key = new Key(table.location(), table.storage(), snapshot.version(), snapshot.createdAt());
+    synchronized (OPEN) {
+      Open cached = OPEN.get(key);
+      if (cached != null) {
+        return new Lease(cached);
+      }
+    }
+    Open opened = new Open(openPrivate(snapshot));
+    synchronized (OPEN) {
+      Open racer = OPEN.putIfAbsent(key, opened);
+      if (racer != null) {
+        opened.dataset.close();
+      }
+      Lease lease = new Lease(racer == null ? opened : racer);
+      evict();
+      return lease;
+    }
+  }
+
+  /** Opens a version for a caller that closes it, and so may change it. */
+  static Dataset openPrivate(Snapshot snapshot) {
+    ReadOptions.Builder options =
+        new ReadOptions.Builder()
+            .setIndexCacheSizeBytes(INDEX_CACHE_BYTES)
+            .setMetadataCacheSizeBytes(METADATA_CACHE_BYTES);
+    Optional<Dataset> dataset =
+        open(snapshot.table(), OptionalLong.of(snapshot.version()), options);
+    if (dataset.isPresent() && createdAt(dataset.get()).equals(snapshot.createdAt())) {
+      return dataset.get();
+    }
+    dataset.ifPresent(Dataset::close);
+    throw new VersionGoneException(snapshot);
+  }
+
+  private static void evict() {
+    List<Map.Entry<Key, Open>> newestFirst = new ArrayList<>(OPEN.entrySet());
+    Collections.reverse(newestFirst);
+    Map<Location, Integer> keptOfTable = new HashMap<>();
+    int kept = 0;
+    long bytes = 0;
+    for (Map.Entry<Key, Open> entry : newestFirst) {
+      Open open = entry.getValue();
+      if (open.leases > 0) {
+        continue;
+      }
+      if (kept < MAX_IDLE
+          && bytes < MAX_IDLE_BYTES
+          && keptOfTable.merge(entry.getKey().location(), 1, Integer::sum) <= MAX_IDLE_PER_TABLE) {
+        kept++;
+        bytes += open.dataset.session().sizeBytes();
+      } else {
+        OPEN.remove(entry.getKey());
+        open.dataset.close();
+      }
+    }
+  }
+
+  private static Optional<Dataset> open(
+      TableRef table, OptionalLong version, ReadOptions.Builder options) {
+    version.ifPresent(options::setVersion);
+    options.setStorageOptions(table.storageMap());
+    try {
+      return Optional.of(
+          Dataset.open()
+              .allocator(ALLOCATOR)
+              .uri(table.location().uri())
+              .readOptions(options.build())
+              .build());
+    } catch (Exception e) {
+      if (String.valueOf(e.getMessage()).matches("(?s)Dataset at path .* was not found.*")
+          || TableDirectory.isFile(table)) {
+        return Optional.empty();
+      }
+      throw new LanceException(table, "open", e);
+    }
+  }
+
+  private static Instant createdAt(Dataset dataset) {
+    return dataset.getVersion().getDataTime().toInstant();
+  }
+}

@@ -1,0 +1,24 @@
+package dev.sparklance.engine;
+
+import dev.sparklance.option.FileFormat;
+import dev.sparklance.option.Options;
+import dev.sparklance.schema.Compression;
+import dev.sparklance.schema.TableSchema;
+import java.io.Serializable;
+
+/**
+ * How the data files of one write are made.
+ *
+ * @param schema with the table's field ids, or with none if the commit will number them anew
+ */
+public record FileSpec(TableRef table, TableSchema schema, FileFormat format, Options options)
+    implements Serializable {
+  /** Files that fit an existing version. */
+  public static FileSpec matching(Snapshot snapshot, Options options) {
+    return new FileSpec(
+        snapshot.table(),
+        Compression.apply(snapshot.schema(), options),
+        snapshot.format(),
+        options);
+  }
+}

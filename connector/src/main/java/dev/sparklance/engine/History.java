@@ -1,0 +1,125 @@
+package dev.sparklance.engine;
+
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.lance.Dataset;
+import org.lance.Tag;
+
+/** A table's past versions, and what made each. */
+public final class History {
+  /**
+   * What a version's transaction says.
+   *
+   * @param operation Lance's name for it, such as Append or Update
+   */
+  public record Origin(String id, String operation, Map<String, String> properties) {}
+
+  /** One version that is still stored. */
+  public record Entry(long version, Instant createdAt, long rows) {}
+
+  private History() {}
+
+  /** All stored versions up to {@code latest}, oldest first. */
+  public static List<Entry> list(Snapshot latest) {
+    return latest.call("list the versions of", Dataset::listVersions).stream()
+        .filter(version -> version.getId() <= latest.version())
+        .map(
+            version ->
+                new Entry(
+                    version.getId(),
+                    version.getDataTime().toInstant(),
+                    version.getManifestSummary().getTotalRows()))
+        .sorted(Comparator.comparingLong(Entry::version))
+        .toList();
+  }
+
+  /** What made a version, or nothing if that, or the version, is no longer on record. */
+  public static Optional<Origin> origin(TableRef table, long version) {
+    return Datasets.glance(table, OptionalLong.of(version), History::origin)
+        .flatMap(origin -> origin);
+  }
+
+  private static Optional<Origin> origin(Dataset dataset) {
+    if (!StoredSchema.isSafe(dataset)) {
+      return Optional.empty();
+    }
+    try {
+      return dataset
+          .readTransaction()
+          .map(
+              transaction ->
+                  new Origin(
+                      transaction.uuid(),
+                      transaction.operation().name(),
+                      transaction.transactionProperties().orElse(Map.of())));
+    } catch (RuntimeException e) {
+      // lance-core cannot hand over a compaction that remapped an index.
+      if (String.valueOf(e.getMessage()).contains("RewrittenIndex")) {
+        return Optional.of(new Origin("", "Rewrite", Map.of()));
+      }
+      throw e;
+    }
+  }
+
+  /** The version that a number or a tag names. */
+  public static Snapshot resolve(Snapshot latest, String versionOrTag) {
+    TableRef table = latest.table();
+    String text = versionOrTag.strip();
+    long version = text.matches("-?\\d{1,18}") ? Long.parseLong(text) : taggedVersion(latest, text);
+    if (version < 1 || version > latest.version()) {
+      throw table.refusal(
+          "there is no version %d. The latest is %d.".formatted(version, latest.version()));
+    }
+    return Snapshot.find(table, version)
+        .orElseThrow(
+            () ->
+                table.refusal(
+                    "version %d has been cleaned up. Its history shows the versions that remain."
+                        .formatted(version)));
+  }
+
+  /** The last version made at or before a time, compared to the microsecond as Spark shows it. */
+  public static Snapshot asOf(Snapshot latest, Instant time) {
+    List<Entry> versions = list(latest);
+    Entry entry =
+        versions.stream()
+            .filter(version -> !version.createdAt().truncatedTo(ChronoUnit.MICROS).isAfter(time))
+            .reduce((earlier, later) -> later)
+            .orElseThrow(
+                () ->
+                    latest
+                        .table()
+                        .refusal(
+                            "it has no version as old as %s. The oldest is from %s."
+                                .formatted(time, versions.get(0).createdAt())));
+    int next = versions.indexOf(entry) + 1;
+    if (next < versions.size() && versions.get(next).version() != entry.version() + 1) {
+      throw latest
+          .table()
+          .refusal(
+              "the version that was current at %s may have been cleaned up. Read version %d or %d instead."
+                  .formatted(time, entry.version(), versions.get(next).version()));
+    }
+    return new Snapshot(latest.table(), entry.version(), entry.createdAt());
+  }
+
+  private static long taggedVersion(Snapshot latest, String name) {
+    List<Tag> tags = latest.call("list the tags of", dataset -> dataset.tags().list());
+    return tags.stream()
+        .filter(tag -> tag.getName().equals(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                latest
+                    .table()
+                    .refusal(
+                        "there is no version or tag '%s'. Its tags are %s."
+                            .formatted(name, tags.stream().map(Tag::getName).sorted().toList())))
+        .getVersion();
+  }
+}

@@ -1,0 +1,55 @@
+package dev.sparklance.engine;
+
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.RootAllocator;
+import org.lance.JniLoader;
+import org.slf4j.LoggerFactory;
+
+/** Loads lance-core's native library safely. Everything in this package starts here. */
+public final class Native {
+  /** Marks an exception that we throw into lance-core on purpose, and handle ourselves. */
+  public interface Expected {}
+
+  private static final BufferAllocator ALLOCATOR = load();
+
+  private Native() {}
+
+  /** The allocator for all Arrow memory that Lance touches. */
+  public static BufferAllocator allocator() {
+    return ALLOCATOR;
+  }
+
+  private static BufferAllocator load() {
+    // A native thread that dies of an exception would make Spark's handler end the executor.
+    Thread.UncaughtExceptionHandler previous = Thread.getDefaultUncaughtExceptionHandler();
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, error) -> {
+          if (isHarmless(error)) {
+            return;
+          }
+          if (previous != null) {
+            previous.uncaughtException(thread, error);
+          } else {
+            LoggerFactory.getLogger(Native.class).error("Uncaught exception in {}", thread, error);
+          }
+        });
+    try {
+      JniLoader.ensureLoaded();
+    } catch (LinkageError e) {
+      throw new UnsupportedOperationException(
+          "Lance's native library does not load on %s %s. It runs on Linux x86-64, Linux aarch64 and macOS aarch64."
+              .formatted(System.getProperty("os.name"), System.getProperty("os.arch")),
+          e);
+    }
+    return new RootAllocator();
+  }
+
+  /**
+   * lance-core's dispatcher seeks a class that only the application's loader has. We never use it.
+   */
+  private static boolean isHarmless(Throwable error) {
+    return error instanceof Expected
+        || (error instanceof NoClassDefFoundError
+            && "org/lance/ipc/AsyncScanner".equals(error.getMessage()));
+  }
+}

@@ -1,0 +1,178 @@
+package dev.sparklance.engine;
+
+import dev.sparklance.option.FileFormat;
+import dev.sparklance.schema.Fields;
+import dev.sparklance.schema.TableSchema;
+import java.io.Serializable;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.lance.Dataset;
+import org.lance.ManifestSummary;
+
+/**
+ * One version of a table. It holds nothing open, so it can be kept and shipped freely.
+ *
+ * @param createdAt tells this version from one of the same number in a re-created table
+ */
+public record Snapshot(TableRef table, long version, Instant createdAt) implements Serializable {
+  /** Work on an open dataset, which must not be kept or changed. */
+  public interface DatasetCall<T> {
+    T apply(Dataset dataset) throws Exception;
+  }
+
+  /** Key of something that is worked out once for each open version. */
+  private enum Fact {
+    SCHEMA,
+    FRAGMENTS,
+    SUMMARY,
+    INDEXES,
+    COMMON_FIELDS
+  }
+
+  private record Summary(
+      FileFormat format, boolean stableRowIds, boolean listable, Map<String, String> properties) {}
+
+  /** The latest version, or nothing if there is no table. */
+  public static Optional<Snapshot> findLatest(TableRef table) {
+    return Datasets.identify(table, OptionalLong.empty());
+  }
+
+  public static Snapshot latest(TableRef table) {
+    return findLatest(table).orElseThrow(() -> TableDirectory.notATable(table));
+  }
+
+  /** A version by number, or nothing if it was never made or has been cleaned up. */
+  public static Optional<Snapshot> find(TableRef table, long version) {
+    return Datasets.identify(table, OptionalLong.of(version));
+  }
+
+  /** Whether storage still holds this very version. */
+  public boolean stillExists() {
+    return find(table, version).filter(this::isSameVersion).isPresent();
+  }
+
+  public boolean isSameVersion(Snapshot other) {
+    return version == other.version && createdAt.equals(other.createdAt);
+  }
+
+  public TableSchema schema() {
+    return remember(
+        Fact.SCHEMA, "read the schema of", dataset -> StoredSchema.read(table, dataset));
+  }
+
+  public FileFormat format() {
+    return summary().format();
+  }
+
+  public boolean hasStableRowIds() {
+    return summary().stableRowIds();
+  }
+
+  public Map<String, String> properties() {
+    return summary().properties();
+  }
+
+  /**
+   * Whether Lance may be given filters. The legacy format prunes by statistics that its writers got
+   * wrong, and a filter aborts the JVM if blobs come along, as they do with an unnameable column.
+   */
+  public boolean canFilter() {
+    return format() != FileFormat.LEGACY
+        && (schema().fields().stream().allMatch(field -> ScanRequest.isAddressable(field.getName()))
+            || schema().flatten().noneMatch(Fields::isBlob));
+  }
+
+  /** Whether {@link #fragments} can be had. Writers before Lance 0.8 recorded no row counts. */
+  public boolean listsFragments() {
+    return summary().listable();
+  }
+
+  public List<DataFragment> fragments() {
+    if (!listsFragments()) {
+      // getFragments would abort the JVM.
+      throw table.refusal(
+          "it was written before Lance 0.8. Append a row to it, or copy it, to bring it up to"
+              + " date.");
+    }
+    return remember(
+        Fact.FRAGMENTS,
+        "list the fragments of",
+        dataset ->
+            dataset.getFragments().stream()
+                .map(fragment -> new DataFragment(fragment.metadata()))
+                .toList());
+  }
+
+  public Map<Integer, DataFragment> fragmentsById() {
+    Map<Integer, DataFragment> byId = new LinkedHashMap<>();
+    fragments().forEach(fragment -> byId.put(fragment.id(), fragment));
+    return byId;
+  }
+
+  /** The ids of the fields that no fragment lacks. */
+  public Set<Integer> fieldsInEveryFragment() {
+    return remember(
+        Fact.COMMON_FIELDS,
+        "list the fragments of",
+        dataset -> {
+          Set<Integer> ids =
+              schema().flatten().map(Fields::id).collect(Collectors.toCollection(HashSet::new));
+          fragments()
+              .forEach(
+                  fragment ->
+                      ids.retainAll(fragment.fieldIds().boxed().collect(Collectors.toSet())));
+          return Set.copyOf(ids);
+        });
+  }
+
+  public List<IndexSegment> indexes() {
+    return remember(
+        Fact.INDEXES,
+        "list the indexes of",
+        dataset -> dataset.getIndexes().stream().map(IndexSegment::of).toList());
+  }
+
+  /** The number of rows. A legacy table's metadata may be wrong about it, so Lance is asked. */
+  public long countRows() {
+    return call("count the rows of", Dataset::countRows);
+  }
+
+  public <T> T call(String action, DatasetCall<T> call) {
+    try (Datasets.Lease lease = Datasets.lease(this)) {
+      return table.call(action, () -> call.apply(lease.dataset()));
+    }
+  }
+
+  /** Like {@link #call}, but once for each {@code key} while this version stays open. */
+  <T> T remember(Object key, String action, DatasetCall<T> call) {
+    try (Datasets.Lease lease = Datasets.lease(this)) {
+      return lease.remember(key, () -> table.call(action, () -> call.apply(lease.dataset())));
+    }
+  }
+
+  private Summary summary() {
+    return remember(
+        Fact.SUMMARY,
+        "open",
+        dataset -> {
+          ManifestSummary totals = dataset.getVersion().getManifestSummary();
+          return new Summary(
+              FileFormat.of(dataset.getLanceFileFormatVersion()),
+              dataset.hasStableRowIds(),
+              totals.getTotalFragments() == 0 || totals.getTotalDataFileRows() > 0,
+              Map.copyOf(dataset.getConfig()));
+        });
+  }
+
+  @Override
+  public String toString() {
+    return table + " version " + version;
+  }
+}

@@ -1,0 +1,173 @@
+package dev.sparklance.engine;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.lance.Dataset;
+import org.lance.file.LanceFileReader;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A table's directory as files. lance-core can list and delete single files only locally. */
+public final class TableDirectory {
+  private static final Logger LOG = LoggerFactory.getLogger(TableDirectory.class);
+
+  /** Versions come first, so that a table that is being dropped stops being one at once. */
+  private static final List<String> FOLDERS =
+      List.of(
+          "_versions",
+          "tree",
+          "data",
+          "_deletions",
+          "_indices",
+          "_transactions",
+          "_refs",
+          "_commit.lance");
+
+  private TableDirectory() {}
+
+  /** The error for a location that was expected to hold a table. */
+  public static IllegalArgumentException notATable(TableRef table) {
+    return table.refusal(
+        foreignEntry(table)
+            .map(
+                entry ->
+                    "%s is not a Lance table: it holds '%s'. Give the table's own directory, which holds '_versions'."
+                        .formatted(table.location(), entry))
+            .orElse(
+                "no table was found at %s. Check the path, or write the table first."
+                    .formatted(table.location())));
+  }
+
+  /** Refuses to start a table among files that belong to something else. */
+  public static void requireVacant(TableRef table) {
+    Optional<String> entry = foreignEntry(table);
+    if (entry.isPresent()) {
+      throw table.refusal(
+          "%s is not a Lance table: it holds '%s'. Write to a new or empty directory."
+              .formatted(table.location(), entry.get()));
+    }
+  }
+
+  /** Refuses to commit local files that executors wrote to disks of their own. */
+  public static void requireVisible(TableRef table, Collection<DataFragment> written) {
+    for (Path file : localFiles(table, written)) {
+      if (!Files.exists(file)) {
+        throw table.refusal(
+            "the driver cannot see %s, which a task wrote, so nothing was committed. On a cluster, use an object store or a file system that all machines share."
+                .formatted(file));
+      }
+    }
+  }
+
+  /** Whether these files are all there, on any store. */
+  public static boolean holds(TableRef table, Collection<DataFragment> written) {
+    for (String file : written.stream().flatMap(fragment -> fragment.files().stream()).toList()) {
+      try {
+        LanceFileReader.open(
+                table.location().child("data/" + file).uri(),
+                table.storageMap(),
+                Native.allocator())
+            .close();
+      } catch (Exception e) {
+        LOG.debug("Cannot open {}", file, e);
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Deletes files that no version will ever name. On an object store they wait for a cleanup. */
+  public static void discard(TableRef table, Collection<DataFragment> written) {
+    for (Path file : localFiles(table, written)) {
+      try {
+        Files.deleteIfExists(file);
+        // Blobs lie in a folder named after their data file.
+        FileUtils.deleteDirectory(new File(file.toString().replaceFirst("\\.lance$", "")));
+      } catch (IOException e) {
+        LOG.warn("Could not delete the uncommitted file {}", file, e);
+      }
+    }
+  }
+
+  /** Removes the empty directories that a failed creation made, which clients list as a table. */
+  public static void removeIfEmpty(TableRef table) {
+    if (table.location().isLocal()
+        && !Files.exists(table.location().localPath().resolve("_versions"))) {
+      deleteEmpty(table.location().localPath().resolve("data"));
+      deleteEmpty(table.location().localPath().resolve(".lance-reserved"));
+      deleteEmpty(table.location().localPath());
+    }
+  }
+
+  /** Deletes a table. {@code Dataset.drop} on its directory would take all else in there too. */
+  public static void drop(TableRef table) {
+    for (String folder : FOLDERS) {
+      Location location = table.location().child(folder);
+      if (!location.isLocal() || Files.exists(location.localPath())) {
+        table.call(
+            "drop",
+            () -> {
+              Dataset.drop(location.uri(), table.storageMap());
+              return folder;
+            });
+      }
+    }
+    if (table.location().isLocal()) {
+      deleteEmpty(table.location().localPath().resolve(".lance-reserved"));
+      deleteEmpty(table.location().localPath().resolve("_latest.manifest"));
+      deleteEmpty(table.location().localPath());
+    }
+  }
+
+  static boolean isFile(TableRef table) {
+    return table.location().isLocal() && Files.isRegularFile(table.location().localPath());
+  }
+
+  private static void deleteEmpty(Path path) {
+    try {
+      Files.deleteIfExists(path);
+    } catch (IOException e) {
+      LOG.debug("Keeping {}, which is in use", path, e);
+    }
+  }
+
+  private static List<Path> localFiles(TableRef table, Collection<DataFragment> fragments) {
+    return !table.location().isLocal()
+        ? List.of()
+        : fragments.stream()
+            .flatMap(fragment -> fragment.files().stream())
+            .map(table.location().localPath().resolve("data")::resolve)
+            .toList();
+  }
+
+  private static Optional<String> foreignEntry(TableRef table) {
+    if (!table.location().isLocal()) {
+      return Optional.empty();
+    }
+    File directory = table.location().localPath().toFile();
+    if (directory.isFile()) {
+      return Optional.of(directory.getName());
+    }
+    Stream<String> foreignData =
+        names(new File(directory, "data"))
+            .filter(name -> !name.matches("[01]{24}.*|.*\\.lance"))
+            .map(name -> "data/" + name);
+    return Stream.concat(names(directory).filter(name -> !FOLDERS.contains(name)), foreignData)
+        .sorted()
+        .findFirst();
+  }
+
+  private static Stream<String> names(File directory) {
+    return Stream.ofNullable(directory.list())
+        .flatMap(Arrays::stream)
+        .filter(name -> !name.startsWith("."));
+  }
+}

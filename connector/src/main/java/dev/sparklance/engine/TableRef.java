@@ -1,0 +1,74 @@
+package dev.sparklance.engine;
+
+import dev.sparklance.option.HadoopSettings;
+import dev.sparklance.option.StorageOptions;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+
+/**
+ * All that is needed to reach a table, which may not exist yet.
+ *
+ * @param name what the user called it, for plans and errors
+ */
+public record TableRef(String name, Location location, StorageOptions storage)
+    implements Serializable {
+  /** A table reached with the given storage options, over those of the active session. */
+  public static TableRef resolve(String name, Location location, StorageOptions given) {
+    if (location.isLocal()) {
+      return new TableRef(name, location, StorageOptions.NONE);
+    }
+    StorageOptions hadoop =
+        location.scheme().equals("s3")
+            ? HadoopSettings.s3a(location.authority())
+            : StorageOptions.NONE;
+    return new TableRef(name, location, given.over(StorageOptions.ofSession().over(hadoop)));
+  }
+
+  public static TableRef atPath(String path, StorageOptions given) {
+    Location location = Location.parse(path);
+    return resolve(location.toString(), location, given);
+  }
+
+  public TableRef withStorage(StorageOptions given) {
+    return location.isLocal() ? this : new TableRef(name, location, given.over(storage));
+  }
+
+  /** Storage options in the form that lance-core's native code can read. */
+  public Map<String, String> storageMap() {
+    return new HashMap<>(storage.entries());
+  }
+
+  /** An error for input that this table cannot take. */
+  public IllegalArgumentException refusal(String why) {
+    return new IllegalArgumentException("Lance table %s: %s".formatted(name, why));
+  }
+
+  /** Runs a check whose refusals do not know the table, and names the table in them. */
+  public <T> T naming(Supplier<T> check) {
+    try {
+      return check.get();
+    } catch (IllegalArgumentException e) {
+      String message = String.valueOf(e.getMessage());
+      throw message.startsWith("Lance table ") ? e : refusal(message);
+    }
+  }
+
+  /** Calls lance-core, and says in its failure what was being done to which table. */
+  public <T> T call(String action, Callable<T> call) {
+    try {
+      return call.call();
+    } catch (LanceException e) {
+      throw e;
+    } catch (Exception e) {
+      throw new LanceException(this, action, e);
+    }
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

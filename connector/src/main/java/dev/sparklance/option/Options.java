@@ -1,0 +1,137 @@
+package dev.sparklance.option;
+
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** The settings of one call, checked: its options over the session's over the table's. */
+public record Options(
+    Map<String, String> call, Map<String, String> session, Map<String, String> table)
+    implements Serializable {
+  public static final String SESSION_PREFIX = "spark.lance.";
+
+  /** The given options over the active session's settings. */
+  public static Options of(Map<String, String> options) {
+    return new Options(checkCall(options), checkSession(), Map.of());
+  }
+
+  /** These settings, over a table's properties. */
+  public Options withTable(Map<String, String> properties) {
+    Map<String, String> known = new HashMap<>();
+    properties.forEach(
+        (key, text) ->
+            SettingKeys.find(key)
+                .filter(setting -> SettingKeys.isProperty(setting) && !isTruncation(setting, text))
+                .ifPresent(setting -> known.put(setting.key(), text)));
+    return new Options(call, session, Map.copyOf(known));
+  }
+
+  /** The value of a setting that has a default. */
+  public <T> T get(Setting<T> setting) {
+    return find(setting).orElseThrow();
+  }
+
+  public <T> Optional<T> find(Setting<T> setting) {
+    return Stream.of(call, session, table)
+        .flatMap(layer -> Stream.ofNullable(layer.get(setting.key())))
+        .findFirst()
+        .map(setting::parse)
+        .or(setting::fallback);
+  }
+
+  /** The value only if this very call gave it. */
+  public <T> Optional<T> given(Setting<T> setting) {
+    return Optional.ofNullable(call.get(setting.key())).map(setting::parse);
+  }
+
+  /** The value only if this call or the table gave it, rather than the session. */
+  public <T> Optional<T> own(Setting<T> setting) {
+    return given(setting)
+        .or(() -> Optional.ofNullable(table.get(setting.key())).map(setting::parse));
+  }
+
+  /** Refuses a table property that is a bad value of a setting, a misspelt one, or a secret. */
+  public static void checkProperty(String key, String text) {
+    if (StorageOptions.isStorageKey(key)) {
+      throw new IllegalArgumentException(
+          "'%s' cannot be a table property, where anyone could read it. Set it on the catalog, or as spark.lance.storage.*."
+              .formatted(key));
+    }
+    Optional<Setting<?>> setting = SettingKeys.find(key).filter(SettingKeys::isProperty);
+    setting.ifPresentOrElse(
+        known -> checkShared(known, text),
+        () -> SettingKeys.refuseMisspelt(key, SettingKeys::isProperty));
+  }
+
+  private static Map<String, String> checkCall(Map<String, String> options) {
+    Map<String, String> known = new HashMap<>();
+    options.forEach(
+        (key, text) -> {
+          Setting<?> setting = SettingKeys.find(key).orElse(null);
+          if (setting == null) {
+            SettingKeys.refuseMisspelt(key, any -> true);
+          } else if (text != null) {
+            setting.parse(text);
+            String other = known.put(setting.key(), text);
+            if (other != null && !other.equals(text)) {
+              throw new IllegalArgumentException(
+                  "The setting '%s' is given twice, as '%s' and as '%s'. Give one."
+                      .formatted(setting.key(), other, text));
+            }
+          }
+        });
+    return Map.copyOf(known);
+  }
+
+  private static Map<String, String> checkSession() {
+    Map<String, String> known = new HashMap<>();
+    sessionEntries(SESSION_PREFIX)
+        .forEach(
+            (key, text) -> {
+              if (key.startsWith(StorageOptions.PREFIX)) {
+                return;
+              }
+              Setting<?> setting = SettingKeys.find(key).orElse(null);
+              if (setting == null) {
+
+                SettingKeys.refuseMisspelt(key, any -> true);
+                throw new IllegalArgumentException(
+                    "There is no setting '%s%s'. Unset it.".formatted(SESSION_PREFIX, key));
+              }
+              checkShared(setting, text);
+              known.put(setting.key(), text);
+            });
+    return Map.copyOf(known);
+  }
+
+  /** Checks a value that would apply to more than one call. */
+  private static void checkShared(Setting<?> setting, String text) {
+    setting.parse(text);
+    if (setting.reach() == Setting.Reach.CALL || isTruncation(setting, text)) {
+      throw new IllegalArgumentException(
+          "'%s=%s' applies to one call only. Give it as an option of that read or write."
+              .formatted(setting.key(), text));
+    }
+  }
+
+  private static boolean isTruncation(Setting<?> setting, String text) {
+    return setting.equals(Settings.NANOS) && text.strip().equalsIgnoreCase("truncate");
+  }
+
+  /** The active session's settings under a prefix, without it. */
+  static Map<String, String> sessionEntries(String prefix) {
+    Map<String, String> entries = new HashMap<>();
+    CollectionConverters.asJava(SQLConf.get().getAllConfs())
+        .forEach(
+            (key, value) -> {
+              if (key.startsWith(prefix)) {
+                entries.put(key.substring(prefix.length()), value);
+              }
+            });
+    return entries;
+  }
+}

@@ -1,0 +1,45 @@
+package dev.sparklance.option;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * One setting: its key, how its text is read, its default and its help.
+ *
+ * @param aliases other spellings that jobs written for other connectors use
+ */
+public record Setting<T>(
+    String key,
+    List<String> aliases,
+    Reach reach,
+    ValueType<T> type,
+    Optional<T> fallback,
+    String help) {
+
+  /** Where a setting may be given. */
+  public enum Reach {
+    /** Only as an option of one read or write. */
+    CALL,
+    /** As an option, or as {@code spark.lance.<key>}. */
+    SESSION,
+    /** Also as a table property. */
+    TABLE,
+    /** Like {@link #TABLE}, but it fixes how a table is stored, so it is not kept as a property. */
+    CREATION
+  }
+
+  /** The value that {@code text} stands for. */
+  public T parse(String text) {
+    try {
+      return type.parser().apply(text);
+    } catch (IllegalArgumentException | ArithmeticException e) {
+      throw new IllegalArgumentException(
+          "The setting '%s' cannot be '%s'. Give %s.".formatted(key, text, type.expected()), e);
+    }
+  }
+
+  Stream<String> spellings() {
+    return Stream.concat(Stream.of(key), aliases.stream());
+  }
+}

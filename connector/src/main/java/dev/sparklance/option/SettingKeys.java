@@ -1,0 +1,55 @@
+package dev.sparklance.option;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** Tells which setting a key names, and catches the keys that nearly name one. */
+public final class SettingKeys {
+  private static final Map<String, Setting<?>> BY_SPELLING =
+      new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  static {
+    Settings.all()
+        .forEach(setting -> setting.spellings().forEach(key -> BY_SPELLING.put(key, setting)));
+  }
+
+  private SettingKeys() {}
+
+  public static Optional<Setting<?>> find(String key) {
+    return Optional.ofNullable(BY_SPELLING.get(key));
+  }
+
+  /** Whether a table property can give this setting. */
+  public static boolean isProperty(Setting<?> setting) {
+    return setting.reach() == Setting.Reach.TABLE || setting.reach() == Setting.Reach.CREATION;
+  }
+
+  /** Refuses a key that is ours but for a slip. Other keys may be meant for Spark or for people. */
+  public static void refuseMisspelt(String key, Predicate<Setting<?>> among) {
+    String typed = letters(key);
+    BY_SPELLING.forEach(
+        (spelling, setting) -> {
+          String known = letters(spelling);
+          int slips = known.length() < 5 ? 0 : known.length() < 10 ? 1 : 2;
+          if (among.test(setting) && isWithin(slips, typed, known)) {
+            throw new IllegalArgumentException(
+                "There is no setting '%s'. Did you mean '%s'?".formatted(key, setting.key()));
+          }
+        });
+  }
+
+  private static boolean isWithin(int slips, String typed, String known) {
+    boolean transposed =
+        Arrays.equals(typed.chars().sorted().toArray(), known.chars().sorted().toArray());
+    return new LevenshteinDistance(transposed ? 2 : slips).apply(typed, known) >= 0;
+  }
+
+  private static String letters(String key) {
+    return key.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
+  }
+}

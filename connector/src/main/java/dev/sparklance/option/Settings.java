@@ -1,0 +1,195 @@
+package dev.sparklance.option;
+
+import static dev.sparklance.option.Setting.Reach.CALL;
+import static dev.sparklance.option.Setting.Reach.CREATION;
+import static dev.sparklance.option.Setting.Reach.SESSION;
+import static dev.sparklance.option.Setting.Reach.TABLE;
+import static dev.sparklance.option.ValueType.BYTES;
+import static dev.sparklance.option.ValueType.COUNT;
+import static dev.sparklance.option.ValueType.FLAG;
+import static dev.sparklance.option.ValueType.MILLIS;
+import static dev.sparklance.option.ValueType.TEXT;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Every setting, declared once. docs/options.md is generated from this list. */
+public final class Settings {
+  private static final List<Setting<?>> ALL = new ArrayList<>();
+
+  public static final Setting<String> VERSION =
+      declare("version|versionAsOf|tag", CALL, TEXT, null, "Reads this version number or tag.");
+
+  public static final Setting<String> TIMESTAMP =
+      declare(
+          "timestampAsOf", CALL, TEXT, null, "Reads the last version made at or before this time.");
+
+  public static final Setting<String> METADATA_TABLE =
+      declare(
+          "metadata_table",
+          CALL,
+          TEXT,
+          null,
+          "Reads one of a path's metadata tables, such as `history`.");
+
+  public static final Setting<Integer> BATCH_SIZE =
+      declare(
+          "batch_size",
+          TABLE,
+          ValueType.between(1, 1 << 20),
+          null,
+          "Rows in a batch. By default a batch holds 8,192 rows, or fewer if they are wide.");
+
+  public static final Setting<Boolean> PUSHDOWN =
+      declare(
+          "pushdown|pushDownFilters",
+          TABLE,
+          FLAG,
+          true,
+          "Lets Lance evaluate filters, limits, top-N and counts. Off, Spark does it all.");
+
+  public static final Setting<Boolean> USE_INDEX =
+      declare(
+          "use_index|use_scalar_index",
+          TABLE,
+          FLAG,
+          true,
+          "Lets filters and MERGE use scalar indexes.");
+
+  public static final Setting<String> NANOS =
+      declare(
+          "nanos",
+          TABLE,
+          ValueType.oneOf("error", "string", "truncate"),
+          "error",
+          "What happens to digits below a microsecond. `string` presents such columns as exact"
+              + " text. `truncate` drops the digits on a read, and is an option of that read"
+              + " only.");
+
+  public static final Setting<Integer> MAX_ROWS_PER_FILE =
+      declare("max_rows_per_file", TABLE, COUNT, 1 << 20, "Rows in a data file.");
+
+  public static final Setting<Integer> MAX_ROWS_PER_GROUP =
+      declare(
+          "max_rows_per_group",
+          TABLE,
+          COUNT,
+          1024,
+          "Rows in a row group. Only the legacy format has them.");
+
+  public static final Setting<Long> MAX_BYTES_PER_FILE =
+      declare(
+          "max_bytes_per_file",
+          TABLE,
+          BYTES,
+          1L << 30,
+          "A data file ends once its values, before encoding, reach this size.");
+
+  public static final Setting<Integer> WRITE_PARALLELISM =
+      declare(
+          "write_parallelism",
+          TABLE,
+          ValueType.between(1, 1_000_000),
+          null,
+          "Shuffles the rows into this many writing tasks. By default there is no shuffle.");
+
+  public static final Setting<FileFormat> DATA_STORAGE_VERSION =
+      declare(
+          "data_storage_version|file_format_version",
+          CREATION,
+          FileFormat.TYPE,
+          FileFormat.V2_2,
+          "The file format of a new table. As an option of an overwrite, it converts the table.");
+
+  public static final Setting<Boolean> STABLE_ROW_IDS =
+      declare(
+          "enable_stable_row_ids",
+          CREATION,
+          FLAG,
+          null,
+          "Makes a new table's `_rowid` survive compaction. By default only tables with blobs do.");
+
+  public static final Setting<Boolean> V2_MANIFEST_PATHS =
+      declare(
+          "enable_v2_manifest_paths",
+          CREATION,
+          FLAG,
+          true,
+          "Names a new table's manifests so that the latest is listed first.");
+
+  public static final Setting<String> COMPRESSION =
+      declare(
+          "compression",
+          TABLE,
+          ValueType.oneOf("none", "lz4", "zstd"),
+          null,
+          "Compresses the files written, on top of Lance's encodings. Given at creation, it becomes"
+              + " the table's, for other clients too.");
+
+  public static final Setting<Integer> COMPRESSION_LEVEL =
+      declare("compression_level", TABLE, ValueType.between(1, 22), null, "The level of zstd.");
+
+  public static final Setting<Boolean> OVERWRITE_SCHEMA =
+      declare(
+          "overwriteSchema",
+          CALL,
+          FLAG,
+          false,
+          "Lets `mode(\"overwrite\").save(path)` replace the schema.");
+
+  public static final Setting<String> COMMIT_LABEL =
+      declare(
+          "commit_label",
+          SESSION,
+          TEXT,
+          null,
+          "Text that the history shows beside the version made.");
+
+  public static final Setting<Integer> COMMIT_MAX_ATTEMPTS =
+      declare(
+          "commit_max_attempts",
+          TABLE,
+          COUNT,
+          100,
+          "How often a commit may lose the race for a version.");
+
+  public static final Setting<Long> COMMIT_TIMEOUT =
+      declare(
+          "commit_timeout",
+          TABLE,
+          MILLIS,
+          600_000L,
+          "How long a commit may keep trying, in ms unless a unit is given.");
+
+  public static final Setting<Boolean> REGISTER_CATALOG =
+      declare(
+          "register_catalog",
+          SESSION,
+          FLAG,
+          true,
+          "Registers the catalog `lance` when Spark starts. Turn it off to use a database of that"
+              + " name.");
+
+  private Settings() {}
+
+  public static List<Setting<?>> all() {
+    return List.copyOf(ALL);
+  }
+
+  private static <T> Setting<T> declare(
+      String spellings, Setting.Reach reach, ValueType<T> type, @Nullable T fallback, String help) {
+    List<String> keys = List.of(spellings.split("\\|"));
+    Setting<T> setting =
+        new Setting<>(
+            keys.get(0),
+            keys.subList(1, keys.size()),
+            reach,
+            type,
+            Optional.ofNullable(fallback),
+            help);
+    ALL.add(setting);
+    return setting;
+  }
+}

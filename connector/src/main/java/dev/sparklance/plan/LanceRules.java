@@ -1,0 +1,15 @@
+package dev.sparklance.plan;
+
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.SparkSessionExtensionsProvider;
+import scala.runtime.BoxedUnit;
+
+/** Adds our Catalyst rules. Spark finds this class by itself, so users configure nothing. */
+public final class LanceRules implements SparkSessionExtensionsProvider {
+  @Override
+  public BoxedUnit apply(SparkSessionExtensions extensions) {
+    extensions.injectHintResolutionRule(session -> new MissingColumns());
+    extensions.injectCheckRule(session -> MissingColumns::check);
+    return BoxedUnit.UNIT;
+  }
+}

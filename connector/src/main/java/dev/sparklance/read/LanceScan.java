@@ -1,0 +1,174 @@
+package dev.sparklance.read;
+
+import dev.sparklance.filter.FilterTranslator;
+import dev.sparklance.filter.LanceFilter;
+import dev.sparklance.option.Settings;
+import dev.sparklance.schema.Fields;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.connector.expressions.Expressions;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.read.Batch;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.Statistics;
+import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A read of one version, with what was pushed into it. */
+public final class LanceScan
+    implements Scan, Batch, SupportsReportStatistics, SupportsRuntimeV2Filtering {
+  private static final int MAX_DESCRIBED_FILTER = 1_000;
+
+  /** Without an index, a longer list of join keys costs Lance more than it saves Spark. */
+  private static final int MAX_UNINDEXED_KEYS = 2_000;
+
+  /** The limit counts from the first row, not from the offset. */
+  record Pushed(String predicates, long offset, long limit, boolean counting) {}
+
+  private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
+
+  private final ReadSpec spec;
+  private final Pushed pushed;
+  private final List<LanceFilter> runtimeFilters = new ArrayList<>();
+
+  LanceScan(ReadSpec spec, Pushed pushed) {
+    this.spec = spec;
+    this.pushed = pushed;
+  }
+
+  @Override
+  public StructType readSchema() {
+    return pushed.counting()
+        ? new StructType().add("count", DataTypes.LongType, false)
+        : spec.columns();
+  }
+
+  @Override
+  public String description() {
+    StringBuilder text = new StringBuilder("Lance version " + spec.snapshot().version());
+    text.append(", PushedFilters: ")
+        .append(StringUtils.abbreviate(pushed.predicates(), MAX_DESCRIBED_FILTER));
+    if (pushed.counting()) {
+      text.append(", PushedAggregates: [COUNT(*)]");
+    }
+    if (!spec.order().isEmpty()) {
+      text.append(", PushedTopN: ").append(spec.order());
+    }
+    if (pushed.limit() != ReadSpec.NO_LIMIT) {
+      text.append(", PushedLimit: ").append(pushed.limit());
+    }
+    if (pushed.offset() > 0) {
+      text.append(", PushedOffset: ").append(pushed.offset());
+    }
+    return text.append(", ReadSchema: ").append(readSchema().simpleString()).toString();
+  }
+
+  @Override
+  public Batch toBatch() {
+    return this;
+  }
+
+  @Override
+  public ColumnarSupportMode columnarSupportMode() {
+    return ColumnarSupportMode.SUPPORTED;
+  }
+
+  @Override
+  public InputPartition[] planInputPartitions() {
+    ReadSpec narrowed = spec.where(runtimeFilters);
+    List<Split> splits;
+    if (pushed.counting() && spec.filter() == null) {
+      splits = List.of(new Split(List.of()));
+    } else if (narrowed.limit() == ReadSpec.NO_LIMIT) {
+      splits = new SplitPlanner(narrowed).planWindow(pushed.offset(), pushed.limit());
+    } else {
+      splits = new SplitPlanner(narrowed).planAll();
+    }
+    if (splits.isEmpty() && pushed.counting()) {
+      // The sum of no counts would be NULL.
+      splits = List.of(new Split(List.of()));
+    }
+    return splits.stream()
+        .map(split -> new ScanTask(narrowed, split, pushed.counting()))
+        .toArray(InputPartition[]::new);
+  }
+
+  @Override
+  public PartitionReaderFactory createReaderFactory() {
+    return new ScanTask.Readers();
+  }
+
+  /** Filters are not guessed at: too low an estimate would broadcast a huge table. */
+  @Override
+  public Statistics estimateStatistics() {
+    if (pushed.counting()) {
+      return new Estimate(OptionalLong.of(Long.BYTES), OptionalLong.of(1));
+    }
+    long all = spec.snapshot().countRows();
+    long rows = Math.max(0, Math.min(all, pushed.limit()) - pushed.offset());
+    double share = all == 0 ? 0 : (double) rows / all;
+    return new Estimate(
+        OptionalLong.of((long) (new SplitPlanner(spec).estimateBytes() * share)),
+        OptionalLong.of(rows));
+  }
+
+  /** None once rows are counted or cut off, which must happen before a join filters them. */
+  @Override
+  public NamedReference[] filterAttributes() {
+    if (pushed.counting() || pushed.limit() != ReadSpec.NO_LIMIT || pushed.offset() > 0) {
+      return new NamedReference[0];
+    }
+    FilterTranslator translator = new FilterTranslator(spec.snapshot(), spec.options());
+    return Arrays.stream(spec.columns().fieldNames())
+        .filter(name -> translator.isOrdered(List.of(name)))
+        .map(name -> Expressions.column(QuotingUtils.quoteIdentifier(name)))
+        .toArray(NamedReference[]::new);
+  }
+
+  @Override
+  public void filter(Predicate[] predicates) {
+    FilterTranslator translator = new FilterTranslator(spec.snapshot(), spec.options());
+    for (Predicate predicate : predicates) {
+      if (predicate.children().length <= MAX_UNINDEXED_KEYS
+          || Arrays.stream(predicate.references())
+              .allMatch(column -> usesIndexOn(column.fieldNames()[0]))) {
+        translator.translate(predicate).ifPresent(runtimeFilters::add);
+      }
+    }
+  }
+
+  /** Whether a filter on a column's values would be answered by an index. */
+  public boolean usesIndexOn(String column) {
+    List<Integer> id =
+        spec.snapshot().schema().find(List.of(column)).map(Fields::id).stream().toList();
+    return spec.options().get(Settings.USE_INDEX)
+        && spec.snapshot().indexes().stream()
+            .anyMatch(
+                index ->
+                    Set.of("btree", "bitmap").contains(index.type())
+                        && index.fieldIds().equals(id));
+  }
+
+  /** Spark reuses the result of an equal scan. It compares runtime filters itself. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof LanceScan scan && spec.equals(scan.spec) && pushed.equals(scan.pushed);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(spec, pushed);
+  }
+}

@@ -1,0 +1,183 @@
+package dev.sparklance.read;
+
+import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.filter.FilterTranslator;
+import dev.sparklance.filter.LanceFilter;
+import dev.sparklance.filter.RowCondition;
+import dev.sparklance.option.FileFormat;
+import dev.sparklance.option.Settings;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.NullOrdering;
+import org.apache.spark.sql.connector.expressions.SortDirection;
+import org.apache.spark.sql.connector.expressions.SortOrder;
+import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
+import org.apache.spark.sql.connector.expressions.aggregate.CountStar;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.SupportsPushDownAggregates;
+import org.apache.spark.sql.connector.read.SupportsPushDownLimit;
+import org.apache.spark.sql.connector.read.SupportsPushDownOffset;
+import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.connector.read.SupportsPushDownTopN;
+import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
+import org.apache.spark.sql.types.StructType;
+
+/** Takes from Spark the parts of a query that Lance can do. */
+public final class LanceScanBuilder
+    implements SupportsPushDownV2Filters,
+        SupportsPushDownRequiredColumns,
+        SupportsPushDownLimit,
+        SupportsPushDownOffset,
+        SupportsPushDownTopN,
+        SupportsPushDownAggregates {
+  /** Lance sorts in memory, so a longer top-N is left to Spark, which can spill. */
+  private static final int MAX_TOP_N = 100_000;
+
+  private static final int MAX_FILTERS = 200;
+
+  private final TableState table;
+  private final FilterTranslator translator;
+  private final boolean enabled;
+  private final List<Predicate> offered = new ArrayList<>();
+  private final List<Predicate> pushed = new ArrayList<>();
+  private final List<LanceFilter> filters = new ArrayList<>();
+  private StructType columns;
+  private List<ScanRequest.Ordering> order = List.of();
+  private long limit = ReadSpec.NO_LIMIT;
+  private long offset;
+  private boolean counting;
+
+  public LanceScanBuilder(TableState table) {
+    this.table = table;
+    this.translator = new FilterTranslator(table.snapshot(), table.options());
+    this.enabled = table.options().get(Settings.PUSHDOWN);
+    this.columns = table.columns();
+  }
+
+  @Override
+  public Predicate[] pushPredicates(Predicate[] predicates) {
+    List<Predicate> forSpark = new ArrayList<>();
+    for (Predicate predicate : predicates) {
+      offered.add(predicate);
+      Optional<LanceFilter> filter =
+          translator.translate(predicate).filter(unused -> filters.size() < MAX_FILTERS);
+      if (filter.isPresent()) {
+        pushed.add(predicate);
+        filters.add(filter.get());
+      }
+      if (filter.isEmpty() || !filter.get().exact()) {
+        forSpark.add(predicate);
+      }
+    }
+    return forSpark.toArray(Predicate[]::new);
+  }
+
+  @Override
+  public Predicate[] pushedPredicates() {
+    return pushed.toArray(Predicate[]::new);
+  }
+
+  @Override
+  public void pruneColumns(StructType required) {
+    if (!counting) {
+      columns = required;
+    }
+  }
+
+  @Override
+  public boolean pushLimit(int rows) {
+    if (!enabled || counting || offset > 0) {
+      return false;
+    }
+    limit = Math.min(limit, rows);
+    return true;
+  }
+
+  @Override
+  public boolean pushTopN(SortOrder[] orders, int rows) {
+    List<ScanRequest.Ordering> columnOrders =
+        Arrays.stream(orders).flatMap(each -> ordering(each).stream()).toList();
+    if (columnOrders.size() < orders.length
+        || rows > MAX_TOP_N
+        || limit != ReadSpec.NO_LIMIT
+        || !pushLimit(rows)) {
+      return false;
+    }
+    order = columnOrders;
+    return true;
+  }
+
+  @Override
+  public boolean isPartiallyPushed() {
+    return !knowsPositions();
+  }
+
+  @Override
+  public boolean pushOffset(int rows) {
+    if (!enabled || counting || !knowsPositions()) {
+      return false;
+    }
+    offset += rows;
+    return true;
+  }
+
+  @Override
+  public boolean supportCompletePushDown(Aggregation aggregation) {
+    return isCount(aggregation) && filters.isEmpty();
+  }
+
+  @Override
+  public boolean pushAggregation(Aggregation aggregation) {
+    counting = isCount(aggregation);
+    if (counting) {
+      columns = new StructType();
+    }
+    return counting;
+  }
+
+  @Override
+  public Scan build() {
+    table.scans().add(List.copyOf(offered));
+    Snapshot snapshot = table.snapshot();
+    SchemaDrift.requireReadable(snapshot, columns, table.options());
+    SchemaDrift.requireReadable(
+        snapshot, RowCondition.columnsOf(pushed, table.columns()), table.options());
+    long limitPerSplit = knowsPositions() ? ReadSpec.NO_LIMIT : limit;
+    ReadSpec spec =
+        new ReadSpec(snapshot, columns, null, order, limitPerSplit, table.options()).where(filters);
+    return new LanceScan(spec, new LanceScan.Pushed(pushed.toString(), offset, limit, counting));
+  }
+
+  /** Whether the planner can tell in which fragment the n-th row of the result lies. */
+  private boolean knowsPositions() {
+    return filters.isEmpty() && order.isEmpty() && table.snapshot().format() != FileFormat.LEGACY;
+  }
+
+  private boolean isCount(Aggregation aggregation) {
+    return enabled
+        && limit == ReadSpec.NO_LIMIT
+        && offset == 0
+        && aggregation.groupByExpressions().length == 0
+        && aggregation.aggregateExpressions().length == 1
+        && aggregation.aggregateExpressions()[0] instanceof CountStar;
+  }
+
+  private Optional<ScanRequest.Ordering> ordering(SortOrder order) {
+    if (order.expression() instanceof NamedReference column
+        && column.fieldNames().length == 1
+        && column.fieldNames()[0].matches("\\w+")
+        && translator.isOrdered(List.of(column.fieldNames()))) {
+      return Optional.of(
+          new ScanRequest.Ordering(
+              column.fieldNames()[0],
+              order.direction() == SortDirection.ASCENDING,
+              order.nullOrdering() == NullOrdering.NULLS_FIRST));
+    }
+    return Optional.empty();
+  }
+}

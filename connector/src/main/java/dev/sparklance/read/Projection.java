@@ -1,0 +1,83 @@
+package dev.sparklance.read;
+
+import dev.sparklance.engine.Batches;
+import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.option.Settings;
+import dev.sparklance.read.vector.ColumnContext;
+import dev.sparklance.read.vector.Columns;
+import dev.sparklance.read.vector.FragmentIdColumn;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** Maps the columns that Spark wants to those that Lance is asked for, and back. */
+final class Projection {
+  private final ReadSpec spec;
+  private final List<ColumnSource> sources;
+
+  Projection(ReadSpec spec) {
+    this(spec, true);
+  }
+
+  /** {@code pruneStructs} suits a scan, which returns a struct's fields as flat columns. */
+  Projection(ReadSpec spec, boolean pruneStructs) {
+    this.spec = spec;
+    boolean byName =
+        Arrays.stream(spec.columns().fieldNames()).allMatch(ScanRequest::isAddressable);
+    this.sources =
+        Arrays.stream(spec.columns().fields())
+            .map(column -> source(column, pruneStructs && byName))
+            .toList();
+  }
+
+  List<List<String>> paths() {
+    return sources.stream().flatMap(source -> source.paths().stream()).distinct().toList();
+  }
+
+  ColumnarBatch present(Batches batch) {
+    return new ColumnarBatch(
+        sources.stream().map(source -> source.column(batch)).toArray(ColumnVector[]::new),
+        batch.rows());
+  }
+
+  private ColumnSource source(StructField column, boolean pruneStructs) {
+    List<String> path = List.of(column.name());
+    Optional<Field> stored = spec.snapshot().schema().find(path);
+    if (stored.isEmpty()) {
+      return metadata(column.name());
+    }
+    Optional<ColumnSource> pruned = pruneStructs ? PrunedStruct.of(spec, column) : Optional.empty();
+    return pruned.orElseGet(() -> whole(spec, path, column.dataType()));
+  }
+
+  static ColumnSource whole(ReadSpec spec, List<String> path, DataType type) {
+    boolean truncatesNanos = spec.options().get(Settings.NANOS).equals("truncate");
+    return ColumnSource.of(
+        path,
+        batch ->
+            Columns.of(
+                batch.vector(path),
+                type,
+                new ColumnContext(
+                    spec.snapshot().table(),
+                    String.join(".", path),
+                    truncatesNanos,
+                    batch.dictionaries())));
+  }
+
+  private ColumnSource metadata(String name) {
+    if (name.equals(MetadataColumns.FRAGMENT_ID)) {
+      return ColumnSource.of(
+          ColumnSource.ROW_ADDRESS,
+          batch ->
+              new FragmentIdColumn(Columns.ofRowNumbers(batch.vector(ColumnSource.ROW_ADDRESS))));
+    }
+    return ColumnSource.of(
+        List.of(name), batch -> Columns.ofRowNumbers(batch.vector(List.of(name))));
+  }
+}

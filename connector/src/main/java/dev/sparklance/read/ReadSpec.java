@@ -1,0 +1,55 @@
+package dev.sparklance.read;
+
+import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.filter.LanceFilter;
+import dev.sparklance.option.Options;
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to read from each split of a version.
+ *
+ * @param columns stored and metadata columns, with structs cut down to the fields wanted
+ * @param filter in Lance's SQL
+ * @param limit the most rows wanted from one split, first in {@code order} if there is one
+ */
+public record ReadSpec(
+    Snapshot snapshot,
+    StructType columns,
+    @Nullable String filter,
+    List<ScanRequest.Ordering> order,
+    long limit,
+    Options options)
+    implements Serializable {
+  public static final long NO_LIMIT = Long.MAX_VALUE;
+
+  /** All rows of these columns. */
+  public static ReadSpec of(Snapshot snapshot, StructType columns, Options options) {
+    return new ReadSpec(snapshot, columns, null, List.of(), NO_LIMIT, options);
+  }
+
+  /** This read, of only the rows that also pass these filters. */
+  public ReadSpec where(List<LanceFilter> filters) {
+    if (filters.isEmpty()) {
+      return this;
+    }
+    String added = LanceFilter.allOf(filters).sql();
+    return new ReadSpec(
+        snapshot,
+        columns,
+        filter == null ? added : filter + " AND " + added,
+        order,
+        limit,
+        options);
+  }
+
+  /**
+   * Whether Lance picks or orders rows, so that a row's place in the result is not its position.
+   */
+  boolean isSelective() {
+    return filter != null || !order.isEmpty();
+  }
+}

@@ -1,0 +1,91 @@
+package dev.sparklance.read;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.filter.FilterTranslator;
+import dev.sparklance.filter.LanceFilter;
+import dev.sparklance.filter.RowCondition;
+import dev.sparklance.option.Options;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongConsumer;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Finds the rows that satisfy predicates: Lance narrows them down, and Spark's own code decides.
+ */
+public final class RowFinder implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  private final StructType columns;
+  private final RowCondition condition;
+  private final ArrayList<LanceFilter> filters = new ArrayList<>();
+  private final Options options;
+
+  /** Predicates that cannot be evaluated, such as those on metadata columns, are left out. */
+  public RowFinder(TableState table, List<Predicate> offered) {
+    Set<String> names = Set.of(table.columns().fieldNames());
+    List<Predicate> predicates =
+        offered.stream()
+            .filter(RowCondition::canEvaluate)
+            .filter(
+                predicate ->
+                    Arrays.stream(predicate.references())
+                        .allMatch(column -> names.contains(column.fieldNames()[0])))
+            .toList();
+    columns =
+        RowCondition.columnsOf(predicates, table.columns())
+            .add(ScanRequest.ROW_ADDRESS, DataTypes.LongType, false);
+    condition = RowCondition.of(predicates, columns);
+    options = table.options();
+    FilterTranslator translator = new FilterTranslator(table.snapshot(), options);
+    predicates.forEach(predicate -> translator.translate(predicate).ifPresent(filters::add));
+  }
+
+  public ReadSpec spec(Snapshot snapshot) {
+    return ReadSpec.of(snapshot, columns, options).where(filters);
+  }
+
+  /** Reports the address of each match in a split. */
+  public void find(Snapshot snapshot, Split split, LongConsumer addresses) {
+    var matches = condition.compile();
+    SplitReader.forEachRow(
+        spec(snapshot),
+        split,
+        row -> {
+          if (matches.test(row)) {
+            addresses.accept(row.getLong(columns.size() - 1));
+          }
+        });
+  }
+
+  /** Counts the matches, and with them the rows on which the predicates fail. */
+  long countAtLeast(Snapshot snapshot, List<DataFragment> fragments) {
+    if (columns.size() == 1) {
+      return DataFragment.liveRows(fragments);
+    }
+    var matches = condition.compile();
+    LongAdder count = new LongAdder();
+    ReadSpec spec = spec(snapshot);
+    for (Split split : new SplitPlanner(spec).planFragments(fragments)) {
+      SplitReader.forEachRow(
+          spec,
+          split,
+          row -> {
+            try {
+              count.add(matches.test(row) ? 1 : 0);
+            } catch (RuntimeException e) {
+              count.increment();
+            }
+          });
+    }
+    return count.sum();
+  }
+}

@@ -1,0 +1,30 @@
+package dev.sparklance.read;
+
+import dev.sparklance.engine.DataFragment;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * The rows that one task reads.
+ *
+ * @param slices none for a table so old that it can only be read whole
+ */
+public record Split(List<Slice> slices) implements Serializable {
+  /**
+   * A run of one fragment's rows. The bounds count live rows, or stored rows in a selective read.
+   *
+   * @param position the number of live rows in the table before this fragment
+   */
+  public record Slice(Extent fragment, long position, long from, long to, boolean whole)
+      implements Serializable {}
+
+  /** What a task needs to know of a fragment. */
+  public record Extent(int id, long liveRows, long bytesPerRow) implements Serializable {
+    static Extent of(DataFragment fragment) {
+      return new Extent(
+          fragment.id(),
+          fragment.liveRows(),
+          fragment.bytes() / Math.max(1, fragment.storedRows()));
+    }
+  }
+}

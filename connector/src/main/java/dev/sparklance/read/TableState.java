@@ -1,0 +1,29 @@
+package dev.sparklance.read;
+
+import dev.sparklance.commit.ReadSet;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.option.Options;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A table as one scan or write of a query finds it.
+ *
+ * @param columns the schema that the query was analyzed against
+ * @param scans the filters offered to each of the query's scans of this table
+ */
+public record TableState(
+    Snapshot snapshot, StructType columns, Options options, List<List<Predicate>> scans) {
+  /** The rows that the query has read. Call it once the query has run. */
+  public ReadSet readSet() {
+    List<RowFinder> finders = new ArrayList<>();
+    return (version, fragments) -> {
+      if (finders.isEmpty()) {
+        scans.stream().distinct().forEach(offered -> finders.add(new RowFinder(this, offered)));
+      }
+      return finders.stream().mapToLong(finder -> finder.countAtLeast(version, fragments)).sum();
+    };
+  }
+}

@@ -1,0 +1,106 @@
+package dev.sparklance.schema;
+
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
+
+/**
+ * A table's columns as Lance stores them. A stored field carries its id in its metadata, and a
+ * dictionary has the type of its values.
+ */
+public final class TableSchema implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  private transient Schema arrow;
+
+  public TableSchema(List<Field> fields, Map<String, String> metadata) {
+    arrow = new Schema(fields, metadata);
+  }
+
+  public Schema arrow() {
+    return arrow;
+  }
+
+  public List<Field> fields() {
+    return arrow.getFields();
+  }
+
+  public Map<String, String> metadata() {
+    return arrow.getCustomMetadata();
+  }
+
+  /** Every field at every depth. */
+  public Stream<Field> flatten() {
+    return fields().stream().flatMap(Fields::flatten);
+  }
+
+  /** The field at a path that passes through structs only. */
+  public Optional<Field> find(List<String> path) {
+    Optional<Field> field = Fields.named(fields(), path.get(0));
+    for (String name : path.subList(1, path.size())) {
+      field =
+          field
+              .filter(Fields::isPlainStruct)
+              .flatMap(parent -> Fields.named(parent.getChildren(), name));
+    }
+    return field;
+  }
+
+  /** Whether a field reads as NULL when a struct above it is. A required one holds a filler. */
+  public boolean showsNullParents(List<String> path) {
+    boolean nullableAbove = false;
+    for (int length = 1; length <= path.size(); length++) {
+      boolean nullable = find(path.subList(0, length)).map(Field::isNullable).orElse(false);
+      if (nullableAbove && !nullable) {
+        return false;
+      }
+      nullableAbove |= nullable;
+    }
+    return true;
+  }
+
+  public TableSchema withFields(List<Field> fields) {
+    return new TableSchema(fields, metadata());
+  }
+
+  public TableSchema withoutIds() {
+    return withFields(fields().stream().map(Fields::withoutIds).toList());
+  }
+
+  /** Whether files written for one schema are right for the other. Comments do not count. */
+  public boolean storesLike(TableSchema other) {
+    return layout().equals(other.layout());
+  }
+
+  private List<List<Object>> layout() {
+    return flatten()
+        .map(
+            field ->
+                List.<Object>of(
+                    Fields.id(field),
+                    field.getName(),
+                    field.isNullable(),
+                    field.getChildren().size(),
+                    LanceTypeNames.describe(field),
+                    field.getMetadata().getOrDefault(Fields.SPARK_TYPE, "")))
+        .toList();
+  }
+
+  private void writeObject(ObjectOutputStream out) throws IOException {
+    out.defaultWriteObject();
+    out.writeObject(arrow.serializeAsMessage());
+  }
+
+  private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+    in.defaultReadObject();
+    arrow = Schema.deserializeMessage(ByteBuffer.wrap((byte[]) in.readObject()));
+  }
+}

@@ -1,0 +1,32 @@
+package dev.sparklance.spark;
+
+import java.io.Serializable;
+import java.util.List;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+
+/** Runs work of our own as a Spark job. */
+public final class Cluster {
+  /** A function that can be sent to executors. */
+  public interface Work<T, R> extends Serializable {
+    R apply(T item) throws Exception;
+  }
+
+  private Cluster() {}
+
+  /** Runs one task for each item, and returns the results in order. */
+  @SuppressWarnings("unchecked")
+  public static <T extends Serializable, R extends Serializable> List<R> map(
+      List<T> items, Work<T, R> work) {
+    if (items.isEmpty()) {
+      return List.of();
+    }
+    return JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext())
+        .parallelize(items.stream().map(Shipped::new).toList(), items.size())
+        .map(item -> new Shipped(work.apply((T) item.open())))
+        .collect()
+        .stream()
+        .map(result -> (R) result.open())
+        .toList();
+  }
+}

@@ -1,0 +1,143 @@
+package dev.sparklance.write;
+
+import dev.sparklance.commit.CommitResult;
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.option.Settings;
+import dev.sparklance.spark.Shipped;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.connector.distributions.Distribution;
+import org.apache.spark.sql.connector.distributions.Distributions;
+import org.apache.spark.sql.connector.expressions.Expressions;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.expressions.SortOrder;
+import org.apache.spark.sql.connector.metric.CustomMetric;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
+import org.apache.spark.sql.connector.write.BatchWrite;
+import org.apache.spark.sql.connector.write.DataWriterFactory;
+import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
+import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.VariantType;
+
+/** A job whose tasks write data files, which the driver then hands to {@code completion}. */
+final class LanceWrite implements Write, RequiresDistributionAndOrdering {
+  /** Takes over the files of a job that succeeded, and commits them now or later. */
+  interface Completion {
+    Optional<CommitResult> complete(List<DataFragment> written);
+  }
+
+  private final TaskWriter.Factory tasks;
+  private final Completion completion;
+  private Optional<CommitResult> result = Optional.empty();
+  private boolean handedOver;
+
+  LanceWrite(TaskWriter.Factory tasks, Completion completion) {
+    this.tasks = tasks;
+    this.completion = completion;
+  }
+
+  @Override
+  public String description() {
+    return "Lance write to " + tasks.files().table();
+  }
+
+  @Override
+  public String toString() {
+    return description();
+  }
+
+  @Override
+  public BatchWrite toBatch() {
+    return new BatchWrite() {
+      @Override
+      public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
+        return tasks;
+      }
+
+      /** Any attempt of a task may finish, since only the one that the driver hears of counts. */
+      @Override
+      public boolean useCommitCoordinator() {
+        return false;
+      }
+
+      @Override
+      public void commit(WriterCommitMessage[] messages) {
+        handedOver = true;
+        result = completion.complete(written(messages));
+      }
+
+      @Override
+      public void abort(WriterCommitMessage[] messages) {
+        // After a failed commit, only the committer knows whether a version may name the files.
+        if (!handedOver) {
+          TableDirectory.discard(tasks.files().table(), written(messages));
+          TableDirectory.removeIfEmpty(tasks.files().table());
+        }
+      }
+
+      @Override
+      public String toString() {
+        return description();
+      }
+    };
+  }
+
+  @Override
+  public CustomMetric[] supportedCustomMetrics() {
+    return WriteMetrics.supported();
+  }
+
+  @Override
+  public CustomTaskMetric[] reportDriverMetrics() {
+    return WriteMetrics.of(result);
+  }
+
+  @Override
+  public int requiredNumPartitions() {
+    return tasks.files().options().find(Settings.WRITE_PARALLELISM).orElse(0);
+  }
+
+  /** Spark sets the number of tasks only with a clustering, so rows are spread by all they hold. */
+  @Override
+  public Distribution requiredDistribution() {
+    if (requiredNumPartitions() == 0) {
+      return Distributions.unspecified();
+    }
+    var columns =
+        Arrays.stream(tasks.source().fields())
+            .filter(
+                field ->
+                    !field
+                        .dataType()
+                        .existsRecursively(
+                            type -> type instanceof MapType || type instanceof VariantType))
+            .map(field -> Expressions.column(QuotingUtils.quoteIdentifier(field.name())))
+            .toArray(NamedReference[]::new);
+    if (columns.length == 0) {
+      throw tasks
+          .files()
+          .table()
+          .refusal(
+              "write_parallelism needs a column that holds no map or variant. Use repartition"
+                  + " instead.");
+    }
+    return Distributions.clustered(columns);
+  }
+
+  @Override
+  public SortOrder[] requiredOrdering() {
+    return new SortOrder[0];
+  }
+
+  private static List<DataFragment> written(WriterCommitMessage[] messages) {
+    return Shipped.openAll(messages, TaskWriter.Result.class).stream()
+        .flatMap(task -> task.written().stream())
+        .toList();
+  }
+}

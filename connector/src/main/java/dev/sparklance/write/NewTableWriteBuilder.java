@@ -1,0 +1,50 @@
+package dev.sparklance.write;
+
+import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.DefineTable;
+import dev.sparklance.commit.TableDefinition;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
+import org.apache.spark.sql.connector.write.SupportsTruncate;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+
+/** Writes a table that takes its schema from the DataFrame: one at a new path, or one replaced. */
+public final class NewTableWriteBuilder implements SupportsTruncate, SupportsDynamicOverwrite {
+  private final TableRequest request;
+  private final LogicalWriteInfo info;
+  private DefineTable.Intent intent = DefineTable.Intent.APPEND;
+
+  public NewTableWriteBuilder(TableRequest request, LogicalWriteInfo info) {
+    this.request = request;
+    this.info = info;
+  }
+
+  @Override
+  public WriteBuilder truncate() {
+    intent = DefineTable.Intent.REPLACE;
+    return this;
+  }
+
+  @Override
+  public WriteBuilder overwriteDynamicPartitions() {
+    return truncate();
+  }
+
+  @Override
+  public Write build() {
+    if (request.replaced().isPresent() && intent != DefineTable.Intent.REPLACE) {
+      throw request
+          .table()
+          .refusal(
+              "overwriteSchema applies only to mode(\"overwrite\"). Leave it out of an append.");
+    }
+    TableDefinition definition = request.define(info.options().asCaseSensitiveMap());
+    return new LanceWrite(
+        new TaskWriter.Factory(definition.files(), info.schema(), null),
+        written ->
+            Committer.commit(
+                new DefineTable(definition, request.replaced(), intent, written),
+                definition.files().options()));
+  }
+}

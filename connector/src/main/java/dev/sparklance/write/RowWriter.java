@@ -1,0 +1,127 @@
+package dev.sparklance.write;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.FileSpec;
+import dev.sparklance.engine.FragmentWriter;
+import dev.sparklance.engine.TableRef;
+import dev.sparklance.option.Settings;
+import dev.sparklance.write.column.RowBuffer;
+import java.util.List;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+
+/** Writes one task's rows as data files, and decides where batches and files end. */
+public final class RowWriter implements AutoCloseable {
+  private static final int BATCH_ROWS = 16_384;
+
+  /** Arrow pools buffers of up to 4 MiB. A larger one is mapped and faulted in anew each time. */
+  private static final long BATCH_BYTES = 3 << 20;
+
+  /** Readers size batches from a few rows of a file, so far wider rows start a new one. */
+  private static final long WIDE_ROW = 16 << 10;
+
+  private static final int FAR_WIDER = 16;
+
+  private final TableRef table;
+  private final RowBuffer buffer;
+  private final FragmentWriter files;
+  private final long maxFileRows;
+  private final long maxFileBytes;
+  private long rowsSent;
+  private long fileRows;
+  private long fileBytes;
+  private int filesStarted;
+  private boolean finished;
+
+  public RowWriter(FileSpec spec, StructType source) {
+    table = spec.table();
+    buffer = new RowBuffer(spec.schema().fields(), source, spec.format());
+    files = new FragmentWriter(spec);
+    maxFileRows = spec.options().get(Settings.MAX_ROWS_PER_FILE);
+    maxFileBytes = spec.options().get(Settings.MAX_BYTES_PER_FILE);
+  }
+
+  public void write(InternalRow row) {
+    try {
+      buffer.add(row);
+    } catch (IllegalArgumentException e) {
+      throw table.refusal(String.valueOf(e.getMessage()));
+    }
+    flushIfFull();
+  }
+
+  /** See {@link RowBuffer#add(InternalRow[], int[])}. */
+  public void write(InternalRow[] sources, int[] ordinals) {
+    try {
+      buffer.add(sources, ordinals);
+    } catch (IllegalArgumentException e) {
+      throw table.refusal(String.valueOf(e.getMessage()));
+    }
+    flushIfFull();
+  }
+
+  /** Completes the files, in the order of their rows. It can be called again. */
+  public List<DataFragment> finish() {
+    flush();
+    List<DataFragment> written = files.finish();
+    fileBytes = 0;
+    finished = true;
+    return written;
+  }
+
+  /** Deletes the files, even complete ones. */
+  public void abort() {
+    files.abort();
+  }
+
+  /** An open file counts with the size of its values before encoding. */
+  public WriteProgress progress() {
+    long complete = files.written().stream().mapToLong(DataFragment::bytes).sum();
+    return new WriteProgress(rowsSent + buffer.rows(), complete + fileBytes, filesStarted);
+  }
+
+  @Override
+  public void close() {
+    if (!finished) {
+      abort();
+    }
+    buffer.close();
+  }
+
+  private void flushIfFull() {
+    if (buffer.rows() >= BATCH_ROWS
+        || buffer.bytes() >= BATCH_BYTES
+        || isFull(buffer.rows(), buffer.bytes())) {
+      flush();
+    }
+  }
+
+  private boolean isFull(long moreRows, long moreBytes) {
+    return fileRows + moreRows >= maxFileRows || fileBytes + moreBytes >= maxFileBytes;
+  }
+
+  private void flush() {
+    int rows = buffer.rows();
+    long bytes = buffer.bytes();
+    if (rows == 0) {
+      return;
+    }
+    if (fileRows > 0 && bytes / rows > Math.max(WIDE_ROW, FAR_WIDER * fileBytes / fileRows)) {
+      endFile();
+    }
+    files.write(buffer.take());
+    filesStarted += fileRows == 0 ? 1 : 0;
+    rowsSent += rows;
+    fileRows += rows;
+    fileBytes += bytes;
+    if (isFull(0, 0)) {
+      endFile();
+    }
+  }
+
+  private void endFile() {
+    files.endFile();
+    fileRows = 0;
+    fileBytes = 0;
+  }
+}

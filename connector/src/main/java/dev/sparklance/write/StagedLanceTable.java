@@ -1,0 +1,103 @@
+package dev.sparklance.write;
+
+import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.DefineTable;
+import dev.sparklance.commit.TableDefinition;
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.TableDirectory;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsTruncate;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A CREATE or REPLACE, with or without rows, that becomes one version or nothing. */
+public final class StagedLanceTable implements StagedTable, SupportsWrite {
+  private final TableRequest request;
+  private final DefineTable.Intent intent;
+  private final Runnable afterCommit;
+  private @Nullable TableDefinition definition;
+  private List<DataFragment> written = List.of();
+  private boolean handedOver;
+
+  /** {@code afterCommit} lets a catalog record the table once it exists. */
+  public StagedLanceTable(TableRequest request, DefineTable.Intent intent, Runnable afterCommit) {
+    this.request = request;
+    this.intent = intent;
+    this.afterCommit = afterCommit;
+  }
+
+  @Override
+  public String name() {
+    return request.table().name();
+  }
+
+  @Override
+  @SuppressWarnings("deprecation")
+  public StructType schema() {
+    return request.columns();
+  }
+
+  /** The write's options may still declare types, so Spark must not cast to these columns. */
+  @Override
+  public Set<TableCapability> capabilities() {
+    return EnumSet.of(
+        TableCapability.BATCH_WRITE, TableCapability.TRUNCATE, TableCapability.ACCEPT_ANY_SCHEMA);
+  }
+
+  @Override
+  public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    return new SupportsTruncate() {
+      @Override
+      public WriteBuilder truncate() {
+        return this;
+      }
+
+      @Override
+      public Write build() {
+        TableDefinition withOptions = request.define(info.options().asCaseSensitiveMap());
+        return new LanceWrite(
+            new TaskWriter.Factory(withOptions.files(), info.schema(), null),
+            files -> {
+              definition = withOptions;
+              written = files;
+              return Optional.empty();
+            });
+      }
+    };
+  }
+
+  @Override
+  public void commitStagedChanges() {
+    TableDefinition chosen = definition == null ? request.define(Map.of()) : definition;
+    handedOver = true;
+    try {
+      Committer.commit(
+          new DefineTable(chosen, request.replaced(), intent, written), chosen.files().options());
+    } catch (DefineTable.LostCreation e) {
+      ExceptionUtils.<RuntimeException>rethrow(
+          new TableAlreadyExistsException(QuotingUtils.quoteIdentifier(name())));
+    }
+    afterCommit.run();
+  }
+
+  @Override
+  public void abortStagedChanges() {
+    if (!handedOver) {
+      TableDirectory.discard(request.table(), written);
+      TableDirectory.removeIfEmpty(request.table());
+    }
+  }
+}

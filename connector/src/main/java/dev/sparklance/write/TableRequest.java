@@ -1,0 +1,104 @@
+package dev.sparklance.write;
+
+import dev.sparklance.commit.TableDefinition;
+import dev.sparklance.engine.FileSpec;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.engine.TableRef;
+import dev.sparklance.option.FileFormat;
+import dev.sparklance.option.Options;
+import dev.sparklance.option.Setting;
+import dev.sparklance.option.SettingKeys;
+import dev.sparklance.option.Settings;
+import dev.sparklance.schema.Compression;
+import dev.sparklance.schema.Declarations;
+import dev.sparklance.schema.FieldBuilder;
+import dev.sparklance.schema.Fields;
+import dev.sparklance.schema.SchemaRules;
+import dev.sparklance.schema.SparkTypes;
+import dev.sparklance.schema.TableSchema;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * What a user asks of a table that is to be created or replaced.
+ *
+ * @param properties table properties, and Spark's own notes among them
+ * @param replaced the version that the table has now, if it exists
+ */
+public record TableRequest(
+    TableRef table,
+    StructType columns,
+    Map<String, String> properties,
+    Optional<Snapshot> replaced) {
+  private static final Set<String> SPARKS_NOTES =
+      Set.of(
+          "provider", "location", "path", "owner", "external", "is_managed_location", "table_type");
+
+  public static void refusePartitioning(TableRef table, Transform[] partitions) {
+    if (partitions.length > 0) {
+      throw table.refusal(
+          "it cannot be partitioned or clustered by %s, as Lance has no partitions. Leave that out, and index the columns that you filter by."
+              .formatted(Arrays.toString(partitions)));
+    }
+  }
+
+  /** The properties that a user typed, without those that Spark added. */
+  public static Map<String, String> usersOwn(Map<String, String> properties) {
+    Map<String, String> own = new HashMap<>(properties);
+    own.keySet()
+        .removeIf(key -> SPARKS_NOTES.contains(key) || key.startsWith(TableCatalog.OPTION_PREFIX));
+    return own;
+  }
+
+  /** Checks the request, with the options of the write that comes with it. */
+  public TableDefinition define(Map<String, String> writeOptions) {
+    return table.naming(
+        () -> {
+          Map<String, String> own = usersOwn(properties);
+          Map<String, String> declared = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+          declared.putAll(own);
+          declared.putAll(writeOptions);
+          own.keySet().removeIf(Declarations::isDeclaration);
+          own.forEach(Options::checkProperty);
+          Options options = Options.of(writeOptions).withTable(own);
+          WriteOptions.refusePastVersion(options);
+          own.keySet()
+              .removeIf(
+                  key ->
+                      SettingKeys.find(key)
+                          .filter(setting -> setting.reach() == Setting.Reach.CREATION)
+                          .isPresent());
+
+          List<Field> fields =
+              new FieldBuilder(new Declarations(declared), SparkTypes.of(options)).build(columns);
+          FileFormat format = options.get(Settings.DATA_STORAGE_VERSION);
+          SchemaRules.check(fields, format);
+          if (replaced.isEmpty()) {
+            TableDirectory.requireVacant(table);
+          }
+          TableSchema schema = Compression.apply(new TableSchema(fields, Map.of()), options);
+          return new TableDefinition(
+              new FileSpec(table, schema, format, options), stableRowIds(schema, options), own);
+        });
+  }
+
+  private boolean stableRowIds(TableSchema schema, Options options) {
+    if (replaced.isEmpty()) {
+      return options
+          .find(Settings.STABLE_ROW_IDS)
+          .orElseGet(() -> schema.flatten().anyMatch(Fields::isBlob));
+    }
+    WriteOptions.refuseOtherRowIds(replaced.get(), options.own(Settings.STABLE_ROW_IDS));
+    return replaced.get().hasStableRowIds();
+  }
+}

@@ -1,0 +1,165 @@
+package dev.sparklance.write;
+
+import dev.sparklance.commit.AppendRows;
+import dev.sparklance.commit.Change;
+import dev.sparklance.commit.ChangeRows;
+import dev.sparklance.commit.CommitNote;
+import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.DefineTable;
+import dev.sparklance.commit.Deletions;
+import dev.sparklance.commit.TableDefinition;
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.FileSpec;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.filter.RowCondition;
+import dev.sparklance.option.FileFormat;
+import dev.sparklance.option.Settings;
+import dev.sparklance.read.RowFinder;
+import dev.sparklance.read.SplitPlanner;
+import dev.sparklance.read.TableState;
+import dev.sparklance.schema.Compression;
+import dev.sparklance.schema.SchemaRules;
+import dev.sparklance.schema.TableSchema;
+import dev.sparklance.spark.Cluster;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
+import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
+import org.apache.spark.sql.connector.write.Write;
+import org.apache.spark.sql.connector.write.WriteBuilder;
+import org.jspecify.annotations.Nullable;
+
+/** Appends to a table, or overwrites all its rows or those that meet a condition. */
+public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
+  private final TableState table;
+  private final Snapshot base;
+  private final LogicalWriteInfo info;
+  private boolean overwriting;
+  private List<Predicate> condition = List.of();
+
+  public TableWriteBuilder(TableState table, LogicalWriteInfo info) {
+    this.table = table;
+    this.base = table.snapshot();
+    this.info = info;
+  }
+
+  @Override
+  public WriteBuilder overwrite(Predicate[] predicates) {
+    overwriting = true;
+    condition =
+        Arrays.stream(predicates)
+            .filter(predicate -> !predicate.name().equals("ALWAYS_TRUE"))
+            .toList();
+    for (Predicate predicate : condition) {
+      if (!RowCondition.canEvaluate(predicate)) {
+        throw base.table()
+            .refusal(
+                "the overwrite condition %s cannot be evaluated exactly. Use MERGE, or a simpler condition."
+                    .formatted(predicate));
+      }
+    }
+    return this;
+  }
+
+  /** A table without partitions is one partition. */
+  @Override
+  public WriteBuilder overwriteDynamicPartitions() {
+    return truncate();
+  }
+
+  @Override
+  public Write build() {
+    WriteOptions.refuseOtherRowIds(base, table.options().given(Settings.STABLE_ROW_IDS));
+    WriteOptions.refuseOtherTypes(table, info.options().asCaseSensitiveMap());
+    FileFormat format = table.options().given(Settings.DATA_STORAGE_VERSION).orElse(base.format());
+    if (format != base.format()) {
+      return convertTo(format);
+    }
+    FileSpec files = FileSpec.matching(base, table.options());
+    if (!condition.isEmpty()) {
+      var required =
+          new TaskWriter.Requirement(
+              RowCondition.of(condition, info.schema()),
+              condition.toString(),
+              RowCondition.columnsOf(condition, info.schema()));
+      return write(files, required, this::replaceWhere);
+    }
+    return write(
+        files,
+        null,
+        written ->
+            overwriting
+                ? ChangeRows.overwrite(base, written, "overwrite")
+                : append(files, written));
+  }
+
+  /** Rows that depend on what the statement read, as an insert-only MERGE's do, are DML. */
+  private Change append(FileSpec files, List<DataFragment> written) {
+    return table.scans().isEmpty()
+        ? new AppendRows(base, files, written)
+        : new ChangeRows(
+            base,
+            table.readSet(),
+            new Deletions(),
+            written,
+            new CommitNote("insert", DataFragment.liveRows(written), 0, 0));
+  }
+
+  private Change replaceWhere(List<DataFragment> written) {
+    RowFinder finder = new RowFinder(table, condition);
+    Snapshot snapshot = base;
+    Deletions deletions = new Deletions();
+    Cluster.map(
+            new SplitPlanner(finder.spec(snapshot)).planAll(),
+            split -> {
+              Deletions found = new Deletions();
+              finder.find(snapshot, split, found::add);
+              return found;
+            })
+        .forEach(deletions::addAll);
+    table.scans().add(condition);
+    return new ChangeRows(
+        base,
+        table.readSet(),
+        deletions,
+        written,
+        new CommitNote("replace_where", DataFragment.liveRows(written), 0, deletions.count()));
+  }
+
+  private Write convertTo(FileFormat format) {
+    if (!overwriting || !condition.isEmpty()) {
+      throw base.table()
+          .refusal(
+              "data_storage_version cannot be %s, as the table's is %s. Leave it out, or overwrite the whole table to convert it."
+                  .formatted(format, base.format()));
+    }
+    TableSchema schema = Compression.apply(base.schema().withoutIds(), table.options());
+    base.table()
+        .naming(
+            () -> {
+              SchemaRules.check(schema.fields(), format);
+              return schema;
+            });
+    FileSpec files = new FileSpec(base.table(), schema, format, table.options());
+    TableDefinition definition = new TableDefinition(files, base.hasStableRowIds(), Map.of());
+    return write(
+        files,
+        null,
+        written ->
+            new DefineTable(definition, Optional.of(base), DefineTable.Intent.REPLACE, written));
+  }
+
+  private Write write(
+      FileSpec files,
+      TaskWriter.@Nullable Requirement required,
+      Function<List<DataFragment>, Change> change) {
+    return new LanceWrite(
+        new TaskWriter.Factory(files, info.schema(), required),
+        written -> Committer.commit(change.apply(written), table.options()));
+  }
+}

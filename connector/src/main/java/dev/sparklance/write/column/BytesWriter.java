@@ -1,0 +1,79 @@
+package dev.sparklance.write.column;
+
+import dev.sparklance.option.FileFormat;
+import java.util.HexFormat;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/** Strings and binaries of any length. */
+class BytesWriter extends ColumnWriter {
+  private static final long HIGH_BITS = 0x8080808080808080L;
+
+  private final OffsetWriter offsets;
+  private final OffHeapBuffer data;
+  private final boolean text;
+
+  BytesWriter(Target target) {
+    super(target);
+    offsets = new OffsetWriter(target);
+    data = target.batch().newBuffer();
+    text = target.source() instanceof StringType;
+  }
+
+  @Override
+  void writeValue(SpecializedGetters row, int ordinal) {
+    if (text) {
+      UTF8String value = row.getUTF8String(ordinal);
+      long address = put(value.getBaseObject(), value.getBaseOffset(), value.numBytes());
+      // Spark's strings may hold any bytes. Lance would store them, and fail on every read.
+      if (!isAscii(address, value.numBytes()) && !value.isValid()) {
+        throw target.refusal(
+            "X'" + HexFormat.of().formatHex(value.getBytes()) + "'",
+            "it is not valid UTF-8. Use make_valid_utf8, or a BINARY column");
+      }
+    } else {
+      put(row.getBinary(ordinal));
+    }
+  }
+
+  final void put(byte[] value) {
+    put(value, Platform.BYTE_ARRAY_OFFSET, value.length);
+  }
+
+  private long put(@Nullable Object base, long offset, int length) {
+    if (length == 0 && target.batch().format == FileFormat.LEGACY && target.field().isNullable()) {
+      throw target.refusal(
+          "an empty value", "the legacy format would store NULL. Use data_storage_version 2.2");
+    }
+    // A word of slack lets isAscii read past the end.
+    long address = data.append(length, Long.BYTES);
+    Platform.copyMemory(base, offset, null, address, length);
+    offsets.end(data.size());
+    target.batch().variableBytes += length;
+    return address;
+  }
+
+  private static boolean isAscii(long address, int length) {
+    long seen = 0;
+    int whole = length & -Long.BYTES;
+    for (int i = 0; i < whole; i += Long.BYTES) {
+      seen |= Platform.getLong(null, address + i);
+    }
+    seen |= Platform.getLong(null, address + whole) & ((1L << (8 * (length - whole))) - 1);
+    return (seen & HIGH_BITS) == 0;
+  }
+
+  @Override
+  final void writeFiller() {
+    offsets.end(data.size());
+  }
+
+  @Override
+  final void drainValues() {
+    offsets.drain();
+    target.batch().add(data);
+  }
+}

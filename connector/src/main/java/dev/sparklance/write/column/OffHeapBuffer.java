@@ -1,0 +1,85 @@
+package dev.sparklance.write.column;
+
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.memory.BufferAllocator;
+import org.apache.spark.unsafe.Platform;
+import org.jspecify.annotations.Nullable;
+
+/** A growing piece of Arrow memory that is filled by address, and handed over once per batch. */
+final class OffHeapBuffer {
+  private static final long FIRST_CAPACITY = 256;
+
+  /** lance-core aborts the JVM on decimals that are not aligned to this. */
+  private static final int ALIGNMENT = 16;
+
+  private final BufferAllocator allocator;
+  private @Nullable ArrowBuf memory;
+  private long start;
+  private long next;
+  private long end;
+  private long lastSize;
+
+  OffHeapBuffer(BufferAllocator allocator) {
+    this.allocator = allocator;
+  }
+
+  /** Adds room for this many bytes, and returns its address. */
+  long append(long bytes) {
+    return append(bytes, 0);
+  }
+
+  /** Like {@link #append(long)}, with {@code slack} more bytes after them that may be read. */
+  long append(long bytes, int slack) {
+    if (next + bytes + slack > end) {
+      grow(bytes + slack);
+    }
+    long address = next;
+    next += bytes;
+    return address;
+  }
+
+  void appendZeros(long bytes) {
+    Platform.setMemory(append(bytes), (byte) 0, bytes);
+  }
+
+  long address() {
+    return start;
+  }
+
+  long size() {
+    return next - start;
+  }
+
+  /** Gives up the bytes so far. The caller releases them. */
+  ArrowBuf take() {
+    ArrowBuf taken =
+        memory == null
+            ? allocator.getEmpty()
+            : memory.slice(start - memory.memoryAddress(), size());
+    lastSize = size();
+    memory = null;
+    start = 0;
+    next = 0;
+    end = 0;
+    return taken;
+  }
+
+  private void grow(long bytes) {
+    long size = size();
+    long wanted = Math.max(Math.max(FIRST_CAPACITY, lastSize), size + Math.max(size, bytes));
+    ArrowBuf larger = allocator.buffer(wanted);
+    if (larger.memoryAddress() % ALIGNMENT != 0) {
+      larger.close();
+      larger = allocator.buffer(wanted + ALIGNMENT);
+    }
+    long aligned = (larger.memoryAddress() + ALIGNMENT - 1) & -ALIGNMENT;
+    Platform.copyMemory(null, start, null, aligned, size);
+    if (memory != null) {
+      memory.close();
+    }
+    memory = larger;
+    start = aligned;
+    next = aligned + size;
+    end = larger.memoryAddress() + larger.capacity();
+  }
+}
