@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import scala.runtime.BoxedUnit;
 
 /**
  * Says so when lance.`path` holds no table. The catalog can only report an absence, on which Spark
@@ -30,7 +31,7 @@ final class MissingPaths extends Rule<LogicalPlan> {
           if (node instanceof UnresolvedRelation relation) {
             check(Scala.list(relation.multipartIdentifier()));
           }
-          return node;
+          return BoxedUnit.UNIT;
         });
     return plan;
   }
