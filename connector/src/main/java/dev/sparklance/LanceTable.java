@@ -1,8 +1,8 @@
 package dev.sparklance;
 
 import dev.sparklance.commit.ChangeRows;
-import dev.sparklance.commit.CommitConflictException;
 import dev.sparklance.commit.Committer;
+import dev.sparklance.engine.ConflictException;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
 import dev.sparklance.metadata.MetadataTable;
@@ -12,7 +12,9 @@ import dev.sparklance.option.StorageOptions;
 import dev.sparklance.read.LanceScanBuilder;
 import dev.sparklance.read.MetadataColumns;
 import dev.sparklance.read.QueryState;
+import dev.sparklance.read.TableSource;
 import dev.sparklance.read.TableState;
+import dev.sparklance.rowlevel.RowChange;
 import dev.sparklance.schema.Declarations;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
@@ -30,6 +32,7 @@ import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
 import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.SupportsRowLevelOperations;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCapability;
@@ -37,6 +40,8 @@ import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TruncatableTable;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.RowLevelOperationBuilder;
+import org.apache.spark.sql.connector.write.RowLevelOperationInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
@@ -47,7 +52,12 @@ import org.jspecify.annotations.Nullable;
  * latest version, unless the table was loaded at a past one.
  */
 public final class LanceTable
-    implements SupportsRead, SupportsWrite, SupportsMetadataColumns, TruncatableTable {
+    implements SupportsRead,
+        SupportsWrite,
+        SupportsMetadataColumns,
+        TruncatableTable,
+        SupportsRowLevelOperations,
+        TableSource {
   private final Snapshot loaded;
   private final boolean past;
   private final Map<String, String> loadOptions;
@@ -88,9 +98,23 @@ public final class LanceTable
     return new LanceTable(version, true, loadOptions, catalogProperties);
   }
 
+  /** This table, with options that apply to all that is done with it. */
+  public LanceTable withOptions(Map<String, String> options) {
+    Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    all.putAll(loadOptions);
+    all.putAll(options);
+    return new LanceTable(loaded, past, all, catalogProperties);
+  }
+
   /** The version that the table was loaded at. */
   public Snapshot snapshot() {
     return loaded;
+  }
+
+  /** Whether a scan with these options would look up a column's values in an index. */
+  public boolean usesIndexOn(String column, Map<String, String> callOptions) {
+    TableState state = state(callOptions);
+    return state.options().get(Settings.USE_INDEX) && state.snapshot().hasLookupIndex(column);
   }
 
   public Table metadata(MetadataTable kind) {
@@ -163,6 +187,11 @@ public final class LanceTable
   }
 
   @Override
+  public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
+    return () -> new RowChange(info.command(), this::writableState);
+  }
+
+  @Override
   public boolean truncateTable() {
     TableState state = writableState(Map.of());
     Committer.commit(
@@ -182,7 +211,8 @@ public final class LanceTable
     return loaded.table().naming(() -> Options.of(all));
   }
 
-  private TableState state(Map<String, String> callOptions) {
+  @Override
+  public TableState state(Map<String, String> callOptions) {
     Options options = options(callOptions);
     TableRef table = loaded.table().withStorage(StorageOptions.of(callOptions));
     QueryState query = QueryState.current();
@@ -197,7 +227,8 @@ public final class LanceTable
         query.scansOf(this));
   }
 
-  private TableState writableState(Map<String, String> callOptions) {
+  @Override
+  public TableState writableState(Map<String, String> callOptions) {
     TableState state = state(callOptions);
     TableRef table = state.snapshot().table();
     if (past
@@ -208,8 +239,7 @@ public final class LanceTable
               .formatted(state.snapshot().version()));
     }
     if (!state.snapshot().schema().withoutIds().storesLike(stored.withoutIds())) {
-      throw new CommitConflictException(
-          table, "a change of the table's schema since it was loaded");
+      throw new ConflictException(table, "a change of the table's schema since it was loaded");
     }
     return state;
   }

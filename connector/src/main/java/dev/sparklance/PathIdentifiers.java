@@ -22,12 +22,10 @@ final class PathIdentifiers {
 
   /** The settings that change what table is loaded. The rest reach the scan or the write. */
   private static final List<Setting<?>> LOAD_SETTINGS =
-      List.of(
-          Settings.VERSION,
-          Settings.TIMESTAMP,
-          Settings.METADATA_TABLE,
-          Settings.NANOS,
-          Settings.OVERWRITE_SCHEMA);
+      Settings.all().stream()
+          .filter(
+              setting -> setting.reach() == Setting.Reach.CALL || setting.equals(Settings.NANOS))
+          .toList();
 
   private static final Map<StorageOptions, String> TOKENS = new ConcurrentHashMap<>();
   private static final Map<String, StorageOptions> STORES = new ConcurrentHashMap<>();

@@ -67,12 +67,12 @@ final class DirectoryRegistry implements Registry {
 
   @Override
   public void drop(Entry entry) {
-    if (entry.external()) {
-      manifest().drop(entry);
-    } else {
+    if (!entry.external()) {
       TableDirectory.drop(entry.table());
-      existingManifest().ifPresent(manifest -> manifest.release(entry.name()));
     }
+    existingManifest()
+        .filter(manifest -> manifest.candidates(entry.name()).anyMatch(entry::equals))
+        .ifPresent(manifest -> manifest.drop(entry));
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.sparklance.LanceDataSource;
 import dev.sparklance.LanceTable;
 import dev.sparklance.StagingCatalog;
 import dev.sparklance.TimeTravel;
+import dev.sparklance.catalog.procedure.Procedures;
 import dev.sparklance.engine.History;
 import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Snapshot;
@@ -24,10 +25,12 @@ import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.NamespaceChange;
+import org.apache.spark.sql.connector.catalog.ProcedureCatalog;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
+import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
@@ -35,7 +38,8 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
  * Spark's catalog of Lance tables. It resolves paths, as in lance.`/dir/t`, and with a {@code root}
  * or an {@code impl} also names.
  */
-public final class LanceCatalog extends StagingCatalog implements SupportsNamespaces {
+public final class LanceCatalog extends StagingCatalog
+    implements SupportsNamespaces, ProcedureCatalog {
   private String name = LanceDataSource.NAME;
   private Resolver resolver = new Resolver(name, Optional.empty(), StorageOptions.NONE);
 
@@ -141,6 +145,16 @@ public final class LanceCatalog extends StagingCatalog implements SupportsNamesp
   public void renameTable(Identifier from, Identifier to)
       throws NoSuchTableException, TableAlreadyExistsException {
     resolver.rename(from, to);
+  }
+
+  @Override
+  public UnboundProcedure loadProcedure(Identifier identifier) {
+    return Procedures.load(this, identifier);
+  }
+
+  @Override
+  public Identifier[] listProcedures(String[] namespace) {
+    return Procedures.list(namespace);
   }
 
   @Override

@@ -126,7 +126,14 @@ final class NamespaceClient {
   }
 
   void drop(TableName name) {
-    namespace.dropTable(new DropTableRequest().id(name.id()));
+    try {
+      namespace.dropTable(new DropTableRequest().id(name.id()));
+    } catch (InternalException e) {
+      // The directory namespace drops the name, then complains if the directory is gone already.
+      if (describe(name).isPresent()) {
+        throw e;
+      }
+    }
   }
 
   Map<String, String> namespaceProperties(List<String> id) {

@@ -3,6 +3,7 @@ package dev.sparklance.commit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sparklance.engine.ConflictException;
 import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
@@ -106,7 +107,7 @@ class CommitterTest extends LanceTest {
                       OtherClient.change(pathOf("t"), dataset -> dataset.delete("id = 99"));
                       return new LinkPublisher().publish(staged);
                     }))
-        .isInstanceOf(CommitConflictException.class)
+        .isInstanceOf(ConflictException.class)
         .hasMessageContainingAll(key, "safe to run it again");
     assertThat(version("t")).isLessThan(20);
     assertThat(rows("SELECT * FROM cat.t")).containsExactly("1");

@@ -113,7 +113,7 @@ class FilterPropertyTest extends LanceTest {
     "BLOOM_FILTER,true,2.2"
   })
   void pushedAndUnpushedFiltersAgree(IndexType index, boolean stableRowIds, String format) {
-    Random random = new Random(index.ordinal() * 31L + format.hashCode());
+    Random random = new Random(index.name().hashCode() * 31L + format.hashCode());
     createTable(random, index, stableRowIds, format);
     List<String> predicates =
         Stream.generate(() -> predicate(random, 2)).limit(PREDICATES).toList();

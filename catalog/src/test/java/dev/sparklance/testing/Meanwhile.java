@@ -1,5 +1,8 @@
 package dev.sparklance.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
 import java.util.concurrent.FutureTask;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF1;
@@ -27,8 +30,9 @@ public final class Meanwhile {
     spark.udf().register("meanwhile", (UDF1<Number, Long>) Meanwhile::await, DataTypes.LongType);
   }
 
-  public static boolean hasRun() {
-    return rival.isDone();
+  /** Waits for the rival, which the statement may have failed ahead of. */
+  public static void awaitRival() {
+    assertThat(rival).as("the rival").succeedsWithin(Duration.ofMinutes(1));
   }
 
   private static Long await(Number value) throws Exception {

@@ -19,7 +19,6 @@ import org.lance.cleanup.CleanupPolicy;
 import org.lance.index.DistanceType;
 import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
-import org.lance.index.scalar.InvertedIndexParams;
 import org.lance.index.scalar.ScalarIndexParams;
 import org.lance.index.vector.VectorIndexParams;
 import org.lance.ipc.LanceScanner;
@@ -61,7 +60,10 @@ public final class OtherClient {
     IndexParams.Builder params = IndexParams.builder();
     switch (type) {
       case IVF_FLAT -> params.setVectorIndexParams(VectorIndexParams.ivfFlat(2, DistanceType.L2));
-      case INVERTED -> params.setScalarIndexParams(InvertedIndexParams.builder().build());
+      case INVERTED ->
+          params.setScalarIndexParams(
+              ScalarIndexParams.create(
+                  "inverted", "{\"base_tokenizer\": \"simple\", \"language\": \"English\"}"));
       default ->
           params.setScalarIndexParams(
               ScalarIndexParams.create(

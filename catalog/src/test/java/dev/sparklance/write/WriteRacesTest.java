@@ -75,7 +75,7 @@ class WriteRacesTest extends LanceTest {
     sql("CREATE TABLE cat.t USING lance AS SELECT 1L id");
     Meanwhile.register(spark, () -> sql("INSERT INTO cat.t VALUES (2)"));
     assertFails("REPLACE TABLE cat.t USING lance AS SELECT meanwhile(id) other FROM cat.t")
-        .contains("CommitConflictException", "concurrent append");
+        .contains("ConflictException", "concurrent append");
     assertThat(rows("SELECT id FROM cat.t")).containsExactly("1", "2");
   }
 
@@ -85,7 +85,7 @@ class WriteRacesTest extends LanceTest {
     Meanwhile.register(
         spark, () -> OtherClient.change(pathOf("t"), dataset -> dataset.dropColumns(List.of("s"))));
     assertFails("INSERT INTO cat.t SELECT meanwhile(id), 'b' FROM range(1)")
-        .contains("CommitConflictException", "schema");
+        .contains("ConflictException", "schema");
     Meanwhile.register(
         spark,
         () ->
@@ -94,7 +94,7 @@ class WriteRacesTest extends LanceTest {
                 "CREATE TABLE cat.t USING lance AS SELECT 5L id",
                 "INSERT INTO cat.t VALUES (6)"));
     assertFails("INSERT INTO cat.t SELECT meanwhile(id) FROM range(1)")
-        .contains("CommitConflictException", "re-creation");
+        .contains("ConflictException", "re-creation");
     assertThat(rows("SELECT * FROM cat.t")).containsExactly("5", "6");
   }
 

@@ -1,5 +1,6 @@
 package dev.sparklance.commit;
 
+import dev.sparklance.engine.ConflictException;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
@@ -42,7 +43,7 @@ public abstract class Change {
   /**
    * Called before each attempt, with a later version each time.
    *
-   * @throws CommitConflictException if the change cannot follow that version
+   * @throws ConflictException if the change cannot follow that version
    */
   abstract Proposal on(Snapshot latest);
 
@@ -50,7 +51,7 @@ public abstract class Change {
     throw conflict("a concurrent DROP of the table");
   }
 
-  final CommitConflictException conflict(String met) {
-    return new CommitConflictException(table, met);
+  final ConflictException conflict(String met) {
+    return new ConflictException(table, met);
   }
 }

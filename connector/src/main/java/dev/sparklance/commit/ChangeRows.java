@@ -2,7 +2,6 @@ package dev.sparklance.commit;
 
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.VersionGoneException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -47,14 +46,9 @@ public final class ChangeRows extends Change {
    * Replaces all rows. Unlike Lance's Overwrite, this keeps field ids, indexes and racing appends.
    */
   public static ChangeRows overwrite(Snapshot base, List<DataFragment> written, String operation) {
-    try {
-      CommitNote note =
-          new CommitNote(operation, DataFragment.liveRows(written), 0, base.countRows());
-      return new ChangeRows(base, ReadSet.EVERYTHING, Deletions.ofAll(base), written, note);
-    } catch (VersionGoneException e) {
-      throw new CommitConflictException(
-          base.table(), "a cleanup or a DROP that removed the version it had read");
-    }
+    CommitNote note =
+        new CommitNote(operation, DataFragment.liveRows(written), 0, base.countRows());
+    return new ChangeRows(base, ReadSet.EVERYTHING, Deletions.ofAll(base), written, note);
   }
 
   @Override

@@ -6,7 +6,6 @@ import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.TableRef;
-import dev.sparklance.engine.VersionGoneException;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import java.time.Instant;
@@ -53,9 +52,7 @@ public final class Committer {
     } catch (RuntimeException e) {
       TableDirectory.discard(table, change.written());
       TableDirectory.removeIfEmpty(table);
-      throw e instanceof VersionGoneException
-          ? change.conflict("a cleanup or a DROP that removed the version it had read")
-          : e;
+      throw e;
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.sparklance.commit;
 
+import dev.sparklance.engine.ConflictException;
 import dev.sparklance.engine.History;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
@@ -36,7 +37,7 @@ final class Interim {
       return List.of();
     }
     if (latest.version() <= base.version() || !base.stillExists()) {
-      throw new CommitConflictException(
+      throw new ConflictException(
           base.table(),
           "a cleanup, or a DROP and re-creation, that removed the version it had read");
     }
@@ -67,8 +68,8 @@ final class Interim {
     };
   }
 
-  private static CommitConflictException cleanedUp(TableRef table, long version) {
-    return new CommitConflictException(
+  private static ConflictException cleanedUp(TableRef table, long version) {
+    return new ConflictException(
         table,
         "a concurrent commit (version %d) whose record a cleanup has removed".formatted(version));
   }

@@ -1,5 +1,6 @@
 package dev.sparklance.commit;
 
+import dev.sparklance.engine.ConflictException;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import java.util.List;
@@ -89,7 +90,7 @@ final class Isolation {
         .toList();
   }
 
-  private CommitConflictException conflict(String met) {
-    return new CommitConflictException(base.table(), met);
+  private ConflictException conflict(String met) {
+    return new ConflictException(base.table(), met);
   }
 }

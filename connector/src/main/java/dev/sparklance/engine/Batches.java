@@ -40,15 +40,21 @@ public final class Batches implements AutoCloseable {
     Datasets.Lease lease = Datasets.lease(snapshot);
     resources.push(lease);
     try {
-      reader = source.open(lease.dataset(), resources::push);
-      resources.push(reader);
-      reader
-          .getVectorSchemaRoot()
-          .getFieldVectors()
-          .forEach(vector -> vectors.put(vector.getName(), vector));
-    } catch (Exception e) {
+      reader =
+          snapshot.attempt(
+              "scan",
+              () -> {
+                ArrowReader opened = source.open(lease.dataset(), resources::push);
+                resources.push(opened);
+                opened
+                    .getVectorSchemaRoot()
+                    .getFieldVectors()
+                    .forEach(vector -> vectors.put(vector.getName(), vector));
+                return opened;
+              });
+    } catch (RuntimeException e) {
       close();
-      throw new LanceException(snapshot.table(), "scan", e);
+      throw e;
     }
   }
 
@@ -110,15 +116,13 @@ public final class Batches implements AutoCloseable {
 
   /** Moves to the next batch, which frees the last. */
   public boolean next() {
-    return snapshot
-        .table()
-        .call(
-            "read",
-            () -> {
-              boolean more = reader.loadNextBatch();
-              rows = more ? reader.getVectorSchemaRoot().getRowCount() : 0;
-              return more;
-            });
+    return snapshot.attempt(
+        "read",
+        () -> {
+          boolean more = reader.loadNextBatch();
+          rows = more ? reader.getVectorSchemaRoot().getRowCount() : 0;
+          return more;
+        });
   }
 
   public int rows() {

@@ -59,7 +59,8 @@ public final class History {
                       transaction.transactionProperties().orElse(Map.of())));
     } catch (RuntimeException e) {
       // lance-core cannot hand over a compaction that remapped an index.
-      if (String.valueOf(e.getMessage()).contains("RewrittenIndex")) {
+      if (String.valueOf(e.getMessage())
+          .contains("java method: (Ljava/util/UUID;Ljava/util/UUID;")) {
         return Optional.of(new Origin("", "Rewrite", Map.of()));
       }
       throw e;

@@ -8,10 +8,12 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.lance.Dataset;
 import org.lance.ManifestSummary;
@@ -139,6 +141,15 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
         dataset -> dataset.getIndexes().stream().map(IndexSegment::of).toList());
   }
 
+  /** Whether an index finds the rows that hold a given value of a column. */
+  public boolean hasLookupIndex(String column) {
+    List<Integer> id = schema().find(List.of(column)).map(Fields::id).stream().toList();
+    return indexes().stream()
+        .anyMatch(
+            index ->
+                Set.of("btree", "bitmap").contains(index.type()) && index.fieldIds().equals(id));
+  }
+
   /** The number of rows. A legacy table's metadata may be wrong about it, so Lance is asked. */
   public long countRows() {
     return call("count the rows of", Dataset::countRows);
@@ -146,14 +157,26 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
 
   public <T> T call(String action, DatasetCall<T> call) {
     try (Datasets.Lease lease = Datasets.lease(this)) {
-      return table.call(action, () -> call.apply(lease.dataset()));
+      return attempt(action, () -> call.apply(lease.dataset()));
+    }
+  }
+
+  /** Calls lance-core. If that fails because this version's files were taken away, it says so. */
+  <T> T attempt(String action, Callable<T> call) {
+    try {
+      return table.call(action, call);
+    } catch (LanceException e) {
+      throw String.valueOf(e.getMessage()).toLowerCase(Locale.ROOT).contains("not found")
+              && !stillExists()
+          ? new VersionGoneException(this)
+          : e;
     }
   }
 
   /** Like {@link #call}, but once for each {@code key} while this version stays open. */
   <T> T remember(Object key, String action, DatasetCall<T> call) {
     try (Datasets.Lease lease = Datasets.lease(this)) {
-      return lease.remember(key, () -> table.call(action, () -> call.apply(lease.dataset())));
+      return lease.remember(key, () -> attempt(action, () -> call.apply(lease.dataset())));
     }
   }
 

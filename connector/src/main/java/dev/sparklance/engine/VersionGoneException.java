@@ -1,13 +1,13 @@
 package dev.sparklance.engine;
 
 /** The version that a statement was reading was cleaned up, or its table dropped. */
-public final class VersionGoneException extends LanceException {
+public final class VersionGoneException extends ConflictException {
   private static final long serialVersionUID = 1;
 
   VersionGoneException(Snapshot snapshot) {
     super(
-        "Lance table %s is gone: it was cleaned up, or the table was dropped. Run the statement again."
-            .formatted(snapshot),
-        null);
+        snapshot.table(),
+        "a cleanup or a DROP that removed version %d, which it was reading"
+            .formatted(snapshot.version()));
   }
 }

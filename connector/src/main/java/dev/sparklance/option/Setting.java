@@ -3,6 +3,7 @@ package dev.sparklance.option;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One setting: its key, how its text is read, its default and its help.
@@ -27,6 +28,19 @@ public record Setting<T>(
     TABLE,
     /** Like {@link #TABLE}, but it fixes how a table is stored, so it is not kept as a property. */
     CREATION
+  }
+
+  /** {@code spellings} is the key, then any aliases, separated by '|'. */
+  static <T> Setting<T> of(
+      String spellings, Reach reach, ValueType<T> type, @Nullable T fallback, String help) {
+    List<String> keys = List.of(spellings.split("\\|"));
+    return new Setting<>(
+        keys.get(0),
+        keys.subList(1, keys.size()),
+        reach,
+        type,
+        Optional.ofNullable(fallback),
+        help);
   }
 
   /** The value that {@code text} stands for. */

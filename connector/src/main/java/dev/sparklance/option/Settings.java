@@ -12,7 +12,6 @@ import static dev.sparklance.option.ValueType.TEXT;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Every setting, declared once. docs/options.md is generated from this list. */
@@ -180,15 +179,7 @@ public final class Settings {
 
   private static <T> Setting<T> declare(
       String spellings, Setting.Reach reach, ValueType<T> type, @Nullable T fallback, String help) {
-    List<String> keys = List.of(spellings.split("\\|"));
-    Setting<T> setting =
-        new Setting<>(
-            keys.get(0),
-            keys.subList(1, keys.size()),
-            reach,
-            type,
-            Optional.ofNullable(fallback),
-            help);
+    Setting<T> setting = Setting.of(spellings, reach, type, fallback, help);
     ALL.add(setting);
     return setting;
   }

@@ -10,6 +10,8 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     extensions.injectHintResolutionRule(session -> new MissingColumns());
     extensions.injectCheckRule(session -> MissingColumns::check);
+    extensions.injectPostHocResolutionRule(session -> new CarryUnassignedColumns());
+    extensions.injectPreCBORule(PruneMergeTarget::new);
     return BoxedUnit.UNIT;
   }
 }

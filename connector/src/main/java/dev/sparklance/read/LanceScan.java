@@ -3,13 +3,11 @@ package dev.sparklance.read;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.filter.LanceFilter;
 import dev.sparklance.option.Settings;
-import dev.sparklance.schema.Fields;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.Set;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.expressions.Expressions;
@@ -149,16 +147,8 @@ public final class LanceScan
     }
   }
 
-  /** Whether a filter on a column's values would be answered by an index. */
-  public boolean usesIndexOn(String column) {
-    List<Integer> id =
-        spec.snapshot().schema().find(List.of(column)).map(Fields::id).stream().toList();
-    return spec.options().get(Settings.USE_INDEX)
-        && spec.snapshot().indexes().stream()
-            .anyMatch(
-                index ->
-                    Set.of("btree", "bitmap").contains(index.type())
-                        && index.fieldIds().equals(id));
+  private boolean usesIndexOn(String column) {
+    return spec.options().get(Settings.USE_INDEX) && spec.snapshot().hasLookupIndex(column);
   }
 
   /** Spark reuses the result of an equal scan. It compares runtime filters itself. */

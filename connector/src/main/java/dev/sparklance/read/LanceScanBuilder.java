@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.connector.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.NullOrdering;
 import org.apache.spark.sql.connector.expressions.SortDirection;
@@ -65,7 +67,9 @@ public final class LanceScanBuilder
     for (Predicate predicate : predicates) {
       offered.add(predicate);
       Optional<LanceFilter> filter =
-          translator.translate(predicate).filter(unused -> filters.size() < MAX_FILTERS);
+          translator
+              .translate(predicate)
+              .filter(unused -> filters.size() < MAX_FILTERS && !mentionsNull(predicate));
       if (filter.isPresent()) {
         pushed.add(predicate);
         filters.add(filter.get());
@@ -151,6 +155,12 @@ public final class LanceScanBuilder
     ReadSpec spec =
         new ReadSpec(snapshot, columns, null, order, limitPerSplit, table.options()).where(filters);
     return new LanceScan(spec, new LanceScan.Pushed(pushed.toString(), offset, limit, counting));
+  }
+
+  /** Spark logs each pushed predicate, and fails on a NULL decimal or binary in one. */
+  private static boolean mentionsNull(Expression expression) {
+    return (expression instanceof Literal<?> literal && literal.value() == null)
+        || Arrays.stream(expression.children()).anyMatch(LanceScanBuilder::mentionsNull);
   }
 
   /** Whether the planner can tell in which fragment the n-th row of the result lies. */

@@ -21,7 +21,7 @@ public record TableState(
     List<RowFinder> finders = new ArrayList<>();
     return (version, fragments) -> {
       if (finders.isEmpty()) {
-        scans.stream().distinct().forEach(offered -> finders.add(new RowFinder(this, offered)));
+        scans.forEach(offered -> finders.add(new RowFinder(this, offered)));
       }
       return finders.stream().mapToLong(finder -> finder.countAtLeast(version, fragments)).sum();
     };

@@ -27,13 +27,18 @@ import org.apache.spark.sql.types.UserDefinedType;
  *
  * @param nanosAsText whether nanosecond columns are strings
  * @param timeEnabled whether this Spark has TIME, and has it switched on
+ * @param verbatim whether values are only to be copied, so that none may be converted
  */
-public record SparkTypes(boolean nanosAsText, boolean timeEnabled) implements Serializable {
+public record SparkTypes(boolean nanosAsText, boolean timeEnabled, boolean verbatim)
+    implements Serializable {
+  public static final SparkTypes VERBATIM = new SparkTypes(false, false, true);
+
   public static SparkTypes of(Options options) {
     return new SparkTypes(
         options.get(Settings.NANOS).equals("string"),
         SQLConf.get().isModifiable("spark.sql.timeType.enabled")
-            && Boolean.parseBoolean(SQLConf.get().getConfString("spark.sql.timeType.enabled")));
+            && Boolean.parseBoolean(SQLConf.get().getConfString("spark.sql.timeType.enabled")),
+        false);
   }
 
   /** Whether this is TIME, whose class Spark 4.0 lacks. */
@@ -61,7 +66,9 @@ public record SparkTypes(boolean nanosAsText, boolean timeEnabled) implements Se
 
   public DataType type(Field field) {
     String sparkType = field.getMetadata().get(Fields.SPARK_TYPE);
-    if (sparkType != null && (timeEnabled || !(field.getType() instanceof ArrowType.Time))) {
+    if (sparkType != null
+        && !verbatim
+        && (timeEnabled || !(field.getType() instanceof ArrowType.Time))) {
       return sparkType.startsWith("{")
           ? userDefined(sparkType, field)
           : DataType.fromDDL(sparkType);
@@ -82,6 +89,9 @@ public record SparkTypes(boolean nanosAsText, boolean timeEnabled) implements Se
       return Fields.isJson(field) ? DataTypes.StringType : DataTypes.BinaryType;
     }
     ArrowType type = field.getType();
+    if (verbatim && Ticks.isTemporal(type)) {
+      return Widths.scalar(type) == 4 ? DataTypes.IntegerType : DataTypes.LongType;
+    }
     return switch (type.getTypeID()) {
       case Null -> DataTypes.NullType;
       case Bool -> DataTypes.BooleanType;

@@ -33,6 +33,13 @@ public final class Ticks {
 
   private Ticks() {}
 
+  static boolean isTemporal(ArrowType type) {
+    return type instanceof ArrowType.Date
+        || type instanceof ArrowType.Time
+        || type instanceof ArrowType.Timestamp
+        || type instanceof ArrowType.Duration;
+  }
+
   /** The nanoseconds in one tick of a timestamp, time or duration. */
   public static long nanosPerTick(ArrowType type) {
     TimeUnit unit =

@@ -85,7 +85,6 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
       var required =
           new TaskWriter.Requirement(
               RowCondition.of(condition, info.schema()),
-              condition.toString(),
               RowCondition.columnsOf(condition, info.schema()));
       return write(files, required, this::replaceWhere);
     }

@@ -35,8 +35,7 @@ final class TaskWriter implements DataWriter<InternalRow> {
     }
   }
 
-  record Requirement(RowCondition condition, String description, StructType shown)
-      implements Serializable {}
+  record Requirement(RowCondition condition, StructType shown) implements Serializable {}
 
   record Result(List<DataFragment> written) implements Serializable {}
 
@@ -101,7 +100,7 @@ final class TaskWriter implements DataWriter<InternalRow> {
     return job.files()
         .table()
         .refusal(
-            "a new row with %s is outside the overwrite condition %s. Filter the new rows, or widen the condition."
-                .formatted(values, required.description()));
+            "a new row with %s is outside the overwrite condition. Filter the new rows, or widen the condition."
+                .formatted(values));
   }
 }

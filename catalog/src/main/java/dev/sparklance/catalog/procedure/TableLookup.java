@@ -1,0 +1,105 @@
+package dev.sparklance.catalog.procedure;
+
+import dev.sparklance.LanceTable;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableRef;
+import dev.sparklance.option.StorageOptions;
+import dev.sparklance.spark.Scala;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.parser.ParseException;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.View;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+
+/** Finds the table that a procedure or a table function is given as text. */
+public final class TableLookup {
+  private TableLookup() {}
+
+  /** A path, or a name in {@code catalog} unless it starts with another catalog's. */
+  public static LanceTable find(CatalogPlugin catalog, String text) {
+    SparkSession spark = SparkSession.active();
+    if (isPath(text)) {
+      // The catalog's storage settings apply to its paths too.
+      return resolve(spark, List.of(catalog.name(), text), text);
+    }
+    List<String> parts = parse(spark, text);
+    boolean qualified =
+        parts.size() > 1 && spark.conf().getOption("spark.sql.catalog." + parts.get(0)).isDefined();
+    // The catalog of paths has no names, so there a name means what it does in a query.
+    boolean asInQuery =
+        qualified || parts.get(0).equals("spark_catalog") || catalog.defaultNamespace().length == 0;
+    List<String> namespace =
+        parts.size() > 1
+            ? List.of()
+            : catalog.name().equals(spark.catalog().currentCatalog())
+                ? parse(spark, spark.catalog().currentDatabase())
+                : List.of(catalog.defaultNamespace());
+    return resolve(
+        spark,
+        asInQuery
+            ? parts
+            : Stream.of(List.of(catalog.name()), namespace, parts).flatMap(List::stream).toList(),
+        text);
+  }
+
+  /** A path, or a name as a query would read it. */
+  public static LanceTable find(String text) {
+    if (isPath(text)) {
+      return LanceTable.of(
+          Snapshot.latest(TableRef.atPath(text, StorageOptions.NONE)), Map.of(), Map.of());
+    }
+    SparkSession spark = SparkSession.active();
+    return resolve(spark, parse(spark, text), text);
+  }
+
+  private static boolean isPath(String text) {
+    return text.contains("/") && !text.contains("`");
+  }
+
+  private static List<String> parse(SparkSession spark, String text) {
+    try {
+      return Scala.list(spark.sessionState().sqlParser().parseMultipartIdentifier(text));
+    } catch (ParseException e) {
+      throw new IllegalArgumentException(
+          "'%s' is neither a table's name nor a path. Put a name with spaces in backticks."
+              .formatted(text),
+          e);
+    }
+  }
+
+  private static LanceTable resolve(SparkSession spark, List<String> parts, String text) {
+    LogicalPlan plan =
+        spark
+            .table(
+                parts.stream().map(QuotingUtils::quoteIdentifier).collect(Collectors.joining(".")))
+            .queryExecution()
+            .analyzed();
+    // CHAR columns put a projection above the table, and a temporary view a name.
+    while (plan instanceof SubqueryAlias || plan instanceof View || isPadding(plan)) {
+      plan = plan.children().head();
+    }
+    if (plan instanceof DataSourceV2Relation relation
+        && relation.table() instanceof LanceTable table) {
+      return table.withOptions(relation.options().asCaseSensitiveMap());
+    }
+    throw new IllegalArgumentException(
+        "'%s' is not a Lance table. Give the name or the path of one.".formatted(text));
+  }
+
+  private static boolean isPadding(LogicalPlan plan) {
+    return plan instanceof Project project
+        && project.child() instanceof DataSourceV2Relation relation
+        && Arrays.equals(plan.schema().fieldNames(), relation.schema().fieldNames())
+        && CharVarcharUtils.hasCharVarchar(CharVarcharUtils.getRawSchema(relation.schema()));
+  }
+}

@@ -1,0 +1,58 @@
+package dev.sparklance.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sparklance.testing.LanceTest;
+import dev.sparklance.testing.OtherClient;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.lance.index.IndexType;
+import org.lance.index.OptimizeOptions;
+
+/** Random statements leave a Lance table and a model of it with the same rows. */
+class ModelTest extends LanceTest {
+  private static final int STEPS = 30;
+
+  @ParameterizedTest
+  @CsvSource({"1,false,false", "2,false,true", "3,true,false", "4,true,true"})
+  void theTableAndTheModelAgree(long seed, boolean indexed, boolean stableRowIds) {
+    Random random = new Random(seed);
+    TableModel model = new TableModel(random);
+    model.lines.addAll(model.source());
+    sql(
+        "CREATE TABLE cat.t USING lance TBLPROPERTIES ('v.lance.type' = 'vector(2)', max_rows_per_file = 12, enable_stable_row_ids = %s) AS %s"
+            .formatted(stableRowIds, TableModel.select(model.lines)));
+    if (indexed) {
+      OtherClient.index(pathOf("t"), "id", IndexType.BTREE);
+      OtherClient.index(pathOf("t"), "n", IndexType.BTREE);
+      OtherClient.index(pathOf("t"), "tag", IndexType.BITMAP);
+    }
+    for (int i = 0; i < STEPS; i++) {
+      long before = version("t");
+      TableModel.Step step = model.change();
+      sql(step.sql());
+      assertThat(version("t")).as(step.sql()).isEqualTo(step.changed() ? before + 1 : before);
+      maintain(random);
+      for (TableModel.Condition where :
+          List.of(new TableModel.Condition("true", line -> true), model.condition())) {
+        assertThat(rows("SELECT %s FROM cat.t WHERE %s".formatted(TableModel.COLUMNS, where.sql())))
+            .as("%s after step %d: %s", where.sql(), i, step.sql())
+            .isEqualTo(
+                model.lines.stream().filter(where.holds()).map(Object::toString).sorted().toList());
+      }
+    }
+  }
+
+  /** Work that must change no answer. */
+  private void maintain(Random random) {
+    switch (random.nextInt(8)) {
+      case 0 -> OtherClient.compact(pathOf("t"));
+      case 1, 2 ->
+          OtherClient.change(
+              pathOf("t"), dataset -> dataset.optimizeIndices(OptimizeOptions.builder().build()));
+      default -> {}
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.sparklance.plan;
+
+import dev.sparklance.spark.Scala;
+import java.util.List;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/** Builds Catalyst nodes through the few calls that are the same in every supported Spark. */
+final class Trees {
+  private Trees() {}
+
+  static Alias alias(Expression value, String name) {
+    return new Alias(
+        value,
+        name,
+        NamedExpression.newExprId(),
+        Scala.seq(List.of()),
+        Option.empty(),
+        Scala.seq(List.of()));
+  }
+
+  static LogicalPlan withChildren(LogicalPlan plan, LogicalPlan... children) {
+    return plan.withNewChildren(Scala.seq(List.of(children)));
+  }
+
+  static boolean isFrom(Expression expression, LogicalPlan plan) {
+    return expression.references().subsetOf(plan.outputSet());
+  }
+
+  /** Replaces each reference to a projected column with what it was computed from. */
+  static Expression inline(Expression expression, Seq<NamedExpression> projection) {
+    if (expression instanceof Attribute attribute) {
+      return Scala.list(projection).stream()
+          .filter(column -> column instanceof Alias && column.exprId().equals(attribute.exprId()))
+          .map(column -> ((Alias) column).child())
+          .findFirst()
+          .orElse(expression);
+    }
+    return expression.mapChildren(child -> inline(child, projection));
+  }
+}

@@ -1,0 +1,84 @@
+package dev.sparklance.rowlevel;
+
+import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.read.LanceScanBuilder;
+import dev.sparklance.read.TableState;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
+import org.apache.spark.sql.connector.expressions.Expressions;
+import org.apache.spark.sql.connector.expressions.NamedReference;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.write.DeltaWrite;
+import org.apache.spark.sql.connector.write.DeltaWriteBuilder;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.SupportsDelta;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+
+/** A MERGE, UPDATE or DELETE, run as a delta: addresses to delete, and rows to add. */
+public final class RowChange implements SupportsDelta {
+  private final Command command;
+  private final Function<Map<String, String>, TableState> table;
+  private final Set<String> carried = new HashSet<>();
+
+  /** {@code table} gives the table as the query being planned finds it, under a call's options. */
+  public RowChange(Command command, Function<Map<String, String>, TableState> table) {
+    this.command = command;
+    this.table = table;
+  }
+
+  /** Whether {@link #carry} can take a column. */
+  public static boolean canCarry(String column) {
+    return ScanRequest.isAddressable(column);
+  }
+
+  /** Makes updated rows keep these columns as they are stored, whatever Spark passes for them. */
+  public void carry(Collection<String> columns) {
+    carried.addAll(columns);
+  }
+
+  @Override
+  public Command command() {
+    return command;
+  }
+
+  @Override
+  public NamedReference[] rowId() {
+    return new NamedReference[] {Expressions.column(ScanRequest.ROW_ADDRESS)};
+  }
+
+  @Override
+  public NamedReference[] requiredMetadataAttributes() {
+    return command == Command.DELETE
+        ? new NamedReference[0]
+        : new NamedReference[] {Expressions.column(ScanRequest.ROW_ID)};
+  }
+
+  @Override
+  public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+    return new LanceScanBuilder(table.apply(options.asCaseSensitiveMap()));
+  }
+
+  @Override
+  public DeltaWriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+    TableState state = table.apply(info.options().asCaseSensitiveMap());
+    return new DeltaWriteBuilder() {
+      @Override
+      public DeltaWrite build() {
+        return new RowChangeWrite(
+            command.name().toLowerCase(Locale.ROOT),
+            state,
+            RowChangeJob.of(state, info.schema(), carried));
+      }
+    };
+  }
+
+  @Override
+  public String description() {
+    return "Lance " + command;
+  }
+}

@@ -1,0 +1,94 @@
+package dev.sparklance.rowlevel;
+
+import dev.sparklance.commit.Deletions;
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.spark.Shipped;
+import dev.sparklance.write.RowWriter;
+import dev.sparklance.write.WriteMetrics;
+import dev.sparklance.write.WriteProgress;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
+import org.apache.spark.sql.connector.write.DeltaWriter;
+import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.jspecify.annotations.Nullable;
+
+/** One task of a MERGE, UPDATE or DELETE. An update deletes the old row and writes a new one. */
+final class RowChangeWriter implements DeltaWriter<InternalRow> {
+  record Result(List<DataFragment> written, Deletions deletions, long updated)
+      implements Serializable {}
+
+  private final RowChangeJob job;
+  private final Deletions deletions = new Deletions();
+  private @Nullable RowWriter newRows;
+  private @Nullable UpdatedRowWriter updatedRows;
+  private long updated;
+
+  RowChangeWriter(RowChangeJob job) {
+    this.job = job;
+  }
+
+  @Override
+  public void delete(InternalRow metadata, InternalRow address) {
+    deletions.add(address.getLong(0));
+  }
+
+  @Override
+  public void update(InternalRow metadata, InternalRow address, InternalRow row) {
+    delete(metadata, address);
+    updated++;
+    if (job.carried().columns().isEmpty() && !job.keepsRowIds()) {
+      insert(row);
+      return;
+    }
+    if (updatedRows == null) {
+      updatedRows = new UpdatedRowWriter(job);
+    }
+    updatedRows.write(metadata.getLong(0), row);
+  }
+
+  @Override
+  public void insert(InternalRow row) {
+    if (newRows == null) {
+      newRows = new RowWriter(job.files(), job.source());
+    }
+    newRows.write(row);
+  }
+
+  @Override
+  public WriterCommitMessage commit() {
+    List<DataFragment> written = new ArrayList<>();
+    if (updatedRows != null) {
+      written.addAll(updatedRows.finish());
+    }
+    if (newRows != null) {
+      written.addAll(newRows.finish());
+    }
+    return new Shipped(new Result(written, deletions, updated));
+  }
+
+  @Override
+  public void abort() {
+    writers().forEach(RowWriter::abort);
+  }
+
+  @Override
+  public void close() {
+    writers().forEach(RowWriter::close);
+  }
+
+  @Override
+  public CustomTaskMetric[] currentMetricsValues() {
+    WriteProgress waiting =
+        new WriteProgress(updatedRows == null ? 0 : updatedRows.waiting(), 0, 0);
+    return WriteMetrics.of(writers().map(RowWriter::progress).reduce(waiting, WriteProgress::plus));
+  }
+
+  private Stream<RowWriter> writers() {
+    return Stream.concat(
+        Stream.ofNullable(newRows), Stream.ofNullable(updatedRows).map(UpdatedRowWriter::rows));
+  }
+}

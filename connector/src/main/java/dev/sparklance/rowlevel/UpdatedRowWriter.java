@@ -1,0 +1,105 @@
+package dev.sparklance.rowlevel;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.read.RowFetcher;
+import dev.sparklance.write.RowWriter;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.PrimitiveIterator;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Writes updated rows, with the ids and the unassigned columns that they had before. */
+final class UpdatedRowWriter {
+  private static final long MAX_WAITING_BYTES = 8 << 20;
+
+  private final RowChangeJob job;
+  private final RowWriter rows;
+  private final RowFetcher fetcher;
+  private final UnsafeProjection detach;
+  private final boolean[] isCarried;
+  private final int[] ordinals;
+  private final List<Long> waitingIds = new ArrayList<>();
+  private final Deque<UnsafeRow> waitingRows = new ArrayDeque<>();
+  private final LongStream.Builder allIds = LongStream.builder();
+  private long waitingBytes;
+
+  UpdatedRowWriter(RowChangeJob job) {
+    this.job = job;
+    StructType carried = job.carried().columns();
+    StructField[] columns = job.source().fields().clone();
+    isCarried = new boolean[columns.length];
+    ordinals = new int[columns.length];
+    for (int i = 0; i < columns.length; i++) {
+      isCarried[i] = carried.getFieldIndex(columns[i].name()).isDefined();
+      ordinals[i] = isCarried[i] ? carried.fieldIndex(columns[i].name()) : i;
+      columns[i] = isCarried[i] ? carried.fields()[ordinals[i]] : columns[i];
+    }
+    rows = new RowWriter(job.files(), new StructType(columns));
+    fetcher = new RowFetcher(job.carried());
+    detach = UnsafeProjection.create(job.source());
+  }
+
+  void write(long rowId, InternalRow row) {
+    if (job.keepsRowIds()) {
+      allIds.add(rowId);
+    }
+    if (job.carried().columns().isEmpty()) {
+      rows.write(row);
+      return;
+    }
+    UnsafeRow copy = detach.apply(row).copy();
+    waitingIds.add(rowId);
+    waitingRows.add(copy);
+    waitingBytes += copy.getSizeInBytes();
+    if (waitingIds.size() >= job.fetchRows() || waitingBytes >= MAX_WAITING_BYTES) {
+      writeWaiting();
+    }
+  }
+
+  List<DataFragment> finish() {
+    writeWaiting();
+    List<DataFragment> written = rows.finish();
+    if (!job.keepsRowIds()) {
+      return written;
+    }
+    PrimitiveIterator.OfLong ids = allIds.build().iterator();
+    return written.stream()
+        .map(
+            fragment ->
+                fragment.withRowIds(
+                    LongStream.generate(ids::nextLong).limit(fragment.storedRows()).toArray()))
+        .toList();
+  }
+
+  RowWriter rows() {
+    return rows;
+  }
+
+  int waiting() {
+    return waitingIds.size();
+  }
+
+  private void writeWaiting() {
+    if (waitingIds.isEmpty()) {
+      return;
+    }
+    InternalRow[] sources = new InternalRow[ordinals.length];
+    fetcher.forEachRow(
+        waitingIds,
+        stored -> {
+          InternalRow assigned = waitingRows.remove();
+          Arrays.setAll(sources, i -> isCarried[i] ? stored : assigned);
+          rows.write(sources, ordinals);
+        });
+    waitingIds.clear();
+    waitingBytes = 0;
+  }
+}
