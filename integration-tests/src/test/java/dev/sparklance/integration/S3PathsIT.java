@@ -55,7 +55,8 @@ class S3PathsIT {
 
     batch(0).save(uri);
     assertThat(ids(uri)).isEqualTo(idsOfBatches(0, 1));
-    assertThat(s3.objects(location.key("modes") + "/data")).isNotEmpty();
+    // lance-core, called directly, also puts a space in a key as %20.
+    assertThat(s3.objects(location.key("modes").replace(" ", "%20") + "/data")).isNotEmpty();
 
     batch(1).mode("append").save(uri);
     assertThat(ids(uri)).isEqualTo(idsOfBatches(0, 2));
