@@ -68,6 +68,19 @@ class PushdownTest extends LanceTest {
   }
 
   @Test
+  void boundsOnALargeTableAreRightWhoeverAppliesThem() {
+    sql(
+        "INSERT INTO cat.t (id, digit) SELECT IF(id % 2 = 0, id, NULL), 1 FROM range(200000,"
+            + " 300000)");
+    assertThat(plan("SELECT digit FROM cat.t WHERE id > 5")).contains("id > 5", "Filter (");
+    assertThat(rows("SELECT count(digit) FROM cat.t WHERE id > 5")).containsExactly("249994");
+    assertThat(rows("SELECT count(digit) FROM cat.t WHERE id > 5 AND flag IS NOT NULL"))
+        .containsExactly("199994");
+    assertThat(rows("SELECT id, digit, _rowaddr FROM cat.t WHERE id > 5 AND id < 8"))
+        .containsExactly("6|6|6", "7|7|7");
+  }
+
+  @Test
   void smallFragmentsArePacked() {
     writer("SELECT id FROM range(0, 1000, 1, 1)")
         .option("max_rows_per_file", 10)

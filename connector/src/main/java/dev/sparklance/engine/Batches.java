@@ -9,8 +9,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.Dataset;
@@ -136,6 +138,12 @@ public final class Batches implements AutoCloseable {
           "Lance returned %s, without %s".formatted(vectors.keySet(), path));
     }
     return vector;
+  }
+
+  /** The ids of this batch's rows, if they were asked for. */
+  public List<Long> rowIds() {
+    UInt8Vector ids = (UInt8Vector) vector(List.of(ScanRequest.ROW_ID));
+    return IntStream.range(0, rows).mapToObj(ids::get).toList();
   }
 
   public DictionaryProvider dictionaries() {

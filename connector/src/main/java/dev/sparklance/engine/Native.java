@@ -33,6 +33,7 @@ public final class Native {
             LoggerFactory.getLogger(Native.class).error("Uncaught exception in {}", thread, error);
           }
         });
+    CallbackClasses.shareWithSystemLoader();
     try {
       JniLoader.ensureLoaded();
     } catch (LinkageError e) {

@@ -35,7 +35,8 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
     FRAGMENTS,
     SUMMARY,
     INDEXES,
-    COMMON_FIELDS
+    COMMON_FIELDS,
+    ROWS
   }
 
   private record Summary(
@@ -152,7 +153,7 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
 
   /** The number of rows. A legacy table's metadata may be wrong about it, so Lance is asked. */
   public long countRows() {
-    return call("count the rows of", Dataset::countRows);
+    return remember(Fact.ROWS, "count the rows of", Dataset::countRows);
   }
 
   public <T> T call(String action, DatasetCall<T> call) {

@@ -13,6 +13,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -29,12 +30,17 @@ public final class FilterTranslator {
   private static final Map<String, String> MIRRORED =
       Map.of("=", "=", "<>", "<>", "<=>", "<=>", "<", ">", ">", "<", "<=", ">=", ">=", "<=");
 
+  /** From this size on, it matters that Spark checks a bound on narrow rows faster than Lance. */
+  private static final long LARGE_TABLE_ROWS = 250_000;
+
+  private final Snapshot snapshot;
   private final TableSchema schema;
   private final SparkTypes sparkTypes;
   private final boolean truncatesNanos;
   private final boolean supported;
 
   public FilterTranslator(Snapshot snapshot, Options options) {
+    this.snapshot = snapshot;
     schema = snapshot.schema();
     sparkTypes = SparkTypes.of(options);
     truncatesNanos = options.get(Settings.NANOS).equals("truncate");
@@ -48,7 +54,16 @@ public final class FilterTranslator {
             filter ->
                 supported
                     && filter.terms() <= LanceFilter.MAX_TERMS
-                    && filter.depth() <= LanceFilter.MAX_DEPTH);
+                    && filter.depth() <= LanceFilter.MAX_DEPTH)
+        .map(filter -> boundedColumn(predicate).map(filter::asBoundOn).orElse(filter));
+  }
+
+  /** Spark keeps such a predicate too, which leaves each task free to choose who applies it. */
+  private Optional<String> boundedColumn(Predicate predicate) {
+    boolean bound =
+        Set.of("<", "<=", ">", ">=").contains(predicate.name())
+            && snapshot.countRows() >= LARGE_TABLE_ROWS;
+    return bound ? column(predicate.references()[0]).map(column -> column.name) : Optional.empty();
   }
 
   /** Whether Lance compares and sorts a column's values as Spark does. */

@@ -39,7 +39,7 @@ public final class Settings {
           TABLE,
           ValueType.between(1, 1 << 20),
           null,
-          "Rows in a batch. By default a batch holds 8,192 rows, or fewer if they are wide.");
+          "Rows in a batch. By default a batch holds 32,768 rows, or fewer if they are wide.");
 
   public static final Setting<Boolean> PUSHDOWN =
       declare(

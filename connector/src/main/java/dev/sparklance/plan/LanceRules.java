@@ -1,5 +1,6 @@
 package dev.sparklance.plan;
 
+import dev.sparklance.spark.SparkRelease;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
@@ -12,6 +13,9 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectCheckRule(session -> MissingColumns::check);
     extensions.injectPostHocResolutionRule(session -> new CarryUnassignedColumns());
     extensions.injectPreCBORule(PruneMergeTarget::new);
+    if (SparkRelease.is40()) {
+      extensions.injectResolutionRule(session -> new OmittedColumns());
+    }
     return BoxedUnit.UNIT;
   }
 }

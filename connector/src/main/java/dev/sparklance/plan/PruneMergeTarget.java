@@ -170,14 +170,14 @@ final class PruneMergeTarget extends Rule<LogicalPlan> {
   }
 
   private static Expression lookup(Expression column, LogicalPlan sourceKeys, int position) {
-    return new DynamicPruningSubquery(
+    return Trees.construct(
+        DynamicPruningSubquery.class,
         column,
         sourceKeys,
-        Scala.seq(Scala.list(sourceKeys.output())),
+        sourceKeys.output(),
         Scala.seq(List.of(position)),
         false,
-        NamedExpression.newExprId(),
-        Option.empty());
+        NamedExpression.newExprId());
   }
 
   private static LogicalPlan filterScan(LogicalPlan side, Expression condition) {

@@ -1,6 +1,8 @@
 package dev.sparklance.plan;
 
 import dev.sparklance.spark.Scala;
+import java.lang.reflect.Constructor;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -26,6 +28,18 @@ final class Trees {
 
   static LogicalPlan withChildren(LogicalPlan plan, LogicalPlan... children) {
     return plan.withNewChildren(Scala.seq(List.of(children)));
+  }
+
+  /** Makes a node to whose constructor later releases add optional arguments. */
+  static <T> T construct(Class<T> type, Object... arguments) {
+    Constructor<?> constructor = type.getConstructors()[0];
+    Object[] all = Arrays.copyOf(arguments, constructor.getParameterCount());
+    Arrays.fill(all, arguments.length, all.length, Option.empty());
+    try {
+      return type.cast(constructor.newInstance(all));
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("This Spark builds %s in another way".formatted(type), e);
+    }
   }
 
   static boolean isFrom(Expression expression, LogicalPlan plan) {

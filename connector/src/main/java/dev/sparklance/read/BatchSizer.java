@@ -6,17 +6,18 @@ import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 
 /** Sizes batches by bytes, though Lance can only be told a number of rows. */
 public final class BatchSizer {
-  private static final int MOST_ROWS = 8192;
+  private static final int MOST_ROWS = 32_768;
   private static final long BATCH_BYTES = 6 << 20;
 
   /**
    * Fewer rows than this are harmless in one batch, and a fragment has a sample for each such run.
    */
-  private static final int ROWS_PER_SAMPLE = 64;
+  static final int HARMLESS_ROWS = 64;
 
   private static final int SAMPLES_PER_FRAGMENT = 6;
   private static final int SAMPLES_PER_CALL = 48;
@@ -41,26 +42,38 @@ public final class BatchSizer {
   }
 
   int rows(List<Split.Slice> slices) {
-    return spec.options()
-        .find(Settings.BATCH_SIZE)
-        .orElseGet(() -> (int) Math.max(1, Math.min(MOST_ROWS, BATCH_BYTES / widestRow(slices))));
+    return rowsOf(() -> widestRow(slices));
   }
 
-  private long widestRow(List<Split.Slice> slices) {
+  int rowsUnsampled(List<Split.Slice> slices) {
+    return rowsOf(() -> widestByFiles(slices));
+  }
+
+  private int rowsOf(LongSupplier rowBytes) {
+    return spec.options()
+        .find(Settings.BATCH_SIZE)
+        .orElseGet(
+            () -> (int) Math.max(1, Math.min(MOST_ROWS, BATCH_BYTES / rowBytes.getAsLong())));
+  }
+
+  private long widestByFiles(List<Split.Slice> slices) {
+    long stored =
+        slices.stream().mapToLong(slice -> slice.fragment().bytesPerRow()).max().orElse(0);
+    return width.estimate(stored >= WIDE_ROW ? stored * ASSUMED_COMPRESSION : stored);
+  }
+
+  long widestRow(List<Split.Slice> slices) {
     List<List<String>> sampled =
         width.variablePaths().stream()
             .filter(path -> path.stream().allMatch(ScanRequest::isAddressable))
             .toList();
-    long widest = width.estimate(0);
+    long widest = widestByFiles(slices);
     List<Long> positions = new ArrayList<>();
     for (Split.Slice slice : slices) {
       Split.Extent fragment = slice.fragment();
       boolean wide = fragment.bytesPerRow() >= WIDE_ROW;
-      widest =
-          Math.max(
-              widest, width.estimate(fragment.bytesPerRow() * (wide ? ASSUMED_COMPRESSION : 1)));
-      long samples =
-          wide ? 0 : Math.min(SAMPLES_PER_FRAGMENT, fragment.liveRows() / ROWS_PER_SAMPLE);
+
+      long samples = wide ? 0 : Math.min(SAMPLES_PER_FRAGMENT, fragment.liveRows() / HARMLESS_ROWS);
       LongStream.range(0, samples)
           .forEach(i -> positions.add(slice.position() + i * fragment.liveRows() / samples));
     }

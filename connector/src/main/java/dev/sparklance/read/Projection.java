@@ -39,6 +39,12 @@ final class Projection {
     return sources.stream().flatMap(source -> source.paths().stream()).distinct().toList();
   }
 
+  /** Whether there are stored columns to save the reading of, and all can be fetched by name. */
+  boolean isWorthFetching() {
+    return paths().stream().anyMatch(path -> spec.snapshot().schema().find(path).isPresent())
+        && Arrays.stream(spec.columns().fieldNames()).allMatch(ScanRequest::isAddressable);
+  }
+
   ColumnarBatch present(Batches batch) {
     return new ColumnarBatch(
         sources.stream().map(source -> source.column(batch)).toArray(ColumnVector[]::new),

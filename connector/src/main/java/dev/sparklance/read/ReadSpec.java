@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns stored and metadata columns, with structs cut down to the fields wanted
  * @param filter in Lance's SQL
  * @param limit the most rows wanted from one split, first in {@code order} if there is one
+ * @param rechecked whether the caller applies the filter too, so that it may be skipped
  */
 public record ReadSpec(
     Snapshot snapshot,
@@ -22,9 +23,20 @@ public record ReadSpec(
     @Nullable String filter,
     List<ScanRequest.Ordering> order,
     long limit,
-    Options options)
+    Options options,
+    boolean rechecked)
     implements Serializable {
   public static final long NO_LIMIT = Long.MAX_VALUE;
+
+  public ReadSpec(
+      Snapshot snapshot,
+      StructType columns,
+      @Nullable String filter,
+      List<ScanRequest.Ordering> order,
+      long limit,
+      Options options) {
+    this(snapshot, columns, filter, order, limit, options, filter == null);
+  }
 
   /** All rows of these columns. */
   public static ReadSpec of(Snapshot snapshot, StructType columns, Options options) {
@@ -43,7 +55,8 @@ public record ReadSpec(
         filter == null ? added : filter + " AND " + added,
         order,
         limit,
-        options);
+        options,
+        rechecked && LanceFilter.areRechecked(filters));
   }
 
   /**

@@ -19,9 +19,11 @@ final class BytesColumn extends OffHeapColumn {
 
   @Override
   public @Nullable UTF8String getUTF8String(int row) {
-    return isNullAt(row)
-        ? null
-        : UTF8String.fromAddress(null, data + offsets.start(row), offsets.length(row));
+    if (isNullAt(row)) {
+      return null;
+    }
+    long start = offsets.start(row);
+    return UTF8String.fromAddress(null, data + start, (int) (offsets.start(row + 1) - start));
   }
 
   @Override
