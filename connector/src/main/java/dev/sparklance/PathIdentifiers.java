@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.connector.catalog.Identifier;
@@ -36,7 +37,8 @@ final class PathIdentifiers {
     List<String> parts = new ArrayList<>();
     LOAD_SETTINGS.forEach(
         setting ->
-            options.given(setting).ifPresent(value -> parts.add(setting.key() + "=" + value)));
+            Optional.ofNullable(options.call().get(setting.key()))
+                .ifPresent(text -> parts.add(setting.key() + "=" + text)));
     if (!table.storage().equals(StorageOptions.NONE)) {
       String token =
           TOKENS.computeIfAbsent(table.storage(), storage -> UUID.randomUUID().toString());

@@ -40,7 +40,9 @@ class OtherClientsTablesTest extends LanceTest {
         "large_list",
         "vectors",
         "dictionary",
-        "json"
+        "json",
+        "blobs",
+        "hazards/nested_json"
       })
   void readsWhatTheNodeClientWasGiven(String name) throws IOException {
     String path = NodeTables.path(name);

@@ -255,7 +255,9 @@ class StatementsTest extends LanceTest {
         .load(pathOf("t"))
         .createOrReplaceTempView("past");
     assertFails("INSERT INTO past VALUES (1, 1, 'x', NULL)").contains("version 2 is read-only");
-    assertFails("MERGE INTO past t USING range(1) s ON t.id = s.id WHEN MATCHED THEN DELETE")
+    assertFails(
+            "MERGE INTO past t USING (SELECT id FROM range(1)) s ON t.id = s.id WHEN MATCHED THEN"
+                + " DELETE")
         .containsAnyOf("read-only", "UNSUPPORTED");
     assertThat(version("t")).isEqualTo(2);
   }

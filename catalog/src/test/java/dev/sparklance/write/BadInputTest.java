@@ -93,7 +93,7 @@ class BadInputTest extends LanceTest {
   void aMissingOrExtraColumn() {
     assertFails(() -> writer("SELECT 2 id, 'x' s").mode("append").save(table))
         .contains(table, "missing column 'v'");
-    assertFails(() -> spark.sql("SELECT 2 id, 'x' s").writeTo("cat.t").append())
+    assertFails(() -> spark.table("cat.t").select("id", "s").writeTo("cat.t").append())
         .contains("missing column 'v'");
     assertFails(
             () -> writer("SELECT 2 id, 'x' s, array(1F, 2F) v, 0 extra").mode("append").save(table))

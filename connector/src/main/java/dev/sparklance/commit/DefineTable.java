@@ -7,14 +7,9 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
-import dev.sparklance.schema.Fields;
-import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import org.lance.operation.Overwrite;
 
 /** Creates a table, or replaces its schema and all its rows. */
 public final class DefineTable extends Change {
@@ -75,22 +70,16 @@ public final class DefineTable extends Change {
     throw conflict("a concurrent creation of the table");
   }
 
-  /** Our files number their fields from 0 up, as does a table that was just created like ours. */
   private boolean fits(Snapshot latest) {
-    int[] ids = latest.schema().flatten().mapToInt(Fields::id).filter(id -> id >= 0).toArray();
     return latest.format() == definition.files().format()
-        && latest.schema().withoutIds().storesLike(definition.files().schema())
-        && Arrays.equals(ids, IntStream.range(0, ids.length).toArray());
+        && latest.schema().storesLike(definition.files().schema());
   }
 
   private Proposal overwrite(String operation, long rowsBefore) {
     FileSpec files = definition.files();
     return new Proposal(
-        Overwrite.builder()
-            .schema(files.schema().arrow())
-            .fragments(DataFragment.metadata(written()))
-            .configUpsertValues(new HashMap<>(definition.properties()))
-            .build(),
+        SchemaOperations.overwrite(
+            files.schema().withoutIds(), DataFragment.metadata(written()), definition.properties()),
         new CommitNote(operation, DataFragment.liveRows(written()), 0, rowsBefore),
         builder ->
             builder

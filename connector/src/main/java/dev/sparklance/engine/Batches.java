@@ -28,6 +28,7 @@ public final class Batches implements AutoCloseable {
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
   private final ArrowReader reader;
   private final Map<String, FieldVector> vectors = new HashMap<>();
+  private final Deque<AutoCloseable> resourcesOfBatch = new ArrayDeque<>();
   private int rows;
 
   /** Opens the reader, and hands what else it opens to {@code owner}. */
@@ -118,6 +119,7 @@ public final class Batches implements AutoCloseable {
 
   /** Moves to the next batch, which frees the last. */
   public boolean next() {
+    closeAll(resourcesOfBatch);
     return snapshot.attempt(
         "read",
         () -> {
@@ -150,18 +152,25 @@ public final class Batches implements AutoCloseable {
     return reader;
   }
 
+  /** Has something that was opened for the current batch closed with it. */
+  public <T extends AutoCloseable> T closeWithBatch(T resource) {
+    resourcesOfBatch.push(resource);
+    return resource;
+  }
+
   @Override
   public void close() {
-    AutoCloseable[] open = resources.toArray(AutoCloseable[]::new);
-    resources.clear();
-    snapshot
-        .table()
-        .call(
-            "close a scan of",
-            () -> {
-              AutoCloseables.close(open);
-              return open;
-            });
+    try {
+      closeAll(resourcesOfBatch);
+    } finally {
+      closeAll(resources);
+    }
+  }
+
+  private static void closeAll(Deque<AutoCloseable> open) {
+    List<AutoCloseable> closing = List.copyOf(open);
+    open.clear();
+    AutoCloseables.closeNoChecked(AutoCloseables.all(closing));
   }
 
   /** These indexes hold row addresses, which lance-core mistakes for stable row ids. */

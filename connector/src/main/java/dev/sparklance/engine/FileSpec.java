@@ -9,7 +9,7 @@ import java.io.Serializable;
 /**
  * How the data files of one write are made.
  *
- * @param schema with the table's field ids, or with none if the commit will number them anew
+ * @param schema the fields to write, with the ids that the table has or will have for them
  */
 public record FileSpec(TableRef table, TableSchema schema, FileFormat format, Options options)
     implements Serializable {

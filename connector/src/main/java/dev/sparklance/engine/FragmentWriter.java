@@ -2,7 +2,10 @@ package dev.sparklance.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
+import dev.sparklance.schema.Fields;
+import dev.sparklance.schema.Nesting;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -10,6 +13,9 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
 import org.lance.Fragment;
 import org.lance.WriteParams;
@@ -137,7 +143,7 @@ public final class FragmentWriter {
         () -> Optional.ofNullable(unsent.getAndSet(null)).or(this::nextInFile);
     try {
       BatchFeed.feed(
-              spec.schema().arrow(),
+              physicalSchema(),
               batches,
               stream ->
                   Fragment.write()
@@ -146,10 +152,27 @@ public final class FragmentWriter {
                       .data(stream)
                       .writeParams(params())
                       .execute())
-          .forEach(fragment -> written.add(new DataFragment(fragment)));
+          .forEach(
+              fragment ->
+                  written.add(
+                      new DataFragment(
+                          BlobLayout.appliesTo(spec.schema())
+                              ? BlobLayout.visible(fragment, spec.schema())
+                              : fragment)));
     } finally {
       Optional.ofNullable(unsent.get()).ifPresent(FilledBatch::close);
     }
+  }
+
+  /** lance-core misreads a list under a NULL struct in the layout that it picks for wide values. */
+  private Schema physicalSchema() {
+    UnaryOperator<Field> safely =
+        field ->
+            Nesting.hasListUnderStruct(field) && !spec.format().isBefore(FileFormat.V2_2)
+                ? Fields.with(field, "lance-encoding:structural-encoding", "miniblock")
+                : field;
+    return BlobLayout.physical(
+        spec.schema().withFields(spec.schema().fields().stream().map(safely).toList()));
   }
 
   private Optional<FilledBatch> nextInFile() {
@@ -184,6 +207,8 @@ public final class FragmentWriter {
         .withDataStorageVersion(spec.format().toString())
         .withStorageOptions(spec.table().storageMap())
         .withMaxRowsPerFile(Integer.MAX_VALUE)
+        .withMaxBytesPerFile(Long.MAX_VALUE)
+        .withBlobPackFileSizeThreshold(BlobLayout.NEVER_REACHED)
         .withMaxRowsPerGroup(spec.options().get(Settings.MAX_ROWS_PER_GROUP))
         .build();
   }

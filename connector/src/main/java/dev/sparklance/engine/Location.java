@@ -102,7 +102,8 @@ public record Location(String scheme, String authority, String path) implements 
     return parts;
   }
 
-  private static String hideLogin(String text) {
+  /** A URI without the password that it may hold, for a message. */
+  public static String hideLogin(String text) {
     return text.replaceFirst("//[^/]*:.*@", "//");
   }
 

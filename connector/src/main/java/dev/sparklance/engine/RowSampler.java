@@ -1,32 +1,37 @@
 package dev.sparklance.engine;
 
 import java.util.List;
-import org.apache.arrow.vector.FieldVector;
-import org.apache.arrow.vector.ipc.ArrowReader;
+import java.util.Optional;
+import java.util.OptionalLong;
 
 /** Measures rows in memory. File sizes cannot: a megabyte of text may be stored in a few bytes. */
 public final class RowSampler {
-  private record Key(List<Long> positions, List<List<String>> columns) {}
+  private record Key(int fragmentId, long offset, List<List<String>> columns) {}
 
   private RowSampler() {}
 
-  /** The mean bytes in these columns of the rows at these positions in the table. */
-  public static long meanWidth(
-      Snapshot snapshot, List<Long> positions, List<List<String>> columns) {
-    List<String> names = columns.stream().map(ScanRequest::projected).toList();
+  /** The bytes in these columns of a fragment's n-th live row. */
+  public static long width(
+      Snapshot snapshot, int fragmentId, long offset, List<List<String>> columns) {
+    // Not take(), which needs 40 ms to find a position in a large fragment that has deletions.
+    ScanRequest oneRow =
+        new ScanRequest(
+            columns,
+            Optional.of(List.of(fragmentId)),
+            Optional.empty(),
+            List.of(),
+            offset,
+            OptionalLong.of(1),
+            new ScanRequest.Tuning(1, false));
     return snapshot.remember(
-        new Key(positions, columns),
+        new Key(fragmentId, offset, columns),
         "sample",
         dataset -> {
-          long bytes = 0;
-          try (ArrowReader reader = dataset.take(positions, names)) {
-            while (reader.loadNextBatch()) {
-              for (FieldVector vector : reader.getVectorSchemaRoot().getFieldVectors()) {
-                bytes += vector.getBufferSize();
-              }
-            }
+          try (Batches row = Batches.scan(snapshot, oneRow)) {
+            return row.next()
+                ? columns.stream().mapToLong(path -> row.vector(path).getBufferSize()).sum()
+                : 0L;
           }
-          return bytes / positions.size();
         });
   }
 }

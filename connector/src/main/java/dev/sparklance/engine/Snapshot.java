@@ -142,6 +142,17 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
         dataset -> dataset.getIndexes().stream().map(IndexSegment::of).toList());
   }
 
+  /** Whether a row id from a user is safe to fetch: an address must lie within a fragment. */
+  public boolean mayHold(long rowId) {
+    return rowId >= 0
+        && (hasStableRowIds()
+            || fragments().stream()
+                .anyMatch(
+                    fragment ->
+                        fragment.id() == DataFragment.idOf(rowId)
+                            && rowId < DataFragment.address(fragment.id(), fragment.storedRows())));
+  }
+
   /** Whether an index finds the rows that hold a given value of a column. */
   public boolean hasLookupIndex(String column) {
     List<Integer> id = schema().find(List.of(column)).map(Fields::id).stream().toList();

@@ -35,7 +35,6 @@ final class StoredSchema {
 
   private final String outline;
   private int position;
-  private int dictionaries;
 
   private StoredSchema(String outline) {
     this.outline = outline;
@@ -79,7 +78,10 @@ final class StoredSchema {
       String id = next(ID).group(1);
       position += field.getName().length();
       Matcher type = next(TYPE);
-      Field typed = type.group(1).startsWith("dict:") ? dictionary(field, type.group(1)) : field;
+      Field typed =
+          type.group(1).startsWith("dict:")
+              ? dictionary(field, Integer.parseInt(id), type.group(1))
+              : field;
       // A vector's items have no field of their own.
       List<Field> children =
           type.group(2) == null ? field.getChildren() : complete(field.getChildren());
@@ -88,13 +90,12 @@ final class StoredSchema {
     return completed;
   }
 
-  private Field dictionary(Field keys, String logicalType) {
+  private static Field dictionary(Field keys, int id, String logicalType) {
     String[] parts = logicalType.split(":", -1);
     String values =
         Map.of("float", "float32", "double", "float64", "halffloat", "float16")
             .getOrDefault(parts[1], parts[1]);
-    DictionaryEncoding encoding =
-        new DictionaryEncoding(dictionaries++, false, (ArrowType.Int) keys.getType());
+    DictionaryEncoding encoding = new DictionaryEncoding(id, false, (ArrowType.Int) keys.getType());
     FieldType type =
         new FieldType(
             keys.isNullable(),

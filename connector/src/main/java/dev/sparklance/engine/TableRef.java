@@ -17,9 +17,7 @@ public record TableRef(String name, Location location, StorageOptions storage)
     implements Serializable {
   /** A table reached with the given storage options, over those of the active session. */
   public static TableRef resolve(String name, Location location, StorageOptions given) {
-    if (location.isLocal()) {
-      return new TableRef(name, location, StorageOptions.NONE);
-    }
+    // A local table needs them too, for the blobs that it refers to.
     StorageOptions hadoop =
         location.scheme().equals("s3")
             ? HadoopSettings.s3a(location.authority())
@@ -33,7 +31,7 @@ public record TableRef(String name, Location location, StorageOptions storage)
   }
 
   public TableRef withStorage(StorageOptions given) {
-    return location.isLocal() ? this : new TableRef(name, location, given.over(storage));
+    return new TableRef(name, location, given.over(storage));
   }
 
   /** Storage options in the form that lance-core's native code can read. */
@@ -54,6 +52,15 @@ public record TableRef(String name, Location location, StorageOptions storage)
       String message = String.valueOf(e.getMessage());
       throw message.startsWith("Lance table ") ? e : refusal(message);
     }
+  }
+
+  /** Like {@link #naming}, for a check that returns nothing. */
+  public void check(Runnable check) {
+    naming(
+        () -> {
+          check.run();
+          return check;
+        });
   }
 
   /** Calls lance-core, and says in its failure what was being done to which table. */

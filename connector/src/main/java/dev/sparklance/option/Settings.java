@@ -138,6 +138,38 @@ public final class Settings {
           false,
           "Lets `mode(\"overwrite\").save(path)` replace the schema.");
 
+  public static final Setting<List<String>> BLOB_URI_COLUMNS =
+      declare(
+          "blob_uri_columns",
+          CALL,
+          ValueType.NAMES,
+          null,
+          "The blob columns for which the DataFrame holds URIs, not bytes.");
+
+  public static final Setting<String> EXTERNAL_BLOB_MODE =
+      declare(
+          "external_blob_mode",
+          CALL,
+          ValueType.oneOf("reference", "ingest"),
+          "reference",
+          "Whether a blob given by URI is referred to, or copied in.");
+
+  public static final Setting<Boolean> ALLOW_EXTERNAL_BLOBS =
+      declare(
+          "allow_external_blob_outside_bases",
+          CALL,
+          FLAG,
+          false,
+          "Permits references, which make the table depend on objects outside it.");
+
+  public static final Setting<Long> BLOB_PACK_BYTES =
+      declare(
+          "blob_pack_file_size_threshold",
+          TABLE,
+          BYTES,
+          1L << 30,
+          "A file of blobs ends at this size, and its data file with it.");
+
   public static final Setting<String> COMMIT_LABEL =
       declare(
           "commit_label",

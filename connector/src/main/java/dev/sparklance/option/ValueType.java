@@ -1,5 +1,6 @@
 package dev.sparklance.option;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -15,6 +16,11 @@ public record ValueType<T>(String expected, Function<String, T> parser) {
   public static final ValueType<String> TEXT = new ValueType<>("any text", text -> text);
 
   public static final ValueType<Boolean> FLAG = oneOf("true", "false").map(Boolean::parseBoolean);
+
+  public static final ValueType<List<String>> NAMES =
+      new ValueType<>(
+          "names separated by commas",
+          text -> Arrays.stream(text.split(",", -1)).map(String::strip).toList());
 
   public static final ValueType<Integer> COUNT = between(1, Integer.MAX_VALUE);
 

@@ -9,7 +9,10 @@ import scala.runtime.BoxedUnit;
 public final class LanceRules implements SparkSessionExtensionsProvider {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
+    extensions.injectHintResolutionRule(AnalyzeWrittenFrame::new);
     extensions.injectHintResolutionRule(session -> new MissingColumns());
+    extensions.injectHintResolutionRule(session -> new BlobUriCasts());
+    extensions.injectPostHocResolutionRule(session -> new DescribeLanceTypes());
     extensions.injectCheckRule(session -> MissingColumns::check);
     extensions.injectPostHocResolutionRule(session -> new CarryUnassignedColumns());
     extensions.injectPreCBORule(PruneMergeTarget::new);

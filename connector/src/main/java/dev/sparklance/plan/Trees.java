@@ -4,13 +4,18 @@ import dev.sparklance.spark.Scala;
 import java.lang.reflect.Constructor;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import scala.Option;
 import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** Builds Catalyst nodes through the few calls that are the same in every supported Spark. */
 final class Trees {
@@ -40,6 +45,15 @@ final class Trees {
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("This Spark builds %s in another way".formatted(type), e);
     }
+  }
+
+  static Map<String, String> writeOptions(V2WriteCommand write) {
+    if (write instanceof AppendData append) {
+      return CollectionConverters.asJava(append.writeOptions());
+    }
+    return write instanceof OverwriteByExpression overwrite
+        ? CollectionConverters.asJava(overwrite.writeOptions())
+        : Map.of();
   }
 
   static boolean isFrom(Expression expression, LogicalPlan plan) {

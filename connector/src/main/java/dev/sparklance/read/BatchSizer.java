@@ -4,7 +4,7 @@ import dev.sparklance.engine.RowSampler;
 import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
@@ -14,13 +14,11 @@ public final class BatchSizer {
   private static final int MOST_ROWS = 32_768;
   private static final long BATCH_BYTES = 6 << 20;
 
-  /**
-   * Fewer rows than this are harmless in one batch, and a fragment has a sample for each such run.
-   */
-  static final int HARMLESS_ROWS = 64;
+  /** So few rows are fetched at once without knowing their width. */
+  public static final int HARMLESS_ROWS = 64;
 
-  private static final int SAMPLES_PER_FRAGMENT = 6;
-  private static final int SAMPLES_PER_CALL = 48;
+  private static final int SAMPLED_FRAGMENTS = 8;
+  private static final int SAMPLES_PER_FRAGMENT = 3;
 
   /** Rows this wide on disk are too costly to sample, and are taken to be compressed this much. */
   private static final long WIDE_ROW = 64 << 10;
@@ -30,15 +28,14 @@ public final class BatchSizer {
   private final ReadSpec spec;
   private final RowWidth width;
 
-  BatchSizer(ReadSpec spec, List<List<String>> paths) {
+  BatchSizer(ReadSpec spec, Projection projection) {
     this.spec = spec;
-    this.width = new RowWidth(spec.snapshot().schema(), paths);
+    this.width = new RowWidth(spec.snapshot().schema(), projection);
   }
 
-  /** The rows to fetch at once from anywhere in a version. */
-  public static int rowsPerFetch(ReadSpec spec) {
-    List<Split.Slice> slices = new SplitPlanner(spec).slicesOfAll();
-    return new BatchSizer(spec, new Projection(spec).paths()).rows(slices);
+  /** The rows of this width that make a batch. */
+  public static int rowsOfWidth(long rowBytes) {
+    return (int) Math.max(1, Math.min(MOST_ROWS, BATCH_BYTES / Math.max(1, rowBytes)));
   }
 
   int rows(List<Split.Slice> slices) {
@@ -52,8 +49,7 @@ public final class BatchSizer {
   private int rowsOf(LongSupplier rowBytes) {
     return spec.options()
         .find(Settings.BATCH_SIZE)
-        .orElseGet(
-            () -> (int) Math.max(1, Math.min(MOST_ROWS, BATCH_BYTES / rowBytes.getAsLong())));
+        .orElseGet(() -> rowsOfWidth(rowBytes.getAsLong()));
   }
 
   private long widestByFiles(List<Split.Slice> slices) {
@@ -67,26 +63,33 @@ public final class BatchSizer {
         width.variablePaths().stream()
             .filter(path -> path.stream().allMatch(ScanRequest::isAddressable))
             .toList();
-    long widest = widestByFiles(slices);
-    List<Long> positions = new ArrayList<>();
-    for (Split.Slice slice : slices) {
-      Split.Extent fragment = slice.fragment();
-      boolean wide = fragment.bytesPerRow() >= WIDE_ROW;
-
-      long samples = wide ? 0 : Math.min(SAMPLES_PER_FRAGMENT, fragment.liveRows() / HARMLESS_ROWS);
-      LongStream.range(0, samples)
-          .forEach(i -> positions.add(slice.position() + i * fragment.liveRows() / samples));
-    }
     if (sampled.isEmpty() || spec.snapshot().format() == FileFormat.LEGACY) {
-      return widest;
+      return widestByFiles(slices);
     }
-    for (int from = 0; from < positions.size(); from += SAMPLES_PER_CALL) {
-      List<Long> some =
-          List.copyOf(positions.subList(from, Math.min(positions.size(), from + SAMPLES_PER_CALL)));
-      widest =
-          Math.max(
-              widest, width.fixedBytes() + RowSampler.meanWidth(spec.snapshot(), some, sampled));
-    }
-    return widest;
+    long measured =
+        slices.stream()
+            .map(Split.Slice::fragment)
+            .filter(
+                fragment ->
+                    fragment.liveRows() > HARMLESS_ROWS && fragment.bytesPerRow() < WIDE_ROW)
+            .sorted(Comparator.comparingLong(Split.Extent::bytesPerRow).reversed())
+            .limit(SAMPLED_FRAGMENTS)
+            .mapToLong(fragment -> meanWidth(fragment, sampled))
+            .max()
+            .orElse(0);
+    return Math.max(widestByFiles(slices), width.fixedBytes() + measured);
+  }
+
+  private long meanWidth(Split.Extent fragment, List<List<String>> columns) {
+    return LongStream.range(0, SAMPLES_PER_FRAGMENT)
+            .map(
+                i ->
+                    RowSampler.width(
+                        spec.snapshot(),
+                        fragment.id(),
+                        i * (fragment.liveRows() - 1) / (SAMPLES_PER_FRAGMENT - 1),
+                        columns))
+            .sum()
+        / SAMPLES_PER_FRAGMENT;
   }
 }

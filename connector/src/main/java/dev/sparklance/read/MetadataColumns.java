@@ -5,6 +5,7 @@ import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -12,6 +13,9 @@ import org.apache.spark.sql.types.DataTypes;
 /** The columns that every table has, and that {@code SELECT *} leaves out. */
 public final class MetadataColumns {
   public static final String FRAGMENT_ID = "_fragid";
+
+  static final String BLOB_SIZE = "__blob_size";
+  static final String BLOB_URI = "__blob_uri";
 
   private record Hidden(String name, DataType dataType, boolean isNullable, String comment)
       implements MetadataColumn {}
@@ -33,6 +37,19 @@ public final class MetadataColumns {
             false,
             "The row's fragment, times 2^32, plus its offset there"));
     columns.add(new Hidden(FRAGMENT_ID, DataTypes.IntegerType, false, "The row's fragment"));
+    for (Field field : schema.fields()) {
+      if (Fields.isBlob(field)) {
+        columns.add(
+            new Hidden(
+                field.getName() + BLOB_SIZE, DataTypes.LongType, true, "The blob's size in bytes"));
+        columns.add(
+            new Hidden(
+                field.getName() + BLOB_URI,
+                DataTypes.StringType,
+                true,
+                "The object that the blob refers to"));
+      }
+    }
     return columns.stream()
         .filter(column -> Fields.named(schema.fields(), column.name()).isEmpty())
         .toArray(MetadataColumn[]::new);

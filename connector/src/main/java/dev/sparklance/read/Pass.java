@@ -4,11 +4,11 @@ import dev.sparklance.engine.Batches;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.option.Settings;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.Supplier;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a run of whole fragments, or a part of one, in the cheapest of three ways. */
@@ -22,9 +22,6 @@ final class Pass {
   /** Beyond this width, Lance saves more by skipping rows than its filter costs. */
   private static final int NARROW_ROW_BYTES = 256;
 
-  /** Batches, and the projection that presents them. */
-  record Opened(Batches batches, Projection projection) {}
-
   private final ReadSpec spec;
   private final List<Split.Slice> slices;
 
@@ -33,61 +30,74 @@ final class Pass {
     this.slices = slices;
   }
 
-  /** What to open, one after the other. */
-  List<Supplier<Opened>> plan() {
+  List<Part> plan() {
     Projection scanned = new Projection(spec);
-    BatchSizer sizer = new BatchSizer(spec, scanned.paths());
+    BatchSizer sizer = new BatchSizer(spec, scanned);
     if (spec.filter() == null || !spec.order().isEmpty() || !scanned.isWorthFetching()) {
-      return List.of(() -> scan(scanned, spec.filter(), sizer.rows(slices)));
+      return List.of(new ScanPart(scanned, spec.filter(), sizer.rows(slices)));
     }
     // Lance decodes every narrow column of every row before it filters, so few rows are fetched.
-    Optional<List<Long>> few = fewMatches();
-    if (few.isPresent()) {
-      return fetch(
-          few.get(),
-          few.get().size() <= BatchSizer.HARMLESS_ROWS
+    long few =
+        Math.max(
+            FEW_ROWS,
+            slices.stream().mapToLong(slice -> slice.to() - slice.from()).sum() / FETCH_COST);
+    long[] ids = rowIds(spec.filter(), Math.min(spec.limit(), few + 1));
+    if (ids.length <= few) {
+      return FetchPart.of(
+          spec,
+          ids,
+          ids.length <= BatchSizer.HARMLESS_ROWS
               ? sizer.rowsUnsampled(slices)
               : sizer.rows(slices));
     }
     boolean leftToSpark = spec.rechecked() && sizer.widestRow(slices) <= NARROW_ROW_BYTES;
-    return List.of(() -> scan(scanned, leftToSpark ? null : spec.filter(), sizer.rows(slices)));
+    return List.of(new ScanPart(scanned, leftToSpark ? null : spec.filter(), sizer.rows(slices)));
   }
 
-  private Optional<List<Long>> fewMatches() {
-    long most =
-        Math.max(
-            FEW_ROWS,
-            slices.stream().mapToLong(slice -> slice.to() - slice.from()).sum() / FETCH_COST);
-    List<Long> ids = new ArrayList<>();
+  private long[] rowIds(@Nullable String filter, long limit) {
+    LongStream.Builder ids = LongStream.builder();
     try (Batches matches =
         Batches.scan(
             spec.snapshot(),
-            request(
-                List.of(ColumnSource.ROW_ID),
-                spec.filter(),
-                Math.min(spec.limit(), most + 1),
-                PROBE_BATCH_ROWS))) {
+            request(List.of(ColumnSource.ROW_ID), filter, limit, PROBE_BATCH_ROWS))) {
       while (matches.next()) {
-        ids.addAll(matches.rowIds());
+        matches.rowIds().forEach(ids::add);
       }
     }
-    return ids.size() <= most ? Optional.of(ids) : Optional.empty();
+    return ids.build().toArray();
   }
 
-  private List<Supplier<Opened>> fetch(List<Long> ids, int batchRows) {
-    Projection fetched = new Projection(spec, false);
-    List<Supplier<Opened>> parts = new ArrayList<>();
-    for (int from = 0; from < ids.size(); from += batchRows) {
-      List<Long> part = List.copyOf(ids.subList(from, Math.min(ids.size(), from + batchRows)));
-      parts.add(() -> new Opened(Batches.take(spec.snapshot(), part, fetched.paths()), fetched));
+  private final class ScanPart implements Part {
+    private final Projection projection;
+    private final @Nullable String filter;
+    private final int batchRows;
+
+    ScanPart(Projection projection, @Nullable String filter, int batchRows) {
+      this.projection = projection;
+      this.filter = filter;
+      this.batchRows = batchRows;
     }
-    return parts;
-  }
 
-  private Opened scan(Projection projection, @Nullable String filter, int batchRows) {
-    return new Opened(
-        Batches.scan(spec.snapshot(), request(projection.paths(), filter, spec.limit(), batchRows)),
-        projection);
+    @Override
+    public Batches open() {
+      return Batches.scan(
+          spec.snapshot(), request(projection.paths(), filter, spec.limit(), batchRows));
+    }
+
+    @Override
+    public Projection projection() {
+      return projection;
+    }
+
+    @Override
+    public List<Part> remainder(long delivered) {
+      return projection.isWorthFetching()
+          ? FetchPart.of(
+              spec,
+              Arrays.stream(rowIds(filter, spec.limit())).skip(delivered).toArray(),
+              batchRows)
+          : List.of();
+    }
   }
 
   private ScanRequest request(

@@ -3,12 +3,16 @@ package dev.sparklance.read;
 import dev.sparklance.engine.Batches;
 import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.option.Settings;
+import dev.sparklance.read.vector.BlobColumn;
 import dev.sparklance.read.vector.ColumnContext;
 import dev.sparklance.read.vector.Columns;
 import dev.sparklance.read.vector.FragmentIdColumn;
+import dev.sparklance.schema.Fields;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
@@ -39,6 +43,19 @@ final class Projection {
     return sources.stream().flatMap(source -> source.paths().stream()).distinct().toList();
   }
 
+  /** How many of the columns bring blobs' bytes. */
+  long blobColumns() {
+    return IntStream.range(0, sources.size())
+        .filter(
+            i ->
+                sources.get(i) instanceof BlobSource
+                    && spec.snapshot()
+                        .schema()
+                        .find(List.of(spec.columns().fields()[i].name()))
+                        .isPresent())
+        .count();
+  }
+
   /** Whether there are stored columns to save the reading of, and all can be fetched by name. */
   boolean isWorthFetching() {
     return paths().stream().anyMatch(path -> spec.snapshot().schema().find(path).isPresent())
@@ -55,28 +72,40 @@ final class Projection {
     List<String> path = List.of(column.name());
     Optional<Field> stored = spec.snapshot().schema().find(path);
     if (stored.isEmpty()) {
-      return metadata(column.name());
+      return metadata(column);
     }
     Optional<ColumnSource> pruned = pruneStructs ? PrunedStruct.of(spec, column) : Optional.empty();
-    return pruned.orElseGet(() -> whole(spec, path, column.dataType()));
+    return pruned.orElseGet(
+        () ->
+            Fields.holdsBlob(stored.get())
+                ? BlobSource.values(spec, stored.get(), column.dataType())
+                : whole(spec, path, column.dataType()));
   }
 
   static ColumnSource whole(ReadSpec spec, List<String> path, DataType type) {
-    boolean truncatesNanos = spec.options().get(Settings.NANOS).equals("truncate");
     return ColumnSource.of(
         path,
-        batch ->
-            Columns.of(
-                batch.vector(path),
-                type,
-                new ColumnContext(
-                    spec.snapshot().table(),
-                    String.join(".", path),
-                    truncatesNanos,
-                    batch.dictionaries())));
+        batch -> Columns.of(batch.vector(path), type, context(spec, path, batch, batch::rowIds)));
   }
 
-  private ColumnSource metadata(String name) {
+  static ColumnContext context(
+      ReadSpec spec, List<String> path, Batches batch, Supplier<List<Long>> rowIds) {
+    return new ColumnContext(
+        spec.snapshot(),
+        path,
+        spec.options().get(Settings.NANOS).equals("truncate"),
+        batch,
+        rowIds);
+  }
+
+  private ColumnSource metadata(StructField column) {
+    String name = column.name();
+    if (name.endsWith(MetadataColumns.BLOB_SIZE) || name.endsWith(MetadataColumns.BLOB_URI)) {
+      BlobColumn.Part part =
+          name.endsWith(MetadataColumns.BLOB_SIZE) ? BlobColumn.Part.SIZE : BlobColumn.Part.URI;
+      return BlobSource.fact(
+          spec.snapshot(), name.substring(0, name.lastIndexOf("__blob_")), part, column.dataType());
+    }
     if (name.equals(MetadataColumns.FRAGMENT_ID)) {
       return ColumnSource.of(
           ColumnSource.ROW_ADDRESS,

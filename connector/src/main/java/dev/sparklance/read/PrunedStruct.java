@@ -62,6 +62,7 @@ final class PrunedStruct implements ColumnSource {
   private static boolean isProjectable(Snapshot snapshot, List<String> path) {
     Field field = snapshot.schema().find(path).orElseThrow();
     return path.stream().allMatch(ScanRequest::isAddressable)
+        && !Fields.holdsBlob(field)
         && snapshot.schema().showsNullParents(path)
         && Fields.flatten(field)
             .map(Fields::id)

@@ -9,14 +9,21 @@ import org.apache.arrow.vector.types.pojo.Field;
 final class RowWidth {
   private static final long LEAST_VARIABLE_BYTES = 16;
 
+  /** No file that the table lists shows how large its blobs are. */
+  private static final long ASSUMED_BLOB_BYTES = 64 << 10;
+
   private final long fixedRead;
   private final long fixedStored;
   private final long variableRead;
   private final List<List<String>> variablePaths;
 
-  RowWidth(TableSchema schema, List<List<String>> paths) {
+  RowWidth(TableSchema schema, Projection projection) {
+    List<List<String>> paths = projection.paths();
     List<Field> read = paths.stream().flatMap(path -> schema.find(path).stream()).toList();
-    fixedRead = fixedBytes(read) + 8L * (paths.size() - read.size());
+    fixedRead =
+        fixedBytes(read)
+            + 8L * (paths.size() - read.size())
+            + ASSUMED_BLOB_BYTES * projection.blobColumns();
     fixedStored = fixedBytes(schema.fields());
     variablePaths =
         paths.stream()

@@ -29,7 +29,7 @@ public final class SplitPlanner {
 
   public SplitPlanner(ReadSpec spec) {
     this.spec = spec;
-    this.width = new RowWidth(spec.snapshot().schema(), new Projection(spec).paths());
+    this.width = new RowWidth(spec.snapshot().schema(), new Projection(spec));
   }
 
   public List<Split> planAll() {
@@ -47,10 +47,6 @@ public final class SplitPlanner {
   public List<Split> planFragments(Collection<DataFragment> fragments) {
     Set<Integer> ids = fragments.stream().map(DataFragment::id).collect(Collectors.toSet());
     return pack(slices(fragment -> ids.contains(fragment.id()), 0, ReadSpec.NO_LIMIT));
-  }
-
-  List<Split.Slice> slicesOfAll() {
-    return slices(fragment -> true, 0, ReadSpec.NO_LIMIT);
   }
 
   /** The bytes that the read would return with no filter or limit. */

@@ -2,7 +2,6 @@ package dev.sparklance.rowlevel;
 
 import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.read.BatchSizer;
 import dev.sparklance.read.ReadSpec;
 import dev.sparklance.read.TableState;
 import dev.sparklance.schema.SparkTypes;
@@ -18,11 +17,9 @@ import org.apache.spark.sql.types.StructType;
  *
  * @param source the columns of Spark's rows, which are the table's
  * @param carried reads the columns that updated rows keep
- * @param fetchRows how many rows of those to read at once
  * @param keepsRowIds whether updated rows should keep their stable ids
  */
-record RowChangeJob(
-    FileSpec files, StructType source, ReadSpec carried, int fetchRows, boolean keepsRowIds)
+record RowChangeJob(FileSpec files, StructType source, ReadSpec carried, boolean keepsRowIds)
     implements DeltaWriterFactory {
   static RowChangeJob of(TableState table, StructType source, Set<String> carriedColumns) {
     Snapshot base = table.snapshot();
@@ -38,7 +35,6 @@ record RowChangeJob(
         FileSpec.matching(base, table.options()),
         source,
         carried,
-        carriedColumns.isEmpty() ? 1 : BatchSizer.rowsPerFetch(carried),
         base.hasStableRowIds() && base.indexes().isEmpty());
   }
 

@@ -1,6 +1,7 @@
 package dev.sparklance.rowlevel;
 
 import dev.sparklance.engine.DataFragment;
+import dev.sparklance.read.BatchSizer;
 import dev.sparklance.read.RowFetcher;
 import dev.sparklance.write.RowWriter;
 import java.util.ArrayDeque;
@@ -31,6 +32,9 @@ final class UpdatedRowWriter {
   private final LongStream.Builder allIds = LongStream.builder();
   private long waitingBytes;
 
+  /** Starts low and grows with what the fetches show of the rows' width. */
+  private int fetchRows = BatchSizer.HARMLESS_ROWS;
+
   UpdatedRowWriter(RowChangeJob job) {
     this.job = job;
     StructType carried = job.carried().columns();
@@ -59,7 +63,7 @@ final class UpdatedRowWriter {
     waitingIds.add(rowId);
     waitingRows.add(copy);
     waitingBytes += copy.getSizeInBytes();
-    if (waitingIds.size() >= job.fetchRows() || waitingBytes >= MAX_WAITING_BYTES) {
+    if (waitingIds.size() >= fetchRows || waitingBytes >= MAX_WAITING_BYTES) {
       writeWaiting();
     }
   }
@@ -91,6 +95,7 @@ final class UpdatedRowWriter {
     if (waitingIds.isEmpty()) {
       return;
     }
+    long bytesBefore = rows.valueBytes();
     InternalRow[] sources = new InternalRow[ordinals.length];
     fetcher.forEachRow(
         waitingIds,
@@ -99,6 +104,10 @@ final class UpdatedRowWriter {
           Arrays.setAll(sources, i -> isCarried[i] ? stored : assigned);
           rows.write(sources, ordinals);
         });
+    fetchRows =
+        Math.min(
+            4 * fetchRows,
+            BatchSizer.rowsOfWidth((rows.valueBytes() - bytesBefore) / waitingIds.size()));
     waitingIds.clear();
     waitingBytes = 0;
   }

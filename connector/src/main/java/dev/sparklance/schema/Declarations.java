@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
@@ -44,9 +45,15 @@ public final class Declarations {
 
   /** The properties that declare the Lance types which a schema's fields carry. */
   public static Map<String, String> of(StructType schema) {
-    Map<String, String> properties = new LinkedHashMap<>();
-    collect("", schema, properties);
-    return properties;
+    return byColumn(schema).entrySet().stream()
+        .collect(Collectors.toMap(entry -> entry.getKey() + TYPE_SUFFIX, Map.Entry::getValue));
+  }
+
+  /** The Lance types which a schema's fields carry, by path and in order. */
+  public static Map<String, String> byColumn(StructType schema) {
+    Map<String, String> types = new LinkedHashMap<>();
+    collect("", schema, types);
+    return types;
   }
 
   public boolean isEmpty() {
@@ -72,7 +79,7 @@ public final class Declarations {
     if (type instanceof StructType struct) {
       for (StructField field : struct.fields()) {
         FieldMetadata.declaredType(field.metadata())
-            .ifPresent(declared -> properties.put(prefix + field.name() + TYPE_SUFFIX, declared));
+            .ifPresent(declared -> properties.put(prefix + field.name(), declared));
         collect(prefix + field.name() + ".", field.dataType(), properties);
       }
     } else if (type instanceof ArrayType array) {

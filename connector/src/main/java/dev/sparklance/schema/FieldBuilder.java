@@ -141,16 +141,7 @@ public final class FieldBuilder {
       }
       case "json" ->
           Fields.with(leaf(slot, ArrowType.LargeBinary.INSTANCE), Fields.EXTENSION, Fields.JSON);
-      case "blob" ->
-          Fields.with(
-              Fields.of(
-                  slot.name(),
-                  ArrowType.Struct.INSTANCE,
-                  slot.nullable(),
-                  Fields.of("data", ArrowType.LargeBinary.INSTANCE, true),
-                  Fields.of("uri", ArrowType.Utf8.INSTANCE, true)),
-              Fields.EXTENSION,
-              Fields.BLOB);
+      case "blob" -> Fields.blob(slot.name(), slot.nullable());
       case "dictionary" -> dictionary(slot, spec);
       default -> leaf(slot, LanceTypeNames.scalar(spec));
     };

@@ -5,9 +5,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 
@@ -39,8 +41,48 @@ public final class Fields {
 
   /** Whether this is a blob of either generation. */
   public static boolean isBlob(Field field) {
-    return BLOB.equals(field.getMetadata().get(EXTENSION))
-        || field.getMetadata().containsKey(OLD_BLOB);
+    return isBlobV2(field) || field.getMetadata().containsKey(OLD_BLOB);
+  }
+
+  public static boolean isBlobV2(Field field) {
+    return BLOB.equals(field.getMetadata().get(EXTENSION));
+  }
+
+  public static boolean holdsBlob(Field field) {
+    return flatten(field).anyMatch(Fields::isBlob);
+  }
+
+  public static Field blob(String name, boolean nullable) {
+    return with(
+        of(
+            name,
+            ArrowType.Struct.INSTANCE,
+            nullable,
+            of("data", ArrowType.LargeBinary.INSTANCE, true),
+            of("uri", ArrowType.Utf8.INSTANCE, true)),
+        EXTENSION,
+        BLOB);
+  }
+
+  /** Gives the fields that have no id the next ones, in the order in which Lance numbers them. */
+  public static Field numbered(Field field, IntSupplier nextId) {
+    int id = id(field) < 0 ? nextId.getAsInt() : id(field);
+    DictionaryEncoding keys = field.getDictionary();
+    FieldType type =
+        new FieldType(
+            field.isNullable(),
+            field.getType(),
+            keys == null ? null : new DictionaryEncoding(id, false, keys.getIndexType()),
+            field.getMetadata());
+    // A vector's numbers have no field of their own.
+    boolean vector =
+        field.getType() instanceof ArrowType.FixedSizeList
+            && !(item(field).getType() instanceof ArrowType.Struct);
+    List<Field> children =
+        vector
+            ? field.getChildren()
+            : field.getChildren().stream().map(child -> numbered(child, nextId)).toList();
+    return with(new Field(field.getName(), type, children), ID, Integer.toString(id));
   }
 
   /** Whether Spark sees this as a struct, field for field. */

@@ -59,14 +59,25 @@ public final class SchemaRules {
           path,
           "a name cannot be empty or hold a backtick or NUL. Rename it");
       checkType(path, field, format, depth);
+      refuseIf(
+          !(field.getType() instanceof ArrowType.Struct)
+              && !Fields.isBlob(field)
+              && Fields.holdsBlob(field),
+          path,
+          "lance-core 7 cannot read a blob inside a list or a map. Store those as BINARY, or one"
+              + " blob to a row");
+      refuseIf(
+          Fields.holdsBlob(field)
+              && field.getName().codePoints().anyMatch(Character::isSupplementaryCodePoint),
+          path,
+          "lance-core 7 cannot fetch a blob whose name holds an emoji. Rename it");
       checkSiblings(path + ".", field.getChildren(), format, depth + 1);
     }
   }
 
   private static void checkType(String path, Field field, FileFormat format, int depth) {
     ArrowType type = field.getType();
-    if (type instanceof ArrowType.Map
-        || Fields.BLOB.equals(field.getMetadata().get(Fields.EXTENSION))) {
+    if (type instanceof ArrowType.Map || Fields.isBlobV2(field)) {
       requireFormat(FileFormat.V2_2, format, path, field);
     } else if (type instanceof ArrowType.Struct) {
       refuseIf(field.getChildren().isEmpty(), path, "a struct needs a field. Drop the column");

@@ -33,6 +33,15 @@ public record SparkTypes(boolean nanosAsText, boolean timeEnabled, boolean verba
     implements Serializable {
   public static final SparkTypes VERBATIM = new SparkTypes(false, false, true);
 
+  /** A blob that is only copied: its bytes in pieces, or else the reference that it is. */
+  public static final StructType VERBATIM_BLOB =
+      new StructType()
+          .add("pieces", DataTypes.createArrayType(DataTypes.BinaryType))
+          .add("position", DataTypes.LongType)
+          .add("size", DataTypes.LongType)
+          .add("blob_id", DataTypes.LongType)
+          .add("blob_uri", DataTypes.StringType);
+
   public static SparkTypes of(Options options) {
     return new SparkTypes(
         options.get(Settings.NANOS).equals("string"),
@@ -85,8 +94,11 @@ public record SparkTypes(boolean nanosAsText, boolean timeEnabled, boolean verba
   }
 
   private DataType plainType(Field field) {
-    if (Fields.isBlob(field) || Fields.isJson(field)) {
-      return Fields.isJson(field) ? DataTypes.StringType : DataTypes.BinaryType;
+    if (Fields.isBlob(field)) {
+      return verbatim && Fields.isBlobV2(field) ? VERBATIM_BLOB : DataTypes.BinaryType;
+    }
+    if (Fields.isJson(field)) {
+      return DataTypes.StringType;
     }
     ArrowType type = field.getType();
     if (verbatim && Ticks.isTemporal(type)) {

@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
@@ -73,6 +74,15 @@ public final class TableSchema implements Serializable {
 
   public TableSchema withoutIds() {
     return withFields(fields().stream().map(Fields::withoutIds).toList());
+  }
+
+  /** With the ids that Lance gives the fields of a table that it creates or replaces. */
+  public TableSchema renumbered() {
+    AtomicInteger next = new AtomicInteger();
+    return withFields(
+        withoutIds().fields().stream()
+            .map(field -> Fields.numbered(field, next::getAndIncrement))
+            .toList());
   }
 
   /** Whether files written for one schema are right for the other. Comments do not count. */

@@ -14,9 +14,6 @@ import org.apache.spark.sql.types.StructType;
 public final class RowWriter implements AutoCloseable {
   private static final int BATCH_ROWS = 16_384;
 
-  /** Arrow pools buffers of up to 4 MiB. A larger one is mapped and faulted in anew each time. */
-  private static final long BATCH_BYTES = 3 << 20;
-
   /** Readers size batches from a few rows of a file, so far wider rows start a new one. */
   private static final long WIDE_ROW = 16 << 10;
 
@@ -27,7 +24,9 @@ public final class RowWriter implements AutoCloseable {
   private final FragmentWriter files;
   private final long maxFileRows;
   private final long maxFileBytes;
+
   private long rowsSent;
+  private long bytesSent;
   private long fileRows;
   private long fileBytes;
   private int filesStarted;
@@ -35,7 +34,8 @@ public final class RowWriter implements AutoCloseable {
 
   public RowWriter(FileSpec spec, StructType source) {
     table = spec.table();
-    buffer = new RowBuffer(spec.schema().fields(), source, spec.format());
+    buffer = new RowBuffer(spec, source);
+
     files = new FragmentWriter(spec);
     maxFileRows = spec.options().get(Settings.MAX_ROWS_PER_FILE);
     maxFileBytes = spec.options().get(Settings.MAX_BYTES_PER_FILE);
@@ -63,6 +63,7 @@ public final class RowWriter implements AutoCloseable {
   /** Completes the files, in the order of their rows. It can be called again. */
   public List<DataFragment> finish() {
     flush();
+    table.check(buffer::endFile);
     List<DataFragment> written = files.finish();
     fileBytes = 0;
     finished = true;
@@ -72,6 +73,11 @@ public final class RowWriter implements AutoCloseable {
   /** Deletes the files, even complete ones. */
   public void abort() {
     files.abort();
+  }
+
+  /** The size of all values so far, before encoding. */
+  public long valueBytes() {
+    return bytesSent + buffer.bytes();
   }
 
   /** An open file counts with the size of its values before encoding. */
@@ -90,14 +96,16 @@ public final class RowWriter implements AutoCloseable {
 
   private void flushIfFull() {
     if (buffer.rows() >= BATCH_ROWS
-        || buffer.bytes() >= BATCH_BYTES
+        || buffer.bytes() >= RowBuffer.BATCH_BYTES
         || isFull(buffer.rows(), buffer.bytes())) {
       flush();
     }
   }
 
   private boolean isFull(long moreRows, long moreBytes) {
-    return fileRows + moreRows >= maxFileRows || fileBytes + moreBytes >= maxFileBytes;
+    return fileRows + moreRows >= maxFileRows
+        || fileBytes + moreBytes >= maxFileBytes
+        || buffer.wantsNewFile();
   }
 
   private void flush() {
@@ -106,12 +114,15 @@ public final class RowWriter implements AutoCloseable {
     if (rows == 0) {
       return;
     }
-    if (fileRows > 0 && bytes / rows > Math.max(WIDE_ROW, FAR_WIDER * fileBytes / fileRows)) {
+    if (fileRows > 0
+        && buffer.canStartFile()
+        && bytes / rows > Math.max(WIDE_ROW, FAR_WIDER * fileBytes / fileRows)) {
       endFile();
     }
-    files.write(buffer.take());
+    files.write(table.naming(buffer::take));
     filesStarted += fileRows == 0 ? 1 : 0;
     rowsSent += rows;
+    bytesSent += bytes;
     fileRows += rows;
     fileBytes += bytes;
     if (isFull(0, 0)) {
@@ -120,6 +131,7 @@ public final class RowWriter implements AutoCloseable {
   }
 
   private void endFile() {
+    table.check(buffer::endFile);
     files.endFile();
     fileRows = 0;
     fileBytes = 0;

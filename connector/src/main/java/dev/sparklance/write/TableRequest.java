@@ -13,10 +13,12 @@ import dev.sparklance.option.Settings;
 import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.Declarations;
 import dev.sparklance.schema.FieldBuilder;
+import dev.sparklance.schema.FieldMetadata;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.SchemaRules;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.write.column.BlobUris;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -27,6 +29,8 @@ import java.util.TreeMap;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -79,14 +83,29 @@ public record TableRequest(
                           .filter(setting -> setting.reach() == Setting.Reach.CREATION)
                           .isPresent());
 
+          StructField[] stored = columns.fields().clone();
+          for (int i = 0; i < stored.length; i++) {
+            if (BlobUris.names(options, stored[i].name())) {
+              declared.put(stored[i].name() + "." + FieldMetadata.LANCE_TYPE, "blob");
+              stored[i] =
+                  new StructField(
+                      stored[i].name(),
+                      DataTypes.BinaryType,
+                      stored[i].nullable(),
+                      stored[i].metadata());
+            }
+          }
           List<Field> fields =
-              new FieldBuilder(new Declarations(declared), SparkTypes.of(options)).build(columns);
+              new FieldBuilder(new Declarations(declared), SparkTypes.of(options))
+                  .build(new StructType(stored));
+          BlobUris.check(options, fields);
           FileFormat format = options.get(Settings.DATA_STORAGE_VERSION);
           SchemaRules.check(fields, format);
           if (replaced.isEmpty()) {
             TableDirectory.requireVacant(table);
           }
-          TableSchema schema = Compression.apply(new TableSchema(fields, Map.of()), options);
+          TableSchema schema =
+              Compression.apply(new TableSchema(fields, Map.of()).renumbered(), options);
           return new TableDefinition(
               new FileSpec(table, schema, format, options), stableRowIds(schema, options), own);
         });

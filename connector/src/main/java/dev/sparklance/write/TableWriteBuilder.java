@@ -21,6 +21,7 @@ import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SchemaRules;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.spark.Cluster;
+import dev.sparklance.write.column.BlobUris;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -76,6 +77,7 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
   public Write build() {
     WriteOptions.refuseOtherRowIds(base, table.options().given(Settings.STABLE_ROW_IDS));
     WriteOptions.refuseOtherTypes(table, info.options().asCaseSensitiveMap());
+    base.table().check(() -> BlobUris.check(table.options(), base.schema().fields()));
     FileFormat format = table.options().given(Settings.DATA_STORAGE_VERSION).orElse(base.format());
     if (format != base.format()) {
       return convertTo(format);
@@ -137,13 +139,8 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
               "data_storage_version cannot be %s, as the table's is %s. Leave it out, or overwrite the whole table to convert it."
                   .formatted(format, base.format()));
     }
-    TableSchema schema = Compression.apply(base.schema().withoutIds(), table.options());
-    base.table()
-        .naming(
-            () -> {
-              SchemaRules.check(schema.fields(), format);
-              return schema;
-            });
+    TableSchema schema = Compression.apply(base.schema().renumbered(), table.options());
+    base.table().check(() -> SchemaRules.check(schema.fields(), format));
     FileSpec files = new FileSpec(base.table(), schema, format, table.options());
     TableDefinition definition = new TableDefinition(files, base.hasStableRowIds(), Map.of());
     return write(

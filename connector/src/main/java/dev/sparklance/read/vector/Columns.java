@@ -16,11 +16,13 @@ import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BinaryType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 
@@ -43,7 +45,7 @@ public final class Columns {
     if (dictionary != null) {
       return new DictionaryColumn(
           (BaseIntVector) vector,
-          of(context.dictionaries().lookup(dictionary.getId()).getVector(), type, context));
+          of(context.batch().dictionaries().lookup(dictionary.getId()).getVector(), type, context));
     }
     ArrowType stored = vector.getField().getType();
     return switch (stored.getTypeID()) {
@@ -65,7 +67,10 @@ public final class Columns {
           Ticks.isSameUnit(stored, type)
               ? new PrimitiveColumn(type, vector)
               : new TicksColumn(type, vector, stored, context);
-      case Utf8, LargeUtf8, Binary, LargeBinary, FixedSizeBinary -> new BytesColumn(type, vector);
+      case Utf8, LargeUtf8, Binary, FixedSizeBinary -> new BytesColumn(type, vector);
+      // Lance turns JSON into text only at the top level.
+      case LargeBinary ->
+          type instanceof StringType ? new JsonColumn(vector) : new BytesColumn(type, vector);
       case List, LargeList, FixedSizeList ->
           new ListColumn(
               type,
@@ -79,7 +84,10 @@ public final class Columns {
               type,
               vector,
               entries(vector.getChildrenFromFields().get(0), (MapType) type, context));
-      case Struct -> struct((StructVector) vector, type, context);
+      case Struct ->
+          type instanceof BinaryType || type.equals(SparkTypes.VERBATIM_BLOB)
+              ? new BlobColumn(type, context.blobs((StructVector) vector), BlobColumn.Part.BYTES)
+              : struct((StructVector) vector, type, context);
       default -> throw new IllegalStateException("No column for " + stored);
     };
   }

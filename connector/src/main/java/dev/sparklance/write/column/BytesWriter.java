@@ -28,14 +28,20 @@ class BytesWriter extends ColumnWriter {
     if (text) {
       UTF8String value = row.getUTF8String(ordinal);
       long address = put(value.getBaseObject(), value.getBaseOffset(), value.numBytes());
-      // Spark's strings may hold any bytes. Lance would store them, and fail on every read.
-      if (!isAscii(address, value.numBytes()) && !value.isValid()) {
-        throw target.refusal(
-            "X'" + HexFormat.of().formatHex(value.getBytes()) + "'",
-            "it is not valid UTF-8. Use make_valid_utf8, or a BINARY column");
+      if (!isAscii(address, value.numBytes())) {
+        requireValid(value);
       }
     } else {
       put(row.getBinary(ordinal));
+    }
+  }
+
+  /** Spark's strings may hold any bytes. Lance would store them, and fail on every read. */
+  final void requireValid(UTF8String value) {
+    if (!value.isValid()) {
+      throw target.refusal(
+          "X'" + HexFormat.of().formatHex(value.getBytes()) + "'",
+          "it is not valid UTF-8. Use make_valid_utf8, or a BINARY column");
     }
   }
 
@@ -53,6 +59,7 @@ class BytesWriter extends ColumnWriter {
     Platform.copyMemory(base, offset, null, address, length);
     offsets.end(data.size());
     target.batch().variableBytes += length;
+    layer.bytes += length;
     return address;
   }
 

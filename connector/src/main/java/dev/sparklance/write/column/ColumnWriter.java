@@ -10,16 +10,21 @@ import org.apache.spark.sql.catalyst.util.ArrayData;
 abstract class ColumnWriter {
   final Target target;
 
+  final Layer layer;
+
   private final BitSet nulls = new BitSet();
   private int count;
 
   ColumnWriter(Target target) {
     this.target = target;
+    layer = target.layers().get(target.layers().size() - 1);
+    target.batch().watch(target, layer);
   }
 
   final void write(SpecializedGetters row, int ordinal) {
     if (row.isNullAt(ordinal)) {
       refuseUnstorableNull();
+      layer.hasOwnNull = true;
       writeAbsent();
     } else {
       writeValue(row, ordinal);
@@ -36,6 +41,8 @@ abstract class ColumnWriter {
 
   /** Fills a slot that has no value: with a null, or with a filler if the field allows no null. */
   final void writeAbsent() {
+    layer.hasAbsent = true;
+    layer.nullSlots++;
     if (target.field().isNullable()) {
       nulls.set(count);
     }
@@ -55,12 +62,17 @@ abstract class ColumnWriter {
     return count;
   }
 
+  final boolean isAllNull() {
+    return nulls.cardinality() == count;
+  }
+
   final void countWritten(int slots) {
     count += slots;
   }
 
   /** Adds this batch's buffers to the builder, in the order of Arrow's format, and starts anew. */
   final void drain() {
+    layer.slots += count;
     target.batch().addNode(count, nulls.cardinality());
     if (!(target.field().getType() instanceof ArrowType.Null)) {
       int bits = nulls.isEmpty() ? 0 : count;

@@ -1,5 +1,6 @@
 package dev.sparklance.write.column;
 
+import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.Ticks;
 import dev.sparklance.schema.Widths;
 import java.security.Timestamp;
@@ -23,6 +24,12 @@ final class ColumnWriters {
     Field field = target.field();
     ArrowType stored = field.getType();
     DataType source = target.source();
+    if (field.getDictionary() != null) {
+      return new DictionaryWriter(target);
+    }
+    if (Fields.isJson(field) || Fields.isBlobV2(field)) {
+      return Fields.isJson(field) ? new JsonWriter(target) : new BlobWriter(target);
+    }
     boolean sameWidth =
         !(source instanceof DecimalType) && source.defaultSize() == Widths.scalar(stored);
     return switch (stored.getTypeID()) {

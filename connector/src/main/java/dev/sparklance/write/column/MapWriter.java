@@ -39,6 +39,7 @@ final class MapWriter extends ColumnWriter {
     keys.writeAll(map.keyArray());
     values.writeAll(map.valueArray());
     refuseRepeatedKey(map.keyArray());
+    layer.endList(map.numElements());
     offsets.end(keys.count());
     target.batch().variableBytes += entryWidth * map.numElements();
   }
@@ -60,6 +61,7 @@ final class MapWriter extends ColumnWriter {
 
   @Override
   void writeFiller() {
+    layer.hollowSlots++;
     offsets.end(keys.count());
   }
 

@@ -1,7 +1,16 @@
 package dev.sparklance.write.column;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.MappedByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
+import org.apache.arrow.memory.ForeignAllocation;
+import org.apache.arrow.memory.util.MemoryUtil;
+import org.apache.spark.storage.StorageUtils;
 import org.apache.spark.unsafe.Platform;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +20,11 @@ final class OffHeapBuffer {
 
   /** lance-core aborts the JVM on decimals that are not aligned to this. */
   private static final int ALIGNMENT = 16;
+
+  /** A larger buffer holds one huge value, and is backed by a file rather than by memory. */
+  private static final long MAX_BYTES_IN_MEMORY = 64 << 20;
+
+  static final long MAX_BYTES = Integer.MAX_VALUE;
 
   private final BufferAllocator allocator;
   private @Nullable ArrowBuf memory;
@@ -29,7 +43,7 @@ final class OffHeapBuffer {
   }
 
   /** Like {@link #append(long)}, with {@code slack} more bytes after them that may be read. */
-  long append(long bytes, int slack) {
+  long append(long bytes, long slack) {
     if (next + bytes + slack > end) {
       grow(bytes + slack);
     }
@@ -42,10 +56,6 @@ final class OffHeapBuffer {
     Platform.setMemory(append(bytes), (byte) 0, bytes);
   }
 
-  long address() {
-    return start;
-  }
-
   long size() {
     return next - start;
   }
@@ -56,7 +66,7 @@ final class OffHeapBuffer {
         memory == null
             ? allocator.getEmpty()
             : memory.slice(start - memory.memoryAddress(), size());
-    lastSize = size();
+    lastSize = Math.min(size(), RowBuffer.BATCH_BYTES);
     memory = null;
     start = 0;
     next = 0;
@@ -67,7 +77,10 @@ final class OffHeapBuffer {
   private void grow(long bytes) {
     long size = size();
     long wanted = Math.max(Math.max(FIRST_CAPACITY, lastSize), size + Math.max(size, bytes));
-    ArrowBuf larger = allocator.buffer(wanted);
+    ArrowBuf larger =
+        wanted > MAX_BYTES_IN_MEMORY
+            ? mapped(Math.max(size + bytes, Math.min(wanted, MAX_BYTES)))
+            : allocator.buffer(wanted);
     if (larger.memoryAddress() % ALIGNMENT != 0) {
       larger.close();
       larger = allocator.buffer(wanted + ALIGNMENT);
@@ -81,5 +94,25 @@ final class OffHeapBuffer {
     start = aligned;
     next = aligned + size;
     end = larger.memoryAddress() + larger.capacity();
+  }
+
+  private ArrowBuf mapped(long bytes) {
+    try (FileChannel file =
+        FileChannel.open(
+            Files.createTempFile("lance-value", null),
+            StandardOpenOption.READ,
+            StandardOpenOption.WRITE,
+            StandardOpenOption.DELETE_ON_CLOSE)) {
+      MappedByteBuffer map = file.map(FileChannel.MapMode.READ_WRITE, 0, bytes);
+      return allocator.wrapForeignAllocation(
+          new ForeignAllocation(bytes, MemoryUtil.getByteBufferAddress(map)) {
+            @Override
+            protected void release0() {
+              StorageUtils.dispose(map);
+            }
+          });
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

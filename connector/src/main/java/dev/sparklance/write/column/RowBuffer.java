@@ -1,7 +1,10 @@
 package dev.sparklance.write.column;
 
+import dev.sparklance.engine.BlobLayout;
+import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.FilledBatch;
-import dev.sparklance.option.FileFormat;
+import dev.sparklance.option.Settings;
+import dev.sparklance.schema.Nesting;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -10,14 +13,24 @@ import org.apache.spark.sql.types.StructType;
 
 /** Collects Spark's rows into Arrow batches. */
 public final class RowBuffer implements AutoCloseable {
+  /** Arrow pools buffers of up to 4 MiB. A larger one is mapped and faulted in anew each time. */
+  public static final long BATCH_BYTES = 3 << 20;
+
   private final BatchBuilder batch;
+  private final boolean hasBlobs;
+  private final long maxPackBytes;
+  private final boolean tiedToFile;
   private final ColumnWriter[] columns;
   private final long leastRowWidth;
   private int rows;
 
   /** {@code source} has the type of the values for each of the fields, in order. */
-  public RowBuffer(List<Field> fields, StructType source, FileFormat format) {
-    batch = new BatchBuilder(format);
+  public RowBuffer(FileSpec files, StructType source) {
+    List<Field> fields = files.schema().fields();
+    batch = new BatchBuilder(files);
+    hasBlobs = BlobLayout.appliesTo(files.schema());
+    tiedToFile = !Nesting.isPlain(files.schema());
+    maxPackBytes = files.options().get(Settings.BLOB_PACK_BYTES);
     columns = new ColumnWriter[fields.size()];
     Arrays.setAll(
         columns,
@@ -51,10 +64,28 @@ public final class RowBuffer implements AutoCloseable {
     return rows * leastRowWidth + batch.variableBytes;
   }
 
+  /** Whether a column needs the current file to end after the buffered rows. */
+  public boolean wantsNewFile() {
+    return batch.wantsNewFile || batch.pack.position() >= maxPackBytes;
+  }
+
+  /** Checks the rows handed over as one file. Those that come from now on are in a new one. */
+  public void endFile() {
+    batch.endFile();
+  }
+
+  /** Whether the buffered rows may still go to a new file, having no part in this one's checks. */
+  public boolean canStartFile() {
+    return !tiedToFile;
+  }
+
   /** Hands over the rows so far. */
   public FilledBatch take() {
     for (ColumnWriter column : columns) {
       column.drain();
+    }
+    if (hasBlobs) {
+      batch.pack.drain(rows);
     }
     FilledBatch filled = batch.finish(rows);
     rows = 0;

@@ -1,0 +1,75 @@
+package dev.sparklance.schema;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sparklance.testing.LanceTest;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Nested lists that lance-core 7, left alone, would fail on or read wrongly. */
+class NestedListsTest extends LanceTest {
+  /** A value in every n-th row, and among the rest both NULL structs and NULL lists. */
+  private static final String MIXED =
+      "SELECT id, CASE WHEN id %% %d = 0 THEN named_struct('l', array(%s)) WHEN id %% 3 = 1 THEN"
+          + " named_struct('l', %s) END s FROM range(0, %d, 1, 1)";
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '"',
+      value = {
+        "2;repeat(md5(string(id)), 20);NULL;1000",
+        "2;repeat(md5(string(id)), 40000);NULL;12",
+        "7;id;NULL;1000",
+        "500;id;array();1000",
+        "500;NULLIF(id, 500);array();1000"
+      })
+  void listsUnderNullStructsReadBack(int every, String value, String otherwise, int rows) {
+    assertRoundTrip(MIXED.formatted(every, value, otherwise, rows));
+  }
+
+  @Test
+  void multivectorsUnderNullStructsReadBack() {
+    String query = MIXED.formatted(2, "array_repeat(float(id), 128)", "NULL", 100);
+    writer(query).option("s.l.lance.type", "multivector(128)").save(path("t"));
+    assertThat(rows(load(path("t")))).isEqualTo(rows(query));
+  }
+
+  @Test
+  void whatWouldBeMisreadIsRefused() {
+    assertFails(() -> writer(MIXED.formatted(50, "id", "NULL", 1000)).save(path("t")))
+        .contains("column 's.l.element'", "would misread", "coalesce");
+    assertFails(
+            () ->
+                writer("SELECT array(float(NULL), NULL) v")
+                    .option("v.lance.type", "vector(2)")
+                    .save(path("t")))
+        .contains("column 'v'", "only NULLs");
+    assertThat(Path.of(path("t"))).doesNotExist();
+  }
+
+  @Test
+  void listsOfListsReadBackAcrossPages() {
+    assertRoundTrip(
+        "SELECT id, array(sequence(id, id + id % 40), array(id)) a, array(named_struct('l',"
+            + " array_repeat(id, 20))) b FROM range(0, 130000, 1, 1)");
+    assertThat(
+            rows(
+                load(path("t"))
+                    .where("id % 2 = 0 AND id > 7")
+                    .selectExpr("count_if(a[1][0] = id)")))
+        .containsExactly("64996");
+    sql("UPDATE lance.`" + path("t") + "` SET id = id WHERE id IN (3, 129000)");
+    assertThat(rows(load(path("t")).where("id IN (4, 129000, 129001)").selectExpr("a[1][0]")))
+        .containsExactly("129000", "129001", "4");
+  }
+
+  private void assertRoundTrip(String query) {
+    writer(query).save(path("t"));
+    String[] digest = {"count(*)", "bit_xor(xxhash64(to_json(struct(*))))"};
+    assertThat(rows(load(path("t")).selectExpr(digest)))
+        .isEqualTo(rows(spark.sql(query).selectExpr(digest)));
+  }
+}

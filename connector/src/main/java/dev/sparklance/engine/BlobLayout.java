@@ -1,0 +1,110 @@
+package dev.sparklance.engine;
+
+import dev.sparklance.schema.Fields;
+import dev.sparklance.schema.TableSchema;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.lance.FragmentMetadata;
+import org.lance.fragment.DataFile;
+
+/**
+ * How blobs are laid out in the files that we write. lance-core 7's own blob writer stores a NULL
+ * as an empty blob, and cannot write one inside a struct. So we write each blob column's
+ * descriptors ourselves, as the packed struct that they are. The payloads of a batch go, end to
+ * end, into one value of an extra blob column, which makes Lance append them to the data file's
+ * first pack. That column is then left out of the table.
+ */
+public final class BlobLayout {
+  /** The kinds of descriptor. */
+  public static final int INLINE = 0;
+
+  public static final int PACKED = 1;
+  public static final int EXTERNAL = 3;
+
+  public static final int PACK_ID = 1;
+
+  /** Lance would keep a shorter value inside the data file. */
+  public static final int LEAST_PACKED_BYTES = 64 * 1024 + 1;
+
+  /** Above this, Lance would start another pack, or give a value a file of its own. */
+  static final long NEVER_REACHED = 1L << 60;
+
+  public static final List<Field> DESCRIPTOR =
+      List.of(
+          Fields.of("kind", new ArrowType.Int(8, false), false),
+          Fields.of("position", new ArrowType.Int(64, false), false),
+          Fields.of("size", new ArrowType.Int(64, false), false),
+          Fields.of("blob_id", new ArrowType.Int(32, false), false),
+          Fields.of("blob_uri", ArrowType.Utf8.INSTANCE, false));
+
+  private BlobLayout() {}
+
+  public static boolean appliesTo(TableSchema schema) {
+    return schema.flatten().anyMatch(Fields::isBlobV2);
+  }
+
+  /** The schema of the batches that make a file for {@code schema}. */
+  static Schema physical(TableSchema schema) {
+    if (!appliesTo(schema)) {
+      return schema.arrow();
+    }
+    AtomicInteger spareIds =
+        new AtomicInteger(schema.flatten().mapToInt(Fields::id).max().orElseThrow());
+    Field payloads =
+        Fields.with(
+            Fields.blob("_blob_payloads_", true),
+            "lance-encoding:blob-dedicated-size-threshold",
+            Long.toString(NEVER_REACHED));
+    List<Field> fields =
+        Stream.concat(
+                schema.fields().stream()
+                    .map(field -> Fields.transform(field, BlobLayout::descriptors)),
+                Stream.of(payloads))
+            .map(field -> Fields.numbered(field, spareIds::incrementAndGet))
+            .toList();
+    return new Schema(fields, schema.metadata());
+  }
+
+  /** A fragment just written for {@code schema}, without the fields that are not the table's. */
+  static FragmentMetadata visible(FragmentMetadata fragment, TableSchema schema) {
+    Set<Integer> ids = schema.flatten().map(Fields::id).collect(Collectors.toSet());
+    DataFile file = fragment.getFiles().get(0);
+    int[] kept =
+        IntStream.range(0, file.getFields().length)
+            .filter(i -> ids.contains(file.getFields()[i]))
+            .toArray();
+    DataFile visible =
+        new DataFile(
+            file.getPath(),
+            Arrays.stream(kept).map(i -> file.getFields()[i]).toArray(),
+            Arrays.stream(kept).map(i -> file.getColumnIndices()[i]).toArray(),
+            file.getFileMajorVersion(),
+            file.getFileMinorVersion(),
+            file.getFileSizeBytes(),
+            null);
+    return new FragmentMetadata(
+        fragment.getId(), List.of(visible), fragment.getPhysicalRows(), null, null);
+  }
+
+  private static Field descriptors(Field field) {
+    if (!Fields.isBlobV2(field)) {
+      return field;
+    }
+    Map<String, String> metadata =
+        Map.of(Fields.ID, Integer.toString(Fields.id(field)), "lance-encoding:packed", "true");
+    return new Field(
+        field.getName(),
+        new FieldType(field.isNullable(), ArrowType.Struct.INSTANCE, null, metadata),
+        DESCRIPTOR);
+  }
+}

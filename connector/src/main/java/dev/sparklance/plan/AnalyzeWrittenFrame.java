@@ -1,0 +1,46 @@
+package dev.sparklance.plan;
+
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+
+/**
+ * Analyzes the DataFrame that {@code writeTo} sends to a Lance catalog ahead of the write, so that
+ * our rules see its columns before Spark fits them to the table's.
+ */
+final class AnalyzeWrittenFrame extends Rule<LogicalPlan> {
+  private final SparkSession session;
+
+  AnalyzeWrittenFrame(SparkSession session) {
+    this.session = session;
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    if (plan instanceof V2WriteCommand write
+        && write.isByName()
+        && !write.query().resolved()
+        && write.table() instanceof UnresolvedRelation table
+        && isInLanceCatalog(table.multipartIdentifier().head())) {
+      return Trees.withChildren(
+          plan,
+          session
+              .sessionState()
+              .executePlan(write.query(), CommandExecutionMode.SKIP())
+              .analyzed());
+    }
+    return plan;
+  }
+
+  private boolean isInLanceCatalog(String firstPart) {
+    String current =
+        session.conf().get("spark.sql.catalog." + session.catalog().currentCatalog(), "");
+    return session
+        .conf()
+        .get("spark.sql.catalog." + firstPart, current)
+        .startsWith("dev.sparklance.");
+  }
+}

@@ -1,0 +1,24 @@
+package dev.sparklance.read;
+
+import dev.sparklance.engine.Batches;
+import dev.sparklance.engine.LanceException;
+import java.util.List;
+
+/** Some of a read's rows, ready to be opened. */
+interface Part {
+  Batches open();
+
+  Projection projection();
+
+  /** Smaller parts for the rows not yet delivered, or none if this one cannot be cut. */
+  List<Part> remainder(long delivered);
+
+  /** Where pages end is not known, so rows that span two are fetched in ever smaller runs. */
+  default List<Part> recoverFrom(LanceException failure, long delivered) {
+    List<Part> parts = LanceException.spansPages(failure) ? remainder(delivered) : List.of();
+    if (parts.isEmpty()) {
+      throw failure;
+    }
+    return parts;
+  }
+}

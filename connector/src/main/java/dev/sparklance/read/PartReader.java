@@ -1,0 +1,75 @@
+package dev.sparklance.read;
+
+import dev.sparklance.engine.Batches;
+import dev.sparklance.engine.LanceException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+
+/** Reads parts one after another. */
+final class PartReader implements AutoCloseable {
+  private final Deque<Part> parts = new ArrayDeque<>();
+  private @Nullable Batches batches;
+  private ColumnarBatch current = new ColumnarBatch(new ColumnVector[0]);
+  private long delivered;
+
+  void add(List<Part> more) {
+    parts.addAll(more);
+  }
+
+  /** Moves to the next batch that has rows. */
+  boolean next() {
+    while (!parts.isEmpty()) {
+      Part part = parts.element();
+      try {
+        if (advance(part)) {
+          return true;
+        }
+        endPart();
+      } catch (LanceException e) {
+        List<Part> smaller = new ArrayList<>(part.recoverFrom(e, delivered));
+        endPart();
+        Collections.reverse(smaller);
+        smaller.forEach(parts::push);
+      }
+    }
+    return false;
+  }
+
+  ColumnarBatch get() {
+    return current;
+  }
+
+  @Override
+  public void close() {
+    Batches open = batches;
+    batches = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  private boolean advance(Part part) {
+    Batches open = batches == null ? part.open() : batches;
+    batches = open;
+    while (open.next()) {
+      if (open.rows() > 0) {
+        current = part.projection().present(open);
+        delivered += open.rows();
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void endPart() {
+    parts.remove();
+    delivered = 0;
+    close();
+  }
+}
