@@ -5,7 +5,7 @@ import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.StorageOptions;
-import dev.sparklance.write.TableRequest;
+import java.util.Arrays;
 import java.util.Map;
 import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.connector.catalog.Identifier;
@@ -24,6 +24,9 @@ import scala.jdk.javaapi.CollectionConverters;
 public final class LanceDataSource
     implements DataSourceRegister, SupportsCatalogOptions, RelationProvider {
   public static final String NAME = "lance";
+
+  /** Marks a metastore entry whose table is not to be created when Spark first asks for it. */
+  public static final String CREATED_BY_CATALOG = "created_by_lance_catalog";
 
   @Override
   public String shortName() {
@@ -51,9 +54,24 @@ public final class LanceDataSource
 
   @Override
   public Table getTable(StructType schema, Transform[] partitions, Map<String, String> properties) {
-    TableRef table = table(new CaseInsensitiveStringMap(properties));
-    TableRequest.refusePartitioning(table, partitions);
-    return PathCatalog.load(table, properties);
+    CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(properties);
+    if (partitions.length > 0) {
+      throw new IllegalArgumentException(
+          "A Lance table cannot be partitioned by %s, as Lance has no partitions. Leave that out."
+              .formatted(Arrays.toString(partitions)));
+    }
+    boolean placed =
+        options.containsKey("path")
+            && (!options.containsKey(CREATED_BY_CATALOG)
+                || Snapshot.findLatest(table(options)).isPresent());
+    return placed
+        ? DeclaredTables.open(table(options), schema, properties)
+        : DeclaredTables.withoutPath(schema);
+  }
+
+  @Override
+  public boolean supportsExternalMetadata() {
+    return true;
   }
 
   /** Spark comes here for a table that it found it cannot read: there is none at the path. */

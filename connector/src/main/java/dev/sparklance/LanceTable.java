@@ -1,5 +1,6 @@
 package dev.sparklance;
 
+import dev.sparklance.alter.MergeSchemaWriteBuilder;
 import dev.sparklance.commit.ChangeRows;
 import dev.sparklance.commit.Committer;
 import dev.sparklance.engine.ConflictException;
@@ -7,6 +8,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
 import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.option.Options;
+import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
 import dev.sparklance.option.StorageOptions;
 import dev.sparklance.read.LanceScanBuilder;
@@ -21,6 +23,7 @@ import dev.sparklance.schema.TableSchema;
 import dev.sparklance.write.NewTableWriteBuilder;
 import dev.sparklance.write.TableRequest;
 import dev.sparklance.write.TableWriteBuilder;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -151,7 +154,13 @@ public final class LanceTable
             TableCapability.TRUNCATE,
             TableCapability.OVERWRITE_BY_FILTER,
             TableCapability.OVERWRITE_DYNAMIC);
-    if (replacesSchema()) {
+    if (!catalogProperties.isEmpty()) {
+      // Spark 4.0 lacks it. It goes through the catalog, and so only through ours.
+      Arrays.stream(TableCapability.values())
+          .filter(each -> each.name().equals("AUTOMATIC_SCHEMA_EVOLUTION"))
+          .forEach(capabilities::add);
+    }
+    if (isLoadedWith(Settings.OVERWRITE_SCHEMA) || isLoadedWith(Settings.MERGE_SCHEMA)) {
       // Only then, since it also keeps Spark from resolving UPDATE and MERGE.
       capabilities.add(TableCapability.ACCEPT_ANY_SCHEMA);
     }
@@ -174,7 +183,7 @@ public final class LanceTable
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
     TableState state = writableState(info.options().asCaseSensitiveMap());
-    if (replacesSchema()) {
+    if (isLoadedWith(Settings.OVERWRITE_SCHEMA)) {
       TableRequest request =
           new TableRequest(
               state.snapshot().table(),
@@ -183,7 +192,9 @@ public final class LanceTable
               Optional.of(state.snapshot()));
       return new NewTableWriteBuilder(request, info);
     }
-    return new TableWriteBuilder(state, info);
+    return isLoadedWith(Settings.MERGE_SCHEMA)
+        ? new MergeSchemaWriteBuilder(state, info)
+        : new TableWriteBuilder(state, info);
   }
 
   @Override
@@ -199,9 +210,8 @@ public final class LanceTable
     return true;
   }
 
-  private boolean replacesSchema() {
-    return Boolean.parseBoolean(
-        new CaseInsensitiveStringMap(loadOptions).get(Settings.OVERWRITE_SCHEMA.key()));
+  private boolean isLoadedWith(Setting<Boolean> flag) {
+    return options(Map.of()).get(flag);
   }
 
   private Options options(Map<String, String> callOptions) {
@@ -213,7 +223,10 @@ public final class LanceTable
 
   @Override
   public TableState state(Map<String, String> callOptions) {
-    Options options = options(callOptions);
+    Options given = options(callOptions);
+    // Limits and counts are worked out for the whole table.
+    Options options =
+        given.given(Settings.FRAGMENTS).isPresent() ? given.with(Settings.PUSHDOWN, false) : given;
     TableRef table = loaded.table().withStorage(StorageOptions.of(callOptions));
     QueryState query = QueryState.current();
     Snapshot snapshot = past ? loaded : query.latest(table);

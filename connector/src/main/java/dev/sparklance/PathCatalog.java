@@ -32,10 +32,8 @@ public final class PathCatalog extends StagingCatalog {
 
   @Override
   public Table loadTable(Identifier identifier) {
-    return load(PathIdentifiers.table(identifier), PathIdentifiers.options(identifier));
-  }
-
-  static Table load(TableRef table, Map<String, String> options) {
+    TableRef table = PathIdentifiers.table(identifier);
+    Map<String, String> options = PathIdentifiers.options(identifier);
     Optional<Snapshot> latest = Snapshot.findLatest(table);
     if (latest.isEmpty()) {
       return new UnwrittenTable(table);

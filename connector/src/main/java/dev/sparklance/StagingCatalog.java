@@ -7,6 +7,7 @@ import dev.sparklance.write.StagedLanceTable;
 import dev.sparklance.write.TableRequest;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
@@ -20,6 +21,7 @@ import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableCatalogCapability;
 import org.apache.spark.sql.connector.expressions.Transform;
 
 /** The six ways in which Spark creates or replaces a table, as one. */
@@ -38,6 +40,18 @@ public abstract class StagingCatalog implements StagingTableCatalog {
   protected abstract Placement place(
       Identifier identifier, Map<String, String> properties, Expectation expected)
       throws NoSuchNamespaceException, NoSuchTableException, TableAlreadyExistsException;
+
+  @Override
+  public Set<TableCatalogCapability> capabilities() {
+    return Set.of(TableCatalogCapability.SUPPORT_COLUMN_DEFAULT_VALUE);
+  }
+
+  /** Whether a table's properties ask for this format, as they do if they name none. */
+  public static boolean isLance(Map<String, String> properties) {
+    String provider = properties.getOrDefault(TableCatalog.PROP_PROVIDER, LanceDataSource.NAME);
+    return provider.equalsIgnoreCase(LanceDataSource.NAME)
+        || provider.equals(LanceDataSource.class.getName());
+  }
 
   @Override
   public Table createTable(
@@ -91,11 +105,10 @@ public abstract class StagingCatalog implements StagingTableCatalog {
       Placement placement = place(identifier, properties, expected);
       TableRef table = placement.table();
       TableRequest.refusePartitioning(table, partitions);
-      String provider = properties.getOrDefault(TableCatalog.PROP_PROVIDER, LanceDataSource.NAME);
-      if (!provider.equalsIgnoreCase(LanceDataSource.NAME)
-          && !provider.equals(LanceDataSource.class.getName())) {
+      if (!isLance(properties)) {
         throw table.refusal(
-            "it cannot be USING %s in a Lance catalog. Write USING lance.".formatted(provider));
+            "it cannot be USING %s in a Lance catalog. Write USING lance."
+                .formatted(properties.get(TableCatalog.PROP_PROVIDER)));
       }
       Optional<Snapshot> existing = Snapshot.findLatest(table);
       if (expected == Expectation.ABSENT && existing.isPresent()) {

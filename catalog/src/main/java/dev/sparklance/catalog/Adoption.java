@@ -1,10 +1,14 @@
 package dev.sparklance.catalog;
 
 import dev.sparklance.LanceTable;
+import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.Options;
 import dev.sparklance.write.TableRequest;
 import java.util.Map;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
+import org.apache.spark.sql.connector.catalog.Column;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 
@@ -14,8 +18,11 @@ import org.apache.spark.sql.types.StructType;
 final class Adoption {
   private Adoption() {}
 
-  static void requireMatch(LanceTable table, StructType columns, Map<String, String> properties) {
-    TableRef ref = table.snapshot().table();
+  static LanceTable of(
+      TableRef ref, Column[] declared, Transform[] partitions, Map<String, String> properties) {
+    TableRequest.refusePartitioning(ref, partitions);
+    LanceTable table = LanceTable.of(Snapshot.latest(ref), Map.of(), Map.of());
+    StructType columns = CatalogV2Util.v2ColumnsToStructType(declared);
     if (columns.nonEmpty() && !DataType.equalsIgnoreCaseAndNullability(columns, table.schema())) {
       throw ref.refusal(
           "%s holds a table with the columns (%s), not (%s). Leave the columns out."
@@ -31,5 +38,6 @@ final class Adoption {
                         .formatted(ref.location(), key, value));
               }
             });
+    return table;
   }
 }

@@ -4,13 +4,12 @@ import dev.sparklance.LanceDataSource;
 import dev.sparklance.LanceTable;
 import dev.sparklance.StagingCatalog;
 import dev.sparklance.TimeTravel;
+import dev.sparklance.alter.AlterTable;
 import dev.sparklance.catalog.procedure.Procedures;
 import dev.sparklance.engine.History;
 import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.option.StorageOptions;
-import dev.sparklance.write.TableRequest;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +20,6 @@ import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
-import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.NamespaceChange;
@@ -97,15 +95,8 @@ public final class LanceCatalog extends StagingCatalog
       throws TableAlreadyExistsException, NoSuchNamespaceException {
     if (properties.containsKey(TableCatalog.PROP_LOCATION)) {
       Placement placement = place(identifier, properties, Expectation.ABSENT);
-      Optional<Snapshot> existing = Snapshot.findLatest(placement.table());
-      if (existing.isPresent() || columns.length == 0) {
-        TableRequest.refusePartitioning(placement.table(), partitions);
-        LanceTable table =
-            LanceTable.of(
-                existing.orElseThrow(() -> TableDirectory.notATable(placement.table())),
-                Map.of(),
-                Map.of());
-        Adoption.requireMatch(table, CatalogV2Util.v2ColumnsToStructType(columns), properties);
+      if (columns.length == 0 || Snapshot.findLatest(placement.table()).isPresent()) {
+        LanceTable table = Adoption.of(placement.table(), columns, partitions, properties);
         placement.record().run();
         return table;
       }
@@ -126,9 +117,13 @@ public final class LanceCatalog extends StagingCatalog
   @Override
   public Table alterTable(Identifier identifier, TableChange... changes)
       throws NoSuchTableException {
-    throw new UnsupportedOperationException(
-        "Lance table %s cannot be altered from Spark. Use REPLACE TABLE."
-            .formatted(loadTable(identifier).name()));
+    if (!(loadTable(identifier) instanceof LanceTable table)) {
+      throw new IllegalArgumentException(
+          "%s.%s is part of another Lance table, and cannot be altered."
+              .formatted(name, identifier));
+    }
+    AlterTable.apply(table.writableState(Map.of()), List.of(changes));
+    return loadTable(identifier);
   }
 
   @Override

@@ -63,9 +63,14 @@ final class Resolver {
                     .or(() -> findInAnyCase(namespace, identifier.name())));
   }
 
+  /** Whether a last part could name something of the table before it. */
+  static boolean mayBeDerived(String name) {
+    return MetadataTable.named(name).isPresent();
+  }
+
   /** Whether this names a metadata table of a table that exists. */
   boolean isDerived(Identifier identifier) {
-    return MetadataTable.named(identifier.name()).isPresent()
+    return mayBeDerived(identifier.name())
         && findNamespace(List.of(identifier.namespace())).isEmpty()
         && parent(identifier).flatMap(this::find).isPresent();
   }

@@ -62,7 +62,7 @@ public final class Committer {
       Optional<Snapshot> latest = Snapshot.findLatest(table);
       Change.Proposal proposal = latest.map(change::on).orElseGet(change::onMissingTable);
       TableDirectory.requireVisible(table, change.written());
-      Gate gate = new Gate(table, latest, publisher);
+      Gate gate = new Gate(table, latest, publisher, proposal.operation());
       if (attempt(gate, proposal, attempt)) {
         return new CommitResult(gate.version(), attempt, proposal.note());
       }

@@ -15,6 +15,7 @@ import org.lance.namespace.model.DescribeTableVersionResponse;
 import org.lance.namespace.model.ListTableVersionsRequest;
 import org.lance.namespace.model.ListTableVersionsResponse;
 import org.lance.namespace.model.TableVersion;
+import org.lance.operation.Operation;
 
 /**
  * Turns lance-core's commit, which rebases by rules of its own, into a compare-and-swap. Posing as
@@ -29,11 +30,13 @@ final class Gate implements LanceNamespace {
   private final TableRef table;
   private final Optional<Snapshot> parent;
   private final Publisher publisher;
+  private final Operation operation;
   private volatile boolean triedToPublish;
   private volatile boolean published;
   private volatile Optional<Exception> failure = Optional.empty();
 
-  Gate(TableRef table, Optional<Snapshot> parent, Publisher publisher) {
+  Gate(TableRef table, Optional<Snapshot> parent, Publisher publisher, Operation operation) {
+    this.operation = operation;
     this.table = table;
     this.parent = parent;
     this.publisher = publisher;
@@ -79,6 +82,11 @@ final class Gate implements LanceNamespace {
   /** No versions here makes lance-core look in the table's own directory. */
   @Override
   public ListTableVersionsResponse listTableVersions(ListTableVersionsRequest request) {
+    if (operation instanceof SchemaOperations.ExactSchema exact && !exact.isExported()) {
+      // lance-core is opening the table only to match our fields to its own by name. It would then
+      // refuse a change of type and bring back deleted metadata. Denied, it takes them as they are.
+      throw new Refusal();
+    }
     return new ListTableVersionsResponse().versions(List.of());
   }
 

@@ -15,12 +15,49 @@ import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.arrow.vector.util.DictionaryUtility;
 import org.jspecify.annotations.Nullable;
 import org.lance.FragmentMetadata;
+import org.lance.operation.Merge;
 import org.lance.operation.Operation;
 import org.lance.operation.Overwrite;
 
 /** The operations that carry a schema. lance-core's own cannot pass on a dictionary. */
 final class SchemaOperations {
+  /** An operation whose schema must reach the commit exactly as given. See {@link Gate}. */
+  interface ExactSchema {
+    boolean isExported();
+  }
+
+  private static final class ExactMerge extends Merge implements ExactSchema {
+    private final Exported exported;
+    private volatile boolean isExported;
+
+    ExactMerge(TableSchema schema, List<FragmentMetadata> fragments) {
+      super(fragments, schema.arrow());
+      exported = new Exported(schema);
+    }
+
+    @Override
+    public long exportSchema(BufferAllocator allocator) {
+      isExported = true;
+      return exported.address();
+    }
+
+    @Override
+    public boolean isExported() {
+      return isExported;
+    }
+
+    @Override
+    public void release() {
+      exported.release();
+    }
+  }
+
   private SchemaOperations() {}
+
+  /** Gives a table this schema, whose fields all have ids, and these fragments. */
+  static Operation merge(TableSchema schema, List<FragmentMetadata> fragments) {
+    return new ExactMerge(schema, fragments);
+  }
 
   static Operation overwrite(
       TableSchema schema, List<FragmentMetadata> fragments, Map<String, String> properties) {

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,9 @@ import org.lance.fragment.RowIdMeta;
 
 /** A horizontal slice of a table: its data files, and which of their rows are deleted. */
 public record DataFragment(FragmentMetadata metadata) implements Serializable {
+  /** What a data file lists in place of a field whose values are now in another file. */
+  private static final int REPLACED_FIELD = -2;
+
   public int id() {
     return metadata.getId();
   }
@@ -47,6 +51,37 @@ public record DataFragment(FragmentMetadata metadata) implements Serializable {
 
   public boolean hasSameDeletions(DataFragment other) {
     return Objects.equals(deletionId(), other.deletionId());
+  }
+
+  /** This fragment with one more file, of as many rows, whose fields replace any that it had. */
+  public DataFragment withColumnsOf(DataFragment written) {
+    Set<Integer> replaced = written.fieldIds().boxed().collect(Collectors.toSet());
+    List<DataFile> files = new ArrayList<>();
+    for (DataFile file : metadata.getFiles()) {
+      int[] fields =
+          Arrays.stream(file.getFields())
+              .map(id -> replaced.contains(id) ? REPLACED_FIELD : id)
+              .toArray();
+      files.add(
+          new DataFile(
+              file.getPath(),
+              fields,
+              file.getColumnIndices(),
+              file.getFileMajorVersion(),
+              file.getFileMinorVersion(),
+              file.getFileSizeBytes(),
+              file.getBaseId().orElse(null)));
+    }
+    files.addAll(written.metadata.getFiles());
+    return new DataFragment(
+        new FragmentMetadata(
+            id(),
+            files,
+            storedRows(),
+            metadata.getDeletionFile(),
+            metadata.getRowIdMeta(),
+            metadata.getCreatedAtVersionMeta(),
+            metadata.getLastUpdatedAtVersionMeta()));
   }
 
   /** This new fragment, with the stable ids that its rows had before they were updated. */

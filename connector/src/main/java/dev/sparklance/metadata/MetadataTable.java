@@ -13,6 +13,8 @@ import org.apache.spark.sql.types.StructType;
 
 /** The tables that describe a table, such as {@code t.history}. */
 public enum MetadataTable {
+  METADATA(MetadataRows.COLUMNS),
+
   HISTORY(HistoryRows.COLUMNS);
 
   private final String columns;
@@ -35,6 +37,7 @@ public enum MetadataTable {
 
   private List<Row> rows(Snapshot snapshot) {
     return switch (this) {
+      case METADATA -> MetadataRows.of(snapshot);
       case HISTORY -> HistoryRows.of(snapshot);
     };
   }

@@ -30,6 +30,13 @@ public record Options(
     return new Options(call, session, Map.copyOf(known));
   }
 
+  /** These settings, as if the call had given one more. */
+  public Options with(Setting<?> setting, Object value) {
+    Map<String, String> more = new HashMap<>(call);
+    more.put(setting.key(), value.toString());
+    return new Options(Map.copyOf(more), session, table);
+  }
+
   /** The value of a setting that has a default. */
   public <T> T get(Setting<T> setting) {
     return find(setting).orElseThrow();

@@ -12,6 +12,7 @@ import static dev.sparklance.option.ValueType.TEXT;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Every setting, declared once. docs/options.md is generated from this list. */
@@ -32,6 +33,10 @@ public final class Settings {
           TEXT,
           null,
           "Reads one of a path's metadata tables, such as `history`.");
+
+  public static final Setting<Set<Integer>> FRAGMENTS =
+      declare(
+          "fragments", CALL, ValueType.NUMBERS, null, "Reads only the fragments with these ids.");
 
   public static final Setting<Integer> BATCH_SIZE =
       declare(
@@ -137,6 +142,15 @@ public final class Settings {
           FLAG,
           false,
           "Lets `mode(\"overwrite\").save(path)` replace the schema.");
+
+  public static final Setting<Boolean> MERGE_SCHEMA =
+      declare(
+          "mergeSchema",
+          CALL,
+          FLAG,
+          false,
+          "Lets `mode(\"append\").save(path)` add the DataFrame's new columns, and leave out"
+              + " others.");
 
   public static final Setting<List<String>> BLOB_URI_COLUMNS =
       declare(

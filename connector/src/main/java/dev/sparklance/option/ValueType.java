@@ -3,7 +3,9 @@ package dev.sparklance.option;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.spark.network.util.JavaUtils;
 
 /**
@@ -21,6 +23,14 @@ public record ValueType<T>(String expected, Function<String, T> parser) {
       new ValueType<>(
           "names separated by commas",
           text -> Arrays.stream(text.split(",", -1)).map(String::strip).toList());
+
+  public static final ValueType<Set<Integer>> NUMBERS =
+      new ValueType<>(
+          "whole numbers separated by commas",
+          text ->
+              NAMES.parser().apply(text).stream()
+                  .map(Integer::valueOf)
+                  .collect(Collectors.toSet()));
 
   public static final ValueType<Integer> COUNT = between(1, Integer.MAX_VALUE);
 

@@ -1,7 +1,6 @@
 package dev.sparklance.plan;
 
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -23,8 +22,7 @@ final class AnalyzeWrittenFrame extends Rule<LogicalPlan> {
     if (plan instanceof V2WriteCommand write
         && write.isByName()
         && !write.query().resolved()
-        && write.table() instanceof UnresolvedRelation table
-        && isInLanceCatalog(table.multipartIdentifier().head())) {
+        && LanceNames.isInLanceCatalog(session, (LogicalPlan) write.table())) {
       return Trees.withChildren(
           plan,
           session
@@ -33,14 +31,5 @@ final class AnalyzeWrittenFrame extends Rule<LogicalPlan> {
               .analyzed());
     }
     return plan;
-  }
-
-  private boolean isInLanceCatalog(String firstPart) {
-    String current =
-        session.conf().get("spark.sql.catalog." + session.catalog().currentCatalog(), "");
-    return session
-        .conf()
-        .get("spark.sql.catalog." + firstPart, current)
-        .startsWith("dev.sparklance.");
   }
 }

@@ -16,7 +16,10 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectCheckRule(session -> MissingColumns::check);
     extensions.injectPostHocResolutionRule(session -> new CarryUnassignedColumns());
     extensions.injectPreCBORule(PruneMergeTarget::new);
+    extensions.injectPostHocResolutionRule(session -> new AlterRules());
+    extensions.injectCheckRule(session -> AlterRules::refuseInSparksCatalog);
     if (SparkRelease.is40()) {
+      extensions.injectHintResolutionRule(RefuseSchemaEvolution::new);
       extensions.injectResolutionRule(session -> new OmittedColumns());
     }
     return BoxedUnit.UNIT;

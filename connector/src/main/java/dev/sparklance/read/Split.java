@@ -10,13 +10,15 @@ import java.util.List;
  * @param slices none for a table so old that it can only be read whole
  */
 public record Split(List<Slice> slices) implements Serializable {
+  /** All of one fragment. */
+  public static Split of(DataFragment fragment) {
+    return new Split(List.of(new Slice(Extent.of(fragment), 0, fragment.liveRows(), true)));
+  }
+
   /**
    * A run of one fragment's rows. The bounds count live rows, or stored rows in a selective read.
-   *
-   * @param position the number of live rows in the table before this fragment
    */
-  public record Slice(Extent fragment, long position, long from, long to, boolean whole)
-      implements Serializable {}
+  public record Slice(Extent fragment, long from, long to, boolean whole) implements Serializable {}
 
   /** What a task needs to know of a fragment. */
   public record Extent(int id, long liveRows, long bytesPerRow) implements Serializable {

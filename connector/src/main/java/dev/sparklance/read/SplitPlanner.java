@@ -3,11 +3,13 @@ package dev.sparklance.read;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.FileFormat;
+import dev.sparklance.option.Settings;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -71,13 +73,15 @@ public final class SplitPlanner {
   private List<Split.Slice> slices(Predicate<DataFragment> wanted, long start, long end) {
     List<Split.Slice> slices = new ArrayList<>();
     long position = 0;
+    Optional<Set<Integer>> chosen = spec.options().find(Settings.FRAGMENTS);
     for (DataFragment fragment : spec.snapshot().fragments()) {
       long rows = spec.isSelective() || isLegacy() ? fragment.storedRows() : fragment.liveRows();
       long from = Math.max(0, start - position);
       long to = Math.min(rows, end - position);
-      if (from < to && wanted.test(fragment)) {
-        slices.add(
-            new Split.Slice(Split.Extent.of(fragment), position, from, to, to - from == rows));
+      if (from < to
+          && wanted.test(fragment)
+          && chosen.map(ids -> ids.contains(fragment.id())).orElse(true)) {
+        slices.add(new Split.Slice(Split.Extent.of(fragment), from, to, to - from == rows));
       }
       position += fragment.liveRows();
     }
@@ -97,8 +101,8 @@ public final class SplitPlanner {
       Split.Slice slice = pending.pop();
       long cut = slice.from() + Math.max(1, (room - OPEN_COST) / rowCost(slice));
       if (canCut && cost(slice) > room + slack && cut < slice.to()) {
-        pending.push(new Split.Slice(slice.fragment(), slice.position(), cut, slice.to(), false));
-        slice = new Split.Slice(slice.fragment(), slice.position(), slice.from(), cut, false);
+        pending.push(new Split.Slice(slice.fragment(), cut, slice.to(), false));
+        slice = new Split.Slice(slice.fragment(), slice.from(), cut, false);
       }
       current.add(slice);
       room -= cost(slice);

@@ -2,7 +2,9 @@ package dev.sparklance.read;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -32,10 +34,28 @@ public final class SplitReader implements PartitionReader<ColumnarBatch> {
   /** Visits each row of a split. A row is valid only during its visit. */
   public static void forEachRow(ReadSpec spec, Split split, Consumer<InternalRow> visitor) {
     try (SplitReader reader = new SplitReader(spec, split)) {
-      while (reader.next()) {
-        reader.get().rowIterator().forEachRemaining(visitor);
-      }
+      reader.rows().forEachRemaining(visitor);
     }
+  }
+
+  /** The rows that are left. One is valid until {@code hasNext} is called again. */
+  public Iterator<InternalRow> rows() {
+    return new Iterator<>() {
+      private Iterator<InternalRow> batch = Collections.emptyIterator();
+
+      @Override
+      public boolean hasNext() {
+        while (!batch.hasNext() && SplitReader.this.next()) {
+          batch = get().rowIterator();
+        }
+        return batch.hasNext();
+      }
+
+      @Override
+      public InternalRow next() {
+        return batch.next();
+      }
+    };
   }
 
   @Override

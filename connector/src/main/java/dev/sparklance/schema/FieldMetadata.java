@@ -18,7 +18,7 @@ public final class FieldMetadata {
   static final String VECTOR_SIZE = "arrow.fixed-size-list.size";
 
   /** Holds, as JSON, the entries of a Spark field that are not text. */
-  private static final String OTHER_ENTRIES = "spark.metadata";
+  public static final String OTHER_ENTRIES = "spark.metadata";
 
   private FieldMetadata() {}
 

@@ -40,6 +40,21 @@ public final class SchemaRules {
     checkSiblings("", columns, format, 1);
   }
 
+  /**
+   * Checks a changed schema. A column that another client wrote and that stays as it is, passes.
+   */
+  public static void checkChanged(List<Field> before, List<Field> after, FileFormat format) {
+    check(
+        after.stream()
+            .map(
+                field ->
+                    before.contains(field)
+                        ? Fields.of(field.getName(), ArrowType.Bool.INSTANCE, true)
+                        : field)
+            .toList(),
+        format);
+  }
+
   private static void checkSiblings(
       String prefix, List<Field> fields, FileFormat format, int depth) {
     Set<String> names =

@@ -2,6 +2,7 @@ package dev.sparklance.write;
 
 import dev.sparklance.commit.CommitResult;
 import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.option.Settings;
 import dev.sparklance.spark.Shipped;
@@ -23,12 +24,13 @@ import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.VariantType;
 
 /** A job whose tasks write data files, which the driver then hands to {@code completion}. */
-final class LanceWrite implements Write, RequiresDistributionAndOrdering {
+public final class LanceWrite implements Write, RequiresDistributionAndOrdering {
   /** Takes over the files of a job that succeeded, and commits them now or later. */
-  interface Completion {
+  public interface Completion {
     Optional<CommitResult> complete(List<DataFragment> written);
   }
 
@@ -40,6 +42,13 @@ final class LanceWrite implements Write, RequiresDistributionAndOrdering {
   LanceWrite(TaskWriter.Factory tasks, Completion completion) {
     this.tasks = tasks;
     this.completion = completion;
+  }
+
+  /** A write of rows whose columns Spark has not matched to {@code target}, the table's. */
+  public static Write reshaping(
+      FileSpec files, StructType source, StructType target, Completion completion) {
+    return new LanceWrite(
+        new TaskWriter.Factory(files, source, null, Reshaping.of(source, target)), completion);
   }
 
   @Override

@@ -41,7 +41,7 @@ public final class NewTableWriteBuilder implements SupportsTruncate, SupportsDyn
     }
     TableDefinition definition = request.define(info.options().asCaseSensitiveMap());
     return new LanceWrite(
-        new TaskWriter.Factory(definition.files(), info.schema(), null),
+        new TaskWriter.Factory(definition.files(), info.schema(), null, null),
         written ->
             Committer.commit(
                 new DefineTable(definition, request.replaced(), intent, written),

@@ -25,6 +25,7 @@ public final class RowWriter implements AutoCloseable {
   private final long maxFileRows;
   private final long maxFileBytes;
 
+  private final boolean oneFile;
   private long rowsSent;
   private long bytesSent;
   private long fileRows;
@@ -33,12 +34,28 @@ public final class RowWriter implements AutoCloseable {
   private boolean finished;
 
   public RowWriter(FileSpec spec, StructType source) {
+    this(spec, source, false);
+  }
+
+  private RowWriter(FileSpec spec, StructType source, boolean oneFile) {
+    this.oneFile = oneFile;
     table = spec.table();
     buffer = new RowBuffer(spec, source);
 
     files = new FragmentWriter(spec);
     maxFileRows = spec.options().get(Settings.MAX_ROWS_PER_FILE);
     maxFileBytes = spec.options().get(Settings.MAX_BYTES_PER_FILE);
+  }
+
+  /** A writer of more columns for a fragment, whose rows must all be in one file. */
+  public static RowWriter ofOneFile(FileSpec spec, StructType source) {
+    return new RowWriter(spec, source, true);
+  }
+
+  /** See {@link RowBuffer#addPlaceholder}. */
+  public void writePlaceholder() {
+    buffer.addPlaceholder();
+    flushIfFull();
   }
 
   public void write(InternalRow row) {
@@ -103,9 +120,10 @@ public final class RowWriter implements AutoCloseable {
   }
 
   private boolean isFull(long moreRows, long moreBytes) {
-    return fileRows + moreRows >= maxFileRows
-        || fileBytes + moreBytes >= maxFileBytes
-        || buffer.wantsNewFile();
+    return !oneFile
+        && (fileRows + moreRows >= maxFileRows
+            || fileBytes + moreBytes >= maxFileBytes
+            || buffer.wantsNewFile());
   }
 
   private void flush() {
@@ -115,6 +133,7 @@ public final class RowWriter implements AutoCloseable {
       return;
     }
     if (fileRows > 0
+        && !oneFile
         && buffer.canStartFile()
         && bytes / rows > Math.max(WIDE_ROW, FAR_WIDER * fileBytes / fileRows)) {
       endFile();

@@ -5,6 +5,7 @@ import dev.sparklance.commit.DefineTable;
 import dev.sparklance.commit.TableDefinition;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.TableDirectory;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 public final class StagedLanceTable implements StagedTable, SupportsWrite {
   private final TableRequest request;
   private final DefineTable.Intent intent;
-  private final Runnable afterCommit;
+  private final List<Runnable> afterCommit = new ArrayList<>();
+  private final List<Runnable> afterAbort = new ArrayList<>();
   private @Nullable TableDefinition definition;
   private List<DataFragment> written = List.of();
   private boolean handedOver;
@@ -36,7 +38,14 @@ public final class StagedLanceTable implements StagedTable, SupportsWrite {
   public StagedLanceTable(TableRequest request, DefineTable.Intent intent, Runnable afterCommit) {
     this.request = request;
     this.intent = intent;
-    this.afterCommit = afterCommit;
+    this.afterCommit.add(afterCommit);
+  }
+
+  /** Adds what a catalog must do on either outcome. */
+  public StagedLanceTable then(Runnable onCommit, Runnable onAbort) {
+    afterCommit.add(onCommit);
+    afterAbort.add(onAbort);
+    return this;
   }
 
   @Override
@@ -69,7 +78,7 @@ public final class StagedLanceTable implements StagedTable, SupportsWrite {
       public Write build() {
         TableDefinition withOptions = request.define(info.options().asCaseSensitiveMap());
         return new LanceWrite(
-            new TaskWriter.Factory(withOptions.files(), info.schema(), null),
+            new TaskWriter.Factory(withOptions.files(), info.schema(), null, null),
             files -> {
               definition = withOptions;
               written = files;
@@ -90,7 +99,8 @@ public final class StagedLanceTable implements StagedTable, SupportsWrite {
       ExceptionUtils.<RuntimeException>rethrow(
           new TableAlreadyExistsException(QuotingUtils.quoteIdentifier(name())));
     }
-    afterCommit.run();
+    afterAbort.clear();
+    afterCommit.forEach(Runnable::run);
   }
 
   @Override
@@ -99,5 +109,6 @@ public final class StagedLanceTable implements StagedTable, SupportsWrite {
       TableDirectory.discard(request.table(), written);
       TableDirectory.removeIfEmpty(request.table());
     }
+    afterAbort.forEach(Runnable::run);
   }
 }

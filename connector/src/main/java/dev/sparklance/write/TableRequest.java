@@ -44,6 +44,9 @@ public record TableRequest(
     StructType columns,
     Map<String, String> properties,
     Optional<Snapshot> replaced) {
+  /** Starts a property or an option that is an entry of the schema's metadata. */
+  public static final String METADATA_PREFIX = "metadata.";
+
   private static final Set<String> SPARKS_NOTES =
       Set.of(
           "provider", "location", "path", "owner", "external", "is_managed_location", "table_type");
@@ -72,7 +75,16 @@ public record TableRequest(
           Map<String, String> declared = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
           declared.putAll(own);
           declared.putAll(writeOptions);
-          own.keySet().removeIf(Declarations::isDeclaration);
+          Map<String, String> metadata =
+              new HashMap<>(replaced.map(old -> old.schema().metadata()).orElse(Map.of()));
+          declared.forEach(
+              (key, value) -> {
+                if (key.startsWith(METADATA_PREFIX) && !Declarations.isDeclaration(key)) {
+                  metadata.put(key.substring(METADATA_PREFIX.length()), value);
+                }
+              });
+          own.keySet()
+              .removeIf(key -> Declarations.isDeclaration(key) || key.startsWith(METADATA_PREFIX));
           own.forEach(Options::checkProperty);
           Options options = Options.of(writeOptions).withTable(own);
           WriteOptions.refusePastVersion(options);
@@ -105,7 +117,7 @@ public record TableRequest(
             TableDirectory.requireVacant(table);
           }
           TableSchema schema =
-              Compression.apply(new TableSchema(fields, Map.of()).renumbered(), options);
+              Compression.apply(new TableSchema(fields, metadata).renumbered(), options);
           return new TableDefinition(
               new FileSpec(table, schema, format, options), stableRowIds(schema, options), own);
         });

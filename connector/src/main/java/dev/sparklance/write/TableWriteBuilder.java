@@ -21,7 +21,6 @@ import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SchemaRules;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.spark.Cluster;
-import dev.sparklance.write.column.BlobUris;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -75,13 +74,13 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
 
   @Override
   public Write build() {
-    WriteOptions.refuseOtherRowIds(base, table.options().given(Settings.STABLE_ROW_IDS));
-    WriteOptions.refuseOtherTypes(table, info.options().asCaseSensitiveMap());
-    base.table().check(() -> BlobUris.check(table.options(), base.schema().fields()));
     FileFormat format = table.options().given(Settings.DATA_STORAGE_VERSION).orElse(base.format());
-    if (format != base.format()) {
+    if (format != base.format() && overwriting && condition.isEmpty()) {
+      WriteOptions.check(base, base.schema(), table.options(), info.options().asCaseSensitiveMap());
       return convertTo(format);
     }
+    WriteOptions.checkAppend(
+        base, base.schema(), table.options(), info.options().asCaseSensitiveMap());
     FileSpec files = FileSpec.matching(base, table.options());
     if (!condition.isEmpty()) {
       var required =
@@ -133,12 +132,7 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
   }
 
   private Write convertTo(FileFormat format) {
-    if (!overwriting || !condition.isEmpty()) {
-      throw base.table()
-          .refusal(
-              "data_storage_version cannot be %s, as the table's is %s. Leave it out, or overwrite the whole table to convert it."
-                  .formatted(format, base.format()));
-    }
+
     TableSchema schema = Compression.apply(base.schema().renumbered(), table.options());
     base.table().check(() -> SchemaRules.check(schema.fields(), format));
     FileSpec files = new FileSpec(base.table(), schema, format, table.options());
@@ -155,7 +149,7 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
       TaskWriter.@Nullable Requirement required,
       Function<List<DataFragment>, Change> change) {
     return new LanceWrite(
-        new TaskWriter.Factory(files, info.schema(), required),
+        new TaskWriter.Factory(files, info.schema(), required, null),
         written -> Committer.commit(change.apply(written), table.options()));
   }
 }

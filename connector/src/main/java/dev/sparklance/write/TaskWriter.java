@@ -10,6 +10,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -26,8 +27,13 @@ final class TaskWriter implements DataWriter<InternalRow> {
    * What Spark sends to each task.
    *
    * @param required a condition that every row must meet, and the error if one does not
+   * @param reshaping fits the rows to the table, if Spark has not
    */
-  record Factory(FileSpec files, StructType source, @Nullable Requirement required)
+  record Factory(
+      FileSpec files,
+      StructType source,
+      @Nullable Requirement required,
+      @Nullable Reshaping reshaping)
       implements DataWriterFactory {
     @Override
     public DataWriter<InternalRow> createWriter(int partitionId, long taskId) {
@@ -41,11 +47,14 @@ final class TaskWriter implements DataWriter<InternalRow> {
 
   private final Factory job;
   private final RowWriter rows;
+  private final UnaryOperator<InternalRow> reshape;
   private final Predicate<InternalRow> allowed;
 
   private TaskWriter(Factory job) {
     this.job = job;
-    this.rows = new RowWriter(job.files(), job.source());
+    Reshaping reshaping = job.reshaping();
+    this.rows = new RowWriter(job.files(), reshaping == null ? job.source() : reshaping.target());
+    this.reshape = reshaping == null ? row -> row : reshaping.compile();
     this.allowed = job.required() == null ? row -> true : job.required().condition().compile();
   }
 
@@ -54,7 +63,7 @@ final class TaskWriter implements DataWriter<InternalRow> {
     if (!allowed.test(row)) {
       throw outside(row, Objects.requireNonNull(job.required()));
     }
-    rows.write(row);
+    rows.write(reshape.apply(row));
   }
 
   /** Spark takes the last metrics before {@link #commit}, so the files are completed here. */

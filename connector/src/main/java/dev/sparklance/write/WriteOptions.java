@@ -1,15 +1,17 @@
 package dev.sparklance.write;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
-import dev.sparklance.read.TableState;
 import dev.sparklance.schema.Declarations;
 import dev.sparklance.schema.FieldBuilder;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.LanceTypeNames;
 import dev.sparklance.schema.SparkTypes;
+import dev.sparklance.schema.TableSchema;
 import dev.sparklance.schema.TypeSpec;
+import dev.sparklance.write.column.BlobUris;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,32 +41,45 @@ public final class WriteOptions {
     }
   }
 
-  static void refuseOtherTypes(TableState table, Map<String, String> options) {
-    Declarations declarations = table.snapshot().table().naming(() -> new Declarations(options));
+  /** Checks the options of a write that keeps the table's format. */
+  public static void checkAppend(
+      Snapshot base, TableSchema schema, Options options, Map<String, String> typed) {
+    check(base, schema, options, typed);
+    FileFormat format = options.given(Settings.DATA_STORAGE_VERSION).orElse(base.format());
+    if (format != base.format()) {
+      throw base.table()
+          .refusal(
+              "data_storage_version cannot be %s, as the table's is %s. Leave it out, or overwrite the whole table to convert it."
+                  .formatted(format, base.format()));
+    }
+  }
+
+  /** Checks the options of any write of rows into {@code schema}. */
+  static void check(Snapshot base, TableSchema schema, Options options, Map<String, String> typed) {
+    refuseOtherRowIds(base, options.given(Settings.STABLE_ROW_IDS));
+    base.table()
+        .check(
+            () -> {
+              BlobUris.check(options, schema.fields());
+              refuseOtherTypes(schema, SparkTypes.of(options), new Declarations(typed));
+            });
+  }
+
+  private static void refuseOtherTypes(
+      TableSchema schema, SparkTypes types, Declarations declarations) {
     if (declarations.isEmpty()) {
       return;
     }
-    List<Field> stored = table.snapshot().schema().fields();
-    SparkTypes types = SparkTypes.of(table.options());
-    List<Field> declared =
-        table
-            .snapshot()
-            .table()
-            .naming(
-                () ->
-                    new FieldBuilder(declarations, types)
-                        .build(types.schema(table.snapshot().schema())));
+    List<Field> stored = schema.fields();
+    List<Field> declared = new FieldBuilder(declarations, types).build(types.schema(schema));
     for (int i = 0; i < stored.size(); i++) {
       if (!typesIn(stored.get(i)).equals(typesIn(declared.get(i)))) {
-        throw table
-            .snapshot()
-            .table()
-            .refusal(
-                "column '%s' is stored as %s, not as the declared %s. Leave the declaration out, or overwrite with overwriteSchema."
-                    .formatted(
-                        stored.get(i).getName(),
-                        LanceTypeNames.describe(stored.get(i)),
-                        LanceTypeNames.describe(declared.get(i))));
+        throw new IllegalArgumentException(
+            "column '%s' is stored as %s, not as the declared %s. Leave the declaration out, or overwrite with overwriteSchema."
+                .formatted(
+                    stored.get(i).getName(),
+                    LanceTypeNames.describe(stored.get(i)),
+                    LanceTypeNames.describe(declared.get(i))));
       }
     }
   }

@@ -4,8 +4,13 @@ import dev.sparklance.LanceTable;
 import dev.sparklance.read.TableState;
 import java.time.Instant;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalog.Catalog;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.catalyst.util.MapData;
@@ -39,6 +44,44 @@ final class Arguments {
   /** The table, for a procedure that changes it. */
   TableState writableTable() {
     return table().writableState(Map.of());
+  }
+
+  /**
+   * Spark refreshes a cached table after a statement, but knows nothing of what a procedure did.
+   */
+  void refreshCachedRows() {
+    Catalog tables = SparkSession.active().catalog();
+    String full = TableLookup.qualify(catalog, required("table", String.class));
+    // To Spark's cache, cat.t and cat.default.t are two tables.
+    for (String name :
+        full.startsWith("`spark_catalog`")
+            ? List.of(full)
+            : List.of(full, full.replace(".`default`.", "."))) {
+      if (tables.isCached(name)) {
+        // A refresh would keep the cached table's old columns.
+        tables.uncacheTable(name);
+        tables.cacheTable(name);
+      } else {
+        tables.refreshTable(name);
+      }
+    }
+  }
+
+  /** The rows of a view, or of a table named as {@code table} is. */
+  Dataset<Row> frame(String name) {
+    SparkSession spark = SparkSession.active();
+    String text = required(name, String.class);
+    return spark.table(
+        !text.contains("/") && spark.catalog().tableExists(text)
+            ? text
+            : TableLookup.qualify(catalog, text));
+  }
+
+  /** A map of strings in which NULL stands for the text NULL. */
+  Map<String, String> texts(String name) {
+    Map<String, String> texts = new LinkedHashMap<>();
+    map(name).forEach((key, value) -> texts.put(key, value.orElse("NULL")));
+    return texts;
   }
 
   /** A String, Long, Integer, Double or Boolean. */

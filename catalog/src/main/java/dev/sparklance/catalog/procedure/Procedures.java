@@ -1,5 +1,6 @@
 package dev.sparklance.catalog.procedure;
 
+import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.connector.catalog.Identifier;
@@ -9,10 +10,18 @@ import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
 public final class Procedures {
   private static final String[] NAMESPACE = {"system"};
 
+  private static final List<TableProcedure> OF_COLUMNS =
+      List.of(
+          new AddColumnsProcedure(),
+          new AddColumnsFromProcedure(),
+          new UpdateColumnsFromProcedure(),
+          new SetTypeProcedure(),
+          new SetMetadataProcedure());
+
   private Procedures() {}
 
   private static Stream<TableProcedure> all() {
-    return Stream.of();
+    return OF_COLUMNS.stream();
   }
 
   public static UnboundProcedure load(CatalogPlugin catalog, Identifier identifier) {

@@ -27,10 +27,15 @@ public final class TableLookup {
 
   /** A path, or a name in {@code catalog} unless it starts with another catalog's. */
   public static LanceTable find(CatalogPlugin catalog, String text) {
+    return resolve(qualify(catalog, text), text);
+  }
+
+  /** The name by which a query would reach what {@link #find(CatalogPlugin, String)} finds. */
+  static String qualify(CatalogPlugin catalog, String text) {
     SparkSession spark = SparkSession.active();
     if (isPath(text)) {
       // The catalog's storage settings apply to its paths too.
-      return resolve(spark, List.of(catalog.name(), text), text);
+      return quote(List.of(catalog.name(), text));
     }
     List<String> parts = parse(spark, text);
     boolean qualified =
@@ -44,12 +49,10 @@ public final class TableLookup {
             : catalog.name().equals(spark.catalog().currentCatalog())
                 ? parse(spark, spark.catalog().currentDatabase())
                 : List.of(catalog.defaultNamespace());
-    return resolve(
-        spark,
+    return quote(
         asInQuery
             ? parts
-            : Stream.of(List.of(catalog.name()), namespace, parts).flatMap(List::stream).toList(),
-        text);
+            : Stream.of(List.of(catalog.name()), namespace, parts).flatMap(List::stream).toList());
   }
 
   /** A path, or a name as a query would read it. */
@@ -58,8 +61,7 @@ public final class TableLookup {
       return LanceTable.of(
           Snapshot.latest(TableRef.atPath(text, StorageOptions.NONE)), Map.of(), Map.of());
     }
-    SparkSession spark = SparkSession.active();
-    return resolve(spark, parse(spark, text), text);
+    return resolve(quote(parse(SparkSession.active(), text)), text);
   }
 
   private static boolean isPath(String text) {
@@ -77,13 +79,12 @@ public final class TableLookup {
     }
   }
 
-  private static LanceTable resolve(SparkSession spark, List<String> parts, String text) {
-    LogicalPlan plan =
-        spark
-            .table(
-                parts.stream().map(QuotingUtils::quoteIdentifier).collect(Collectors.joining(".")))
-            .queryExecution()
-            .analyzed();
+  private static String quote(List<String> parts) {
+    return parts.stream().map(QuotingUtils::quoteIdentifier).collect(Collectors.joining("."));
+  }
+
+  private static LanceTable resolve(String name, String text) {
+    LogicalPlan plan = SparkSession.active().table(name).queryExecution().analyzed();
     // CHAR columns put a projection above the table, and a temporary view a name.
     while (plan instanceof SubqueryAlias || plan instanceof View || isPadding(plan)) {
       plan = plan.children().head();

@@ -49,6 +49,11 @@ abstract class ColumnWriter {
     writeFillers(1);
   }
 
+  final void writePlaceholder() {
+    layer.hasOwnNull |= target.field().isNullable();
+    writeAbsent();
+  }
+
   /** Fills slots that nothing will read. */
   final void writeFillers(int slots) {
     for (int i = 0; i < slots; i++) {

@@ -56,6 +56,14 @@ public final class RowBuffer implements AutoCloseable {
     rows++;
   }
 
+  /** Adds a row without values, to hold the place of one that is deleted or left out. */
+  public void addPlaceholder() {
+    for (ColumnWriter column : columns) {
+      column.writePlaceholder();
+    }
+    rows++;
+  }
+
   public int rows() {
     return rows;
   }

@@ -1,0 +1,148 @@
+package dev.sparklance.alter;
+
+import dev.sparklance.commit.CommitResult;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.read.TableState;
+import dev.sparklance.schema.FieldMetadata;
+import dev.sparklance.schema.Fields;
+import dev.sparklance.schema.TypeSpec;
+import dev.sparklance.spark.Scala;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.plans.logical.Generate;
+import org.apache.spark.sql.catalyst.plans.logical.Window;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+
+/** The changes of columns that Spark's SQL has no statement for. */
+public final class ColumnCalls {
+  private ColumnCalls() {}
+
+  /** Adds columns that SQL expressions compute. {@code types} gives some of them a Lance type. */
+  public static Optional<CommitResult> addColumns(
+      TableState table, Map<String, String> expressions, Map<String, String> types) {
+    Snapshot base = table.snapshot();
+    SchemaEdit edit = new SchemaEdit(table);
+    List<Column> values = expressions.values().stream().map(functions::expr).toList();
+    Dataset<Row> analyzed =
+        SnapshotFrames.addressed(
+            SnapshotFrames.of(base, base.fragments(), table.options()), values);
+    if (analyzed
+            .queryExecution()
+            .analyzed()
+            .exists(node -> node instanceof Generate || node instanceof Window)
+        || analyzed.columns().length != values.size() + 1) {
+      throw base.table()
+          .refusal(
+              "each of %s must give one value for each row, from that row alone. Use add_columns_from for more."
+                  .formatted(expressions.values()));
+    }
+    base.table()
+        .check(
+            () -> {
+              List<String> names = List.copyOf(expressions.keySet());
+              List<Field> added =
+                  NewColumns.add(
+                      edit,
+                      IntStream.range(0, names.size())
+                          .mapToObj(
+                              i ->
+                                  NewColumns.named(names.get(i), analyzed.schema().fields()[i + 1]))
+                          .toList(),
+                      types);
+              IntStream.range(0, names.size())
+                  .forEach(i -> edit.compute(added.get(i).getName(), values.get(i)));
+            });
+    return edit.commit("add_columns");
+  }
+
+  /** {@code type} is a Lance type, or else one of Spark's. */
+  public static Optional<CommitResult> setType(TableState table, String column, String type) {
+    SchemaEdit edit = new SchemaEdit(table);
+    table
+        .snapshot()
+        .table()
+        .check(
+            () -> {
+              List<String> path = path(column);
+              DataType old = edit.types().type(edit.find(path));
+              DataType target;
+              Optional<TypeSpec> lanceType;
+              try {
+                lanceType = Optional.of(TypeSpec.parse(type));
+                target = Retyping.sparkType(old, lanceType.get(), edit.types());
+              } catch (IllegalArgumentException notLance) {
+                lanceType = Optional.empty();
+                target = sparkType(column, type, notLance);
+              }
+              edit.retype(path, target, lanceType);
+            });
+    return edit.commit("set_type");
+  }
+
+  /**
+   * Merges entries into the schema's metadata or a column's, or replaces it. An empty value
+   * deletes.
+   */
+  public static Optional<CommitResult> setMetadata(
+      TableState table,
+      Optional<String> column,
+      Map<String, Optional<String>> entries,
+      boolean replace) {
+    SchemaEdit edit = new SchemaEdit(table);
+    Consumer<Map<String, String>> change =
+        metadata -> {
+          metadata.keySet().removeIf(key -> replace && !FieldMetadata.isMarker(key));
+          entries.forEach(
+              (key, value) ->
+                  value.ifPresentOrElse(
+                      text -> metadata.put(key, text), () -> metadata.remove(key)));
+        };
+    table
+        .snapshot()
+        .table()
+        .check(
+            () -> {
+              entries.keySet().stream()
+                  .filter(FieldMetadata::isMarker)
+                  .findFirst()
+                  .ifPresent(
+                      key -> {
+                        throw new IllegalArgumentException(
+                            "the metadata key '%s' defines a column's type or identity. Call set_type instead."
+                                .formatted(key));
+                      });
+              if (column.isPresent()) {
+                edit.update(path(column.get()), field -> Fields.withMetadata(field, change));
+              } else {
+                Map<String, String> metadata = new HashMap<>(edit.schema().metadata());
+                change.accept(metadata);
+                edit.setMetadata(metadata);
+              }
+            });
+    return edit.commit("set_metadata");
+  }
+
+  private static List<String> path(String column) {
+    return Scala.list(UnresolvedAttribute.parseAttributeName(column));
+  }
+
+  private static DataType sparkType(String column, String type, IllegalArgumentException notLance) {
+    try {
+      return DataType.fromDDL(type);
+    } catch (Exception notSpark) {
+      throw new IllegalArgumentException(
+          "column '%s' cannot become '%s': %s.".formatted(column, type, notLance.getMessage()),
+          notSpark);
+    }
+  }
+}

@@ -1,0 +1,116 @@
+package dev.sparklance.alter;
+
+import dev.sparklance.commit.ColumnWork;
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.FileSpec;
+import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.option.Options;
+import dev.sparklance.schema.Compression;
+import dev.sparklance.schema.SparkTypes;
+import dev.sparklance.schema.TableSchema;
+import dev.sparklance.spark.Shipped;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoders;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A Spark job that gives fragments a data file of some columns. The values are shuffled by fragment
+ * and streamed in order, so a task's memory does not depend on a fragment's size.
+ *
+ * @param fields top-level columns, with the ids that they will have
+ * @param others what becomes of the rows that {@code values} has none for
+ * @param values given a version and fragments, row addresses and a value for each field
+ */
+record ColumnWrite(
+    List<Field> fields,
+    Others others,
+    Options options,
+    BiFunction<Snapshot, List<DataFragment>, Dataset<Row>> values)
+    implements ColumnWork {
+  enum Others {
+    BECOME_NULL,
+    KEEP_THEIR_VALUES,
+    /** They keep them, and every fragment is rewritten, as the fields are new to it. */
+    ARE_COPIED
+  }
+
+  /** Sorts after every row of its fragment, and only makes the fragment's task run. */
+  static final long MARKER_OFFSET = 0xFFFF_FFFFL;
+
+  /** Rewrites columns with the very values that they hold. */
+  static ColumnWrite copying(List<Field> fields, Options options) {
+    StructType schema =
+        new StructType()
+            .add(ScanRequest.ROW_ADDRESS, DataTypes.LongType)
+            .merge(SparkTypes.VERBATIM.schema(new TableSchema(fields, Map.of())), true);
+    return new ColumnWrite(
+        fields,
+        Others.ARE_COPIED,
+        options,
+        (snapshot, fragments) -> SparkSession.active().createDataFrame(List.<Row>of(), schema));
+  }
+
+  @Override
+  public Map<Integer, DataFragment> perform(Snapshot snapshot, List<DataFragment> fragments) {
+    if (fragments.isEmpty()) {
+      return Map.of();
+    }
+    Dataset<Row> given = values.apply(snapshot, fragments);
+    StructField[] types = Arrays.copyOfRange(given.schema().fields(), 1, fields.size() + 1);
+    Arrays.setAll(
+        types,
+        i -> DataTypes.createStructField(fields.get(i).getName(), types[i].dataType(), true));
+    FileSpec files =
+        new FileSpec(
+            snapshot.table(),
+            Compression.apply(snapshot.schema().withFields(fields), options),
+            snapshot.format(),
+            options);
+    ColumnFileWriter writer =
+        new ColumnFileWriter(snapshot, files, new StructType(types), others != Others.BECOME_NULL);
+
+    Column address = SnapshotFrames.column(given.columns()[0]);
+    Dataset<Row> all =
+        others == Others.ARE_COPIED
+            ? given.unionByName(markers(fragments, given.columns()[0]), true)
+            : given;
+    int tasks =
+        Math.min(
+            2 * fragments.size(),
+            Math.max(
+                SQLConf.get().numShufflePartitions(),
+                SparkSession.active().sparkContext().defaultParallelism()));
+    Map<Integer, DataFragment> written = new HashMap<>();
+    all.repartition(tasks, functions.shiftright(address, Integer.SIZE))
+        .sortWithinPartitions(address)
+        .queryExecution()
+        .toRdd()
+        .toJavaRDD()
+        .mapPartitions(rows -> List.of(new Shipped(writer.write(rows))).iterator())
+        .collect()
+        .forEach(result -> written.putAll(((ColumnFileWriter.Result) result.open()).files()));
+    return written;
+  }
+
+  private static Dataset<Row> markers(List<DataFragment> fragments, String name) {
+    List<Long> addresses =
+        fragments.stream()
+            .map(fragment -> DataFragment.address(fragment.id(), MARKER_OFFSET))
+            .toList();
+    return SparkSession.active().createDataset(addresses, Encoders.LONG()).toDF(name);
+  }
+}

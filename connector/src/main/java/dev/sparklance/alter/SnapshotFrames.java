@@ -1,0 +1,58 @@
+package dev.sparklance.alter;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.option.Options;
+import dev.sparklance.option.Settings;
+import dev.sparklance.option.StorageOptions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.functions;
+
+/** DataFrames of one version's rows, for the jobs that compute columns. */
+final class SnapshotFrames {
+  private SnapshotFrames() {}
+
+  /** The rows of some fragments. {@code _rowaddr} can be selected from it. */
+  static Dataset<Row> of(Snapshot snapshot, List<DataFragment> fragments, Options options) {
+    DataFrameReader reader =
+        SparkSession.active()
+            .read()
+            .format("lance")
+            .option(Settings.VERSION.key(), snapshot.version());
+    snapshot
+        .table()
+        .storage()
+        .entries()
+        .forEach((key, value) -> reader.option(StorageOptions.PREFIX + key, value));
+    options.given(Settings.NANOS).ifPresent(nanos -> reader.option(Settings.NANOS.key(), nanos));
+    if (fragments.size() < snapshot.fragments().size()) {
+      reader.option(
+          Settings.FRAGMENTS.key(),
+          fragments.stream()
+              .map(fragment -> String.valueOf(fragment.id()))
+              .collect(Collectors.joining(",")));
+    }
+    return reader.load(snapshot.table().location().toString());
+  }
+
+  static Column column(String name) {
+    return functions.col(QuotingUtils.quoteIdentifier(name));
+  }
+
+  /** Each row's address, and then these values. */
+  static Dataset<Row> addressed(Dataset<Row> rows, List<Column> values) {
+    List<Column> columns = new ArrayList<>(List.of(rows.metadataColumn(ScanRequest.ROW_ADDRESS)));
+    // Under its own name, one new column could be read by the expression of the next.
+    values.forEach(value -> columns.add(value.as("_lance_value_" + columns.size())));
+    return rows.select(columns.toArray(Column[]::new));
+  }
+}
