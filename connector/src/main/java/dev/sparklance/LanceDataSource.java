@@ -1,9 +1,11 @@
 package dev.sparklance;
 
+import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.Options;
+import dev.sparklance.option.Settings;
 import dev.sparklance.option.StorageOptions;
 import java.util.Arrays;
 import java.util.Map;
@@ -87,6 +89,9 @@ public final class LanceDataSource
       throw new IllegalArgumentException(
           "format(\"lance\") needs exactly one path, as in load(path) or save(path).");
     }
-    return TableRef.atPath(options.get("path"), StorageOptions.of(options));
+    TableRef table = TableRef.atPath(options.get("path"), StorageOptions.of(options));
+    return options.containsKey(Settings.BRANCH.key())
+        ? new Refs(Snapshot.latest(table)).branch(options.get(Settings.BRANCH.key()))
+        : table;
   }
 }

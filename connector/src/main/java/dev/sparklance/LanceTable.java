@@ -4,6 +4,7 @@ import dev.sparklance.alter.MergeSchemaWriteBuilder;
 import dev.sparklance.commit.ChangeRows;
 import dev.sparklance.commit.Committer;
 import dev.sparklance.engine.ConflictException;
+import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
 import dev.sparklance.metadata.MetadataTable;
@@ -227,7 +228,17 @@ public final class LanceTable
     // Limits and counts are worked out for the whole table.
     Options options =
         given.given(Settings.FRAGMENTS).isPresent() ? given.with(Settings.PUSHDOWN, false) : given;
-    TableRef table = loaded.table().withStorage(StorageOptions.of(callOptions));
+    TableRef named = loaded.table().withStorage(StorageOptions.of(callOptions));
+    TableRef table =
+        options
+            .given(Settings.BRANCH)
+            .map(name -> new Refs(Snapshot.latest(named)).branch(name))
+            .orElse(named);
+    if (past && !table.equals(named) && options(Map.of()).given(Settings.VERSION).isEmpty()) {
+      throw named.refusal(
+          "a past version cannot be read with the option branch. Name the branch, as in %s."
+              .formatted(table));
+    }
     QueryState query = QueryState.current();
     Snapshot snapshot = past ? loaded : query.latest(table);
     if (!past) {

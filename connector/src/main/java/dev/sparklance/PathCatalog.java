@@ -53,7 +53,7 @@ public final class PathCatalog extends StagingCatalog {
   }
 
   @Override
-  protected Placement place(
+  public Placement place(
       Identifier identifier, Map<String, String> properties, Expectation expected) {
     return new Placement(PathIdentifiers.table(identifier), () -> {});
   }

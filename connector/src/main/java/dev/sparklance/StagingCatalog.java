@@ -37,7 +37,7 @@ public abstract class StagingCatalog implements StagingTableCatalog {
   public record Placement(TableRef table, Runnable record) {}
 
   /** Finds the place for a table that is being created or replaced. */
-  protected abstract Placement place(
+  public abstract Placement place(
       Identifier identifier, Map<String, String> properties, Expectation expected)
       throws NoSuchNamespaceException, NoSuchTableException, TableAlreadyExistsException;
 

@@ -3,6 +3,7 @@ package dev.sparklance.benchmarks;
 import static java.util.stream.Collectors.joining;
 
 import io.trino.tpch.OrderGenerator;
+import io.trino.tpch.PartGenerator;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 
@@ -12,6 +13,16 @@ final class Keys {
 
   static String vectors(int count, int round) {
     return list(distinct(count, Source.VECTOR_COUNT, round));
+  }
+
+  static String blobs(int count, int round) {
+    return list(distinct(count, Source.BLOB_COUNT, round));
+  }
+
+  static String part(int round) {
+    return list(
+        distinct(1, (long) (PartGenerator.SCALE_BASE * Source.LINEITEM_SCALE), round)
+            .map(i -> i + 1));
   }
 
   static String orders(int count, int round) {

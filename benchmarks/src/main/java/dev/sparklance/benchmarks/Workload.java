@@ -38,6 +38,11 @@ record Workload(
     return new Workload(name, source, target, false, create, Step.NOTHING, timed);
   }
 
+  /** Like {@link #change}, for a step that touches every row, where rewriting files is fastest. */
+  static Workload rewrite(String name, Source source, Target target, Step timed) {
+    return new Workload(name, source, target, false, CREATE, Step.NOTHING, timed);
+  }
+
   /** Adds to the set-up, once the table is loaded. */
   Workload after(Step step) {
     return new Workload(name, source, target, false, setUp.then(step), beforeRound, timed);

@@ -11,6 +11,7 @@ import static dev.sparklance.benchmarks.Workload.read;
 import static dev.sparklance.benchmarks.Workload.write;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What the benchmark measures. */
 final class Workloads {
@@ -41,6 +42,16 @@ final class Workloads {
   private static final Step LOOKUP =
       query(round -> "SELECT * FROM ${table} WHERE l_orderkey = " + Keys.orders(1, round));
 
+  private static final Step UNSORTED_LOOKUP =
+      query(round -> "SELECT * FROM ${table} WHERE l_partkey = " + Keys.part(round));
+
+  private static final Step FETCH_BLOBS =
+      query(
+          round ->
+              "SELECT id, crc32(payload) FROM ${table} WHERE id IN ("
+                  + Keys.blobs(20, round)
+                  + ")");
+
   private static final Step FETCH =
       query(round -> "SELECT * FROM ${table} WHERE id IN (" + Keys.vectors(100, round) + ")");
 
@@ -56,7 +67,7 @@ final class Workloads {
   private static final Upsert EMBEDDINGS =
       new Upsert(List.of("id"), "embedding", "reverse(embedding)");
 
-  static final List<Workload> ALL =
+  private static final List<Workload> OF_ROWS =
       List.of(
           write("write lineitem", LINEITEM, timesParquet(1.3)),
           write("write vectors", VECTORS, timesParquet(6)),
@@ -64,7 +75,8 @@ final class Workloads {
           read("scan vectors", VECTORS, timesParquet(1.3), SCAN),
           read("TPC-H Q1", LINEITEM, timesParquet(1.0), Q1),
           read("TPC-H Q6", LINEITEM, timesParquet(1.4), Q6),
-          read("lookup by an unindexed key", LINEITEM, timesParquet(3), LOOKUP),
+          read("lookup by a sorted, unindexed key", LINEITEM, timesParquet(3), LOOKUP),
+          read("lookup by an unsorted, unindexed key", LINEITEM, timesParquet(3), UNSORTED_LOOKUP),
           read("fetch 100 vectors by id", VECTORS, timesParquet(5), FETCH),
           change("upsert 1% of lineitem", LINEITEM, timesIcebergAndDelta(2), ITEMS.merge())
               .beforeEachRound(ITEMS.cacheChanges()),
@@ -74,6 +86,14 @@ final class Workloads {
           change("delete 100 rows by key", LINEITEM, timesIcebergAndDelta(3), DELETE),
           change("scan after 20 upserts", LINEITEM, timesIcebergAndDelta(1.3), SCAN)
               .after(ITEMS.cacheChanges().then(ITEMS.merge()).times(20)));
+
+  private static final List<Workload> OF_BLOBS =
+      List.of(
+          write("write 2,000 blobs of 1 MB", Source.BLOBS, timesParquet(1.5)),
+          read("fetch 20 blobs by id", Source.BLOBS, timesParquet(10), FETCH_BLOBS));
+
+  static final List<Workload> ALL =
+      Stream.of(OF_ROWS, UpkeepWorkloads.ALL, OF_BLOBS).flatMap(List::stream).toList();
 
   private Workloads() {}
 

@@ -105,7 +105,7 @@ public final class LanceCatalog extends StagingCatalog
   }
 
   @Override
-  protected Placement place(
+  public Placement place(
       Identifier identifier, Map<String, String> properties, Expectation expected)
       throws NoSuchNamespaceException, TableAlreadyExistsException {
     return resolver.place(

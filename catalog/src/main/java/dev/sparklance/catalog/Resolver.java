@@ -3,13 +3,16 @@ package dev.sparklance.catalog;
 import dev.sparklance.LanceTable;
 import dev.sparklance.StagingCatalog;
 import dev.sparklance.engine.Location;
+import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.TableRef;
+import dev.sparklance.maintenance.Clones;
 import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.option.StorageOptions;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -25,6 +28,8 @@ import org.apache.spark.sql.connector.catalog.TableCatalog;
 final class Resolver {
   /** A table that exists. It has no entry if it was reached by its path. */
   record Found(Snapshot latest, Optional<Registry.Entry> entry) {}
+
+  private static final String BRANCH_PREFIX = "branch_";
 
   private final String catalog;
   private final Optional<Registry> registry;
@@ -65,19 +70,41 @@ final class Resolver {
 
   /** Whether a last part could name something of the table before it. */
   static boolean mayBeDerived(String name) {
-    return MetadataTable.named(name).isPresent();
+    return MetadataTable.named(name).isPresent() || branchName(name).isPresent();
   }
 
-  /** Whether this names a metadata table of a table that exists. */
+  /** Whether this names a metadata table or a branch of a table that exists. */
   boolean isDerived(Identifier identifier) {
     return mayBeDerived(identifier.name())
         && findNamespace(List.of(identifier.namespace())).isEmpty()
-        && parent(identifier).flatMap(this::find).isPresent();
+        && parent(identifier).flatMap(this::findWithBranches).isPresent();
+  }
+
+  private Optional<Found> findWithBranches(Identifier identifier) {
+    return find(identifier)
+        .or(
+            () ->
+                branchName(identifier.name())
+                    .flatMap(
+                        name ->
+                            parent(identifier)
+                                .flatMap(this::find)
+                                .map(
+                                    owner ->
+                                        new Found(
+                                            Snapshot.latest(new Refs(owner.latest()).branch(name)),
+                                            owner.entry()))));
+  }
+
+  private static Optional<String> branchName(String name) {
+    return name.toLowerCase(Locale.ROOT).startsWith(BRANCH_PREFIX)
+        ? Optional.of(name.substring(BRANCH_PREFIX.length()))
+        : Optional.empty();
   }
 
   /** A real table wins its name over a metadata table. */
   Table load(Identifier identifier, UnaryOperator<LanceTable> travel) throws NoSuchTableException {
-    Optional<LanceTable> table = find(identifier).map(Resolver::open).map(travel);
+    Optional<LanceTable> table = findWithBranches(identifier).map(Resolver::open).map(travel);
     if (table.isPresent()) {
       return table.get();
     }
@@ -88,7 +115,7 @@ final class Resolver {
         .flatMap(
             kind ->
                 parent(identifier)
-                    .flatMap(this::find)
+                    .flatMap(this::findWithBranches)
                     .map(Resolver::open)
                     .map(travel)
                     .map(owner -> owner.metadata(kind)))
@@ -140,10 +167,17 @@ final class Resolver {
     if (entry.isEmpty() && !purge) {
       throw table.refusal("a path has no name to drop. Add PURGE to delete its data.");
     }
-    if (purge && entry.map(Registry.Entry::external).orElse(true)) {
+    boolean managed = entry.filter(named -> !named.external()).isPresent();
+    Runnable releaseSource = () -> {};
+    if (purge || managed) {
+      Clones.requireNone(found.get().latest(), "dropped");
+      releaseSource = Clones.release(found.get().latest());
+    }
+    if (purge && !managed) {
       TableDirectory.drop(table);
     }
     entry.ifPresent(named -> registry().drop(named));
+    releaseSource.run();
     return true;
   }
 
@@ -160,6 +194,16 @@ final class Resolver {
                         .latest()
                         .table()
                         .refusal("a path cannot be renamed. Move its directory."));
+    if (!entry.external()) {
+      // Its directory may move, and branches and clones hold the path of its files.
+      Clones.requireNone(found.latest(), "renamed");
+      if (!new Refs(found.latest()).branches().isEmpty()) {
+        throw found
+            .latest()
+            .table()
+            .refusal("it cannot be renamed while it has branches. Drop them first.");
+      }
+    }
     // Spark passes the new name as it was typed: with or without catalog and namespace.
     List<String> parts = List.of(typed.namespace());
     List<String> given =

@@ -44,7 +44,7 @@ class CommitterTest extends LanceTest {
         appendThrough(
             Map.of(),
             staged -> {
-              new LinkPublisher().publish(staged);
+              Publisher.of(snapshot(pathOf("t")).table()).publish(staged);
               OtherClient.change(pathOf("t"), dataset -> dataset.delete("id = 99"));
               throw new IOException("connection reset");
             });
@@ -88,7 +88,7 @@ class CommitterTest extends LanceTest {
           if (rivals.getAndDecrement() > 0) {
             OtherClient.change(pathOf("t"), dataset -> dataset.delete("id = 99"));
           }
-          return new LinkPublisher().publish(staged);
+          return Publisher.of(snapshot(pathOf("t")).table()).publish(staged);
         });
     assertThat(
             rows("SELECT version, commit_attempts FROM cat.t.history WHERE operation = 'append'"))
@@ -105,7 +105,7 @@ class CommitterTest extends LanceTest {
                     Map.of(key, limit),
                     staged -> {
                       OtherClient.change(pathOf("t"), dataset -> dataset.delete("id = 99"));
-                      return new LinkPublisher().publish(staged);
+                      return Publisher.of(snapshot(pathOf("t")).table()).publish(staged);
                     }))
         .isInstanceOf(ConflictException.class)
         .hasMessageContainingAll(key, "safe to run it again");
@@ -126,6 +126,11 @@ class CommitterTest extends LanceTest {
             @Override
             public TableVersion publish(CreateTableVersionRequest staged) throws IOException {
               return publishing.publish(staged);
+            }
+
+            @Override
+            public TableVersion locate(long version) {
+              return Publisher.of(base.table()).locate(version);
             }
 
             @Override

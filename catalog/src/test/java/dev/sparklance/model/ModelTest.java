@@ -29,12 +29,14 @@ class ModelTest extends LanceTest {
       OtherClient.index(pathOf("t"), "n", IndexType.BTREE);
       OtherClient.index(pathOf("t"), "tag", IndexType.BITMAP);
     }
+    UpkeepSteps upkeep = new UpkeepSteps(random, model, this::rows);
     for (int i = 0; i < STEPS; i++) {
       long before = version("t");
       TableModel.Step step = model.change();
       sql(step.sql());
       assertThat(version("t")).as(step.sql()).isEqualTo(step.changed() ? before + 1 : before);
       maintain(random);
+      upkeep.step();
       for (TableModel.Condition where :
           List.of(new TableModel.Condition("true", line -> true), model.condition())) {
         assertThat(rows("SELECT %s FROM cat.t WHERE %s".formatted(TableModel.COLUMNS, where.sql())))

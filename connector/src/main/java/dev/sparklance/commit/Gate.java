@@ -16,6 +16,7 @@ import org.lance.namespace.model.ListTableVersionsRequest;
 import org.lance.namespace.model.ListTableVersionsResponse;
 import org.lance.namespace.model.TableVersion;
 import org.lance.operation.Operation;
+import org.lance.operation.Restore;
 
 /**
  * Turns lance-core's commit, which rebases by rules of its own, into a compare-and-swap. Posing as
@@ -90,9 +91,12 @@ final class Gate implements LanceNamespace {
     return new ListTableVersionsResponse().versions(List.of());
   }
 
-  /** Asked for the version that we read, when it is not the latest: the race is lost already. */
+  /** Asked for a version to restore, or for the one that we read if the race is lost already. */
   @Override
   public DescribeTableVersionResponse describeTableVersion(DescribeTableVersionRequest request) {
+    if (operation instanceof Restore restore && request.getVersion() == restore.version()) {
+      return new DescribeTableVersionResponse().version(publisher.locate(restore.version()));
+    }
     throw new Refusal();
   }
 

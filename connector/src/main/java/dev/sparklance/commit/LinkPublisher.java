@@ -1,5 +1,6 @@
 package dev.sparklance.commit;
 
+import dev.sparklance.engine.Location;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -9,6 +10,23 @@ import org.lance.namespace.model.TableVersion;
 
 /** Publishes on a file system with a hard link, which unlike a rename never replaces a file. */
 final class LinkPublisher implements Publisher {
+  private final Location table;
+
+  LinkPublisher(Location table) {
+    this.table = table;
+  }
+
+  /** Newer tables count their manifests down, so that a listing starts with the latest. */
+  @Override
+  public TableVersion locate(long version) {
+    Location counted = table.child("_versions/" + Long.toUnsignedString(~version) + ".manifest");
+    Location manifest =
+        Files.exists(counted.localPath())
+            ? counted
+            : table.child("_versions/" + version + ".manifest");
+    return new TableVersion().version(version).manifestPath(manifest.path().substring(1));
+  }
+
   @Override
   public TableVersion publish(CreateTableVersionRequest staged) throws IOException {
     String from = staged.getManifestPath();

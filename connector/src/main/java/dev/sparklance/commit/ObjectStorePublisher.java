@@ -6,11 +6,13 @@ import dev.sparklance.option.StorageOptions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.lance.namespace.DirectoryNamespace;
 import org.lance.namespace.errors.TableAlreadyExistsException;
 import org.lance.namespace.errors.TableNotFoundException;
 import org.lance.namespace.model.CreateTableVersionRequest;
 import org.lance.namespace.model.DeclareTableRequest;
+import org.lance.namespace.model.DescribeTableVersionRequest;
 import org.lance.namespace.model.TableVersion;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +28,20 @@ final class ObjectStorePublisher implements Publisher {
 
   @Override
   public TableVersion publish(CreateTableVersionRequest staged) {
+    staged.setId(ALIAS);
+    return withNamespace(namespace -> namespace.createTableVersion(staged).getVersion());
+  }
+
+  @Override
+  public TableVersion locate(long version) {
+    return withNamespace(
+        namespace ->
+            namespace
+                .describeTableVersion(new DescribeTableVersionRequest().id(ALIAS).version(version))
+                .getVersion());
+  }
+
+  private TableVersion withNamespace(Function<DirectoryNamespace, TableVersion> call) {
     Map<String, String> properties = new HashMap<>();
     // The namespace appends "/_commit.lance" to its root. After '#', that is no part of the path.
     properties.put("root", table.location().uri() + "#");
@@ -36,12 +52,11 @@ final class ObjectStorePublisher implements Publisher {
         .forEach((key, value) -> properties.put(StorageOptions.PREFIX + key, value));
     try (DirectoryNamespace namespace = new DirectoryNamespace()) {
       namespace.initialize(properties, Native.allocator());
-      staged.setId(ALIAS);
       try {
-        return namespace.createTableVersion(staged).getVersion();
+        return call.apply(namespace);
       } catch (TableNotFoundException firstCommitHere) {
         declare(namespace);
-        return namespace.createTableVersion(staged).getVersion();
+        return call.apply(namespace);
       }
     }
   }

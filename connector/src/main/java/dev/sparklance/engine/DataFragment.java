@@ -5,10 +5,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.PrimitiveIterator;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.lance.FragmentMetadata;
 import org.lance.fragment.DataFile;
@@ -42,6 +45,19 @@ public record DataFragment(FragmentMetadata metadata) implements Serializable {
   /** The names of its data files. */
   public List<String> files() {
     return metadata.getFiles().stream().map(DataFile::getPath).toList();
+  }
+
+  /**
+   * The sizes of the files that lie in the table itself, not in one that it was cloned or branched
+   * from.
+   */
+  public Map<String, Long> ownFileSizes() {
+    return metadata.getFiles().stream()
+        .filter(file -> file.getBaseId().isEmpty())
+        .collect(
+            Collectors.toMap(
+                DataFile::getPath,
+                file -> Objects.requireNonNullElse(file.getFileSizeBytes(), 0L)));
   }
 
   /** The ids of the fields that its files hold. */
@@ -84,9 +100,16 @@ public record DataFragment(FragmentMetadata metadata) implements Serializable {
             metadata.getLastUpdatedAtVersionMeta()));
   }
 
-  /** This new fragment, with the stable ids that its rows had before they were updated. */
-  public DataFragment withRowIds(long[] rowIds) {
-    return withRowIdMeta(RowIdMeta.fromRowIds(rowIds));
+  /** New fragments, with the stable ids that their rows had before they were rewritten. */
+  public static List<DataFragment> withRowIds(List<DataFragment> written, LongStream rowIds) {
+    PrimitiveIterator.OfLong ids = rowIds.iterator();
+    return written.stream()
+        .map(
+            fragment ->
+                fragment.withRowIdMeta(
+                    RowIdMeta.fromRowIds(
+                        LongStream.generate(ids::nextLong).limit(fragment.storedRows()).toArray())))
+        .toList();
   }
 
   /** This new fragment, with its rows left to get new ids at the commit. */

@@ -8,7 +8,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.lance.Dataset;
-import org.lance.Tag;
+import org.lance.cleanup.CleanupPolicy;
+import org.lance.cleanup.RemovalStats;
 
 /** A table's past versions, and what made each. */
 public final class History {
@@ -71,7 +72,12 @@ public final class History {
   public static Snapshot resolve(Snapshot latest, String versionOrTag) {
     TableRef table = latest.table();
     String text = versionOrTag.strip();
-    long version = text.matches("-?\\d{1,18}") ? Long.parseLong(text) : taggedVersion(latest, text);
+    if (!text.matches("-?\\d{1,18}")) {
+      Refs refs = new Refs(latest);
+      Refs.Entry tag = refs.requireTag(text);
+      return resolve(Snapshot.latest(refs.branch(tag.branch())), String.valueOf(tag.version()));
+    }
+    long version = Long.parseLong(text);
     if (version < 1 || version > latest.version()) {
       throw table.refusal(
           "there is no version %d. The latest is %d.".formatted(version, latest.version()));
@@ -109,18 +115,25 @@ public final class History {
     return new Snapshot(latest.table(), entry.version(), entry.createdAt());
   }
 
-  private static long taggedVersion(Snapshot latest, String name) {
-    List<Tag> tags = latest.call("list the tags of", dataset -> dataset.tags().list());
-    return tags.stream()
-        .filter(tag -> tag.getName().equals(name))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                latest
-                    .table()
-                    .refusal(
-                        "there is no version or tag '%s'. Its tags are %s."
-                            .formatted(name, tags.stream().map(Tag::getName).sorted().toList())))
-        .getVersion();
+  /** What a cleanup removed. */
+  public record Removed(long versions, long dataFiles, long bytes) {}
+
+  /**
+   * Removes the versions before one, unless a tag or a branch holds them, and the files that only
+   * they use. A file that no version names may belong to a write in progress, and gets seven days.
+   */
+  public static Removed removeBefore(Snapshot latest, long version) {
+    CleanupPolicy policy =
+        CleanupPolicy.builder()
+            .withBeforeVersion(version)
+            .withErrorIfTaggedOldVersions(false)
+            .withDeleteUnverified(false)
+            .withCleanReferencedBranches(false)
+            .build();
+    try (Dataset dataset = Datasets.openPrivate(latest)) {
+      RemovalStats stats = latest.attempt("clean up", () -> dataset.cleanupWithPolicy(policy));
+      return new Removed(
+          stats.getOldVersions(), stats.getDataFilesRemoved(), stats.getBytesRemoved());
+    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.sparklance.metadata;
 
+import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
 import java.util.Arrays;
@@ -14,6 +15,9 @@ import org.apache.spark.sql.types.StructType;
 /** The tables that describe a table, such as {@code t.history}. */
 public enum MetadataTable {
   METADATA(MetadataRows.COLUMNS),
+  TAGS(RefRows.TAG_COLUMNS),
+  BRANCHES(RefRows.BRANCH_COLUMNS),
+  FRAGMENTS(FragmentRows.COLUMNS),
 
   HISTORY(HistoryRows.COLUMNS);
 
@@ -38,6 +42,9 @@ public enum MetadataTable {
   private List<Row> rows(Snapshot snapshot) {
     return switch (this) {
       case METADATA -> MetadataRows.of(snapshot);
+      case TAGS -> RefRows.of(new Refs(snapshot).tags());
+      case BRANCHES -> RefRows.of(new Refs(snapshot).branches());
+      case FRAGMENTS -> FragmentRows.of(snapshot);
       case HISTORY -> HistoryRows.of(snapshot);
     };
   }

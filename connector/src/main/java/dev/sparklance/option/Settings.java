@@ -22,6 +22,9 @@ public final class Settings {
   public static final Setting<String> VERSION =
       declare("version|versionAsOf|tag", CALL, TEXT, null, "Reads this version number or tag.");
 
+  public static final Setting<String> BRANCH =
+      declare("branch", CALL, TEXT, null, "Reads or writes this branch.");
+
   public static final Setting<String> TIMESTAMP =
       declare(
           "timestampAsOf", CALL, TEXT, null, "Reads the last version made at or before this time.");
@@ -90,6 +93,14 @@ public final class Settings {
           BYTES,
           1L << 30,
           "A data file ends once its values, before encoding, reach this size.");
+
+  public static final Setting<Integer> COMPACT_DELETED_PERCENT =
+      declare(
+          "compact_deleted_percent",
+          TABLE,
+          ValueType.between(0, 100),
+          10,
+          "A compaction rewrites a fragment that has this share of its rows deleted.");
 
   public static final Setting<Integer> WRITE_PARALLELISM =
       declare(

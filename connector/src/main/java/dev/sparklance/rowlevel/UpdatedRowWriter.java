@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.PrimitiveIterator;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
@@ -71,16 +70,7 @@ final class UpdatedRowWriter {
   List<DataFragment> finish() {
     writeWaiting();
     List<DataFragment> written = rows.finish();
-    if (!job.keepsRowIds()) {
-      return written;
-    }
-    PrimitiveIterator.OfLong ids = allIds.build().iterator();
-    return written.stream()
-        .map(
-            fragment ->
-                fragment.withRowIds(
-                    LongStream.generate(ids::nextLong).limit(fragment.storedRows()).toArray()))
-        .toList();
+    return job.keepsRowIds() ? DataFragment.withRowIds(written, allIds.build()) : written;
   }
 
   RowWriter rows() {

@@ -1,6 +1,8 @@
 package dev.sparklance.catalog.procedure;
 
 import dev.sparklance.LanceTable;
+import dev.sparklance.engine.History;
+import dev.sparklance.engine.Snapshot;
 import dev.sparklance.read.TableState;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -44,6 +46,14 @@ final class Arguments {
   /** The table, for a procedure that changes it. */
   TableState writableTable() {
     return table().writableState(Map.of());
+  }
+
+  /** The version or tag in the argument {@code version}, or else the latest. */
+  Snapshot version() {
+    Snapshot latest = table().snapshot();
+    return optional("version", String.class)
+        .map(text -> History.resolve(latest, text))
+        .orElse(latest);
   }
 
   /**

@@ -18,10 +18,17 @@ public final class Procedures {
           new SetTypeProcedure(),
           new SetMetadataProcedure());
 
+  private static final List<TableProcedure> OF_UPKEEP =
+      List.of(
+          new RestoreProcedure(),
+          new CloneProcedure(),
+          new CompactProcedure(),
+          new CleanupProcedure());
+
   private Procedures() {}
 
   private static Stream<TableProcedure> all() {
-    return OF_COLUMNS.stream();
+    return Stream.of(OF_COLUMNS, RefProcedure.ALL, OF_UPKEEP).flatMap(List::stream);
   }
 
   public static UnboundProcedure load(CatalogPlugin catalog, Identifier identifier) {

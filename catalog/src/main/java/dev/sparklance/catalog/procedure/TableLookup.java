@@ -1,6 +1,7 @@
 package dev.sparklance.catalog.procedure;
 
 import dev.sparklance.LanceTable;
+import dev.sparklance.StagingCatalog;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.StorageOptions;
@@ -10,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -19,6 +22,7 @@ import org.apache.spark.sql.catalyst.plans.logical.View;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /** Finds the table that a procedure or a table function is given as text. */
@@ -62,6 +66,30 @@ public final class TableLookup {
           Snapshot.latest(TableRef.atPath(text, StorageOptions.NONE)), Map.of(), Map.of());
     }
     return resolve(quote(parse(SparkSession.active(), text)), text);
+  }
+
+  /** Where a table of this name or path, which must be free, is to be stored. */
+  static StagingCatalog.Placement placeNew(CatalogPlugin catalog, String text) {
+    SparkSession spark = SparkSession.active();
+    List<String> parts = parse(spark, qualify(catalog, text));
+    if (parts.size() < 2
+        || !spark.sessionState().catalogManager().isCatalogRegistered(parts.get(0))
+        || !(spark.sessionState().catalogManager().catalog(parts.get(0))
+            instanceof StagingCatalog owner)) {
+      throw new IllegalArgumentException(
+          "'%s' is not in a Lance catalog. Give a path, or a name with its catalog."
+              .formatted(text));
+    }
+    try {
+      return owner.place(
+          Identifier.of(
+              parts.subList(1, parts.size() - 1).toArray(String[]::new),
+              parts.get(parts.size() - 1)),
+          Map.of(),
+          StagingCatalog.Expectation.ABSENT);
+    } catch (AnalysisException e) {
+      return ExceptionUtils.rethrow(e);
+    }
   }
 
   private static boolean isPath(String text) {

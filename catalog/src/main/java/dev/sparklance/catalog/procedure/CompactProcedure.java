@@ -1,0 +1,49 @@
+package dev.sparklance.catalog.procedure;
+
+import dev.sparklance.maintenance.Compaction;
+import dev.sparklance.option.Setting;
+import dev.sparklance.option.Settings;
+import dev.sparklance.read.TableState;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+
+/** {@code CALL compact}. */
+final class CompactProcedure extends TableProcedure {
+  private static final List<Setting<?>> SIZING =
+      List.of(
+          Settings.MAX_ROWS_PER_FILE,
+          Settings.MAX_BYTES_PER_FILE,
+          Settings.COMPACT_DELETED_PERCENT);
+
+  CompactProcedure() {
+    super(
+        "compact",
+        "Merges small fragments, and purges deleted rows and dropped columns.",
+        SIZING.stream().map(setting -> setting.key() + " STRING").collect(Collectors.joining(", ")),
+        "version BIGINT, fragments_removed BIGINT, fragments_added BIGINT, rows_moved BIGINT,"
+            + " rows_purged BIGINT");
+  }
+
+  @Override
+  List<Row> run(Arguments arguments) {
+    Map<String, String> sizing = new HashMap<>();
+    SIZING.forEach(
+        setting ->
+            arguments
+                .optional(setting.key(), String.class)
+                .ifPresent(value -> sizing.put(setting.key(), value)));
+    TableState table = arguments.table().writableState(sizing);
+    Compaction.Outcome outcome = Compaction.run(table.snapshot(), table.options());
+    return List.of(
+        RowFactory.create(
+            outcome.version(),
+            outcome.fragmentsRemoved(),
+            outcome.fragmentsAdded(),
+            outcome.rowsMoved(),
+            outcome.rowsPurged()));
+  }
+}

@@ -1,0 +1,33 @@
+package dev.sparklance.catalog.procedure;
+
+import dev.sparklance.commit.CommitResult;
+import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.RestoreVersion;
+import dev.sparklance.engine.History;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.read.TableState;
+import java.util.Optional;
+
+/** {@code CALL restore}. */
+final class RestoreProcedure extends ChangeProcedure {
+  RestoreProcedure() {
+    super("restore", "Makes a past version the latest again.", "version STRING NOT NULL");
+  }
+
+  @Override
+  Optional<CommitResult> change(TableState table, Arguments arguments) {
+    Snapshot latest = table.snapshot();
+    String version = arguments.required("version", String.class);
+    Snapshot target = History.resolve(latest, version);
+    if (!target.table().location().equals(latest.table().location())) {
+      throw latest
+          .table()
+          .refusal(
+              "the tag '%s' is of another branch. Copy its rows with INSERT OVERWRITE."
+                  .formatted(version));
+    }
+    return target.isSameVersion(latest)
+        ? Optional.empty()
+        : Committer.commit(new RestoreVersion(target), table.options());
+  }
+}

@@ -1,0 +1,85 @@
+package dev.sparklance.maintenance;
+
+import dev.sparklance.commit.ChangeProperties;
+import dev.sparklance.commit.Committer;
+import dev.sparklance.engine.Location;
+import dev.sparklance.engine.Refs;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.engine.TableRef;
+import dev.sparklance.option.Options;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/** Shallow clones. A tag on the source keeps a cleanup from the files that a clone still needs. */
+public final class Clones {
+  private static final String TAG_PREFIX = "clone-";
+  private static final String SOURCE = "clone.source";
+  private static final String TAG = "clone.tag";
+
+  private Clones() {}
+
+  /** Returns the tag. */
+  public static String create(Snapshot source, TableRef target, Options options) {
+    TableRef table = source.table();
+    Location from = table.location();
+    if (!from.scheme().equals(target.location().scheme()) || from.contains(target.location())) {
+      throw table.refusal(
+          "it cannot be cloned to %s. Choose a place outside it, on the same kind of storage."
+              .formatted(target.location()));
+    }
+    TableDirectory.requireVacant(target);
+    String tag = TAG_PREFIX + UUID.randomUUID();
+    Refs refs = new Refs(source);
+    refs.createTag(tag);
+    try {
+      refs.cloneTo(target);
+    } catch (RuntimeException e) {
+      refs.dropTag(tag);
+      throw e;
+    }
+    Committer.commit(
+        new ChangeProperties(
+            Snapshot.latest(target),
+            Map.of(SOURCE, Optional.of(from.toString()), TAG, Optional.of(tag))),
+        options);
+    return tag;
+  }
+
+  /** Refuses to take a table's files from where its clones look for them. */
+  public static void requireNone(Snapshot table, String verb) {
+    List<String> tags =
+        new Refs(table)
+            .tags().stream()
+                .map(Refs.Entry::name)
+                .filter(name -> name.startsWith(TAG_PREFIX))
+                .toList();
+    if (!tags.isEmpty()) {
+      throw table
+          .table()
+          .refusal(
+              "it cannot be %s while clones read its files. Drop the clones, or give them up with drop_tag of %s."
+                  .formatted(verb, tags));
+    }
+  }
+
+  /** What frees the source's files, once this table is gone. */
+  public static Runnable release(Snapshot table) {
+    Map<String, String> properties = table.properties();
+    String source = properties.get(SOURCE);
+    String tag = properties.get(TAG);
+    if (source == null || tag == null) {
+      return () -> {};
+    }
+    return () ->
+        Snapshot.findLatest(TableRef.atPath(source, table.table().storage()))
+            .map(Refs::new)
+            .filter(
+                refs ->
+                    refs.tags().stream()
+                        .anyMatch(each -> each.name().equals(tag) && tag.startsWith(TAG_PREFIX)))
+            .ifPresent(refs -> refs.dropTag(tag));
+  }
+}

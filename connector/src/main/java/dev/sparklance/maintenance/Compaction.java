@@ -1,0 +1,100 @@
+package dev.sparklance.maintenance;
+
+import dev.sparklance.commit.CommitResult;
+import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.MoveRows;
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.FileSpec;
+import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.option.FileFormat;
+import dev.sparklance.option.Options;
+import dev.sparklance.read.ReadSpec;
+import dev.sparklance.read.Split;
+import dev.sparklance.read.SplitReader;
+import dev.sparklance.schema.SparkTypes;
+import dev.sparklance.spark.Cluster;
+import dev.sparklance.write.RowWriter;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Merges small fragments and purges waste, on the executors. It uses our reader and writer, since
+ * lance-core's compaction commits past the gate and has the writing faults that ours avoid.
+ */
+public final class Compaction {
+  /** What a compaction did. */
+  public record Outcome(
+      long version, long fragmentsRemoved, long fragmentsAdded, long rowsMoved, long rowsPurged) {}
+
+  private record Task(ArrayList<DataFragment> fragments) implements Serializable {}
+
+  private record Written(List<DataFragment> fragments) implements Serializable {}
+
+  private Compaction() {}
+
+  public static Outcome run(Snapshot base, Options options) {
+    if (base.format() == FileFormat.LEGACY) {
+      throw base.table()
+          .refusal(
+              "a table in the legacy format cannot be compacted. Overwrite it with"
+                  + " data_storage_version=2.2.");
+    }
+    List<List<DataFragment>> plan = new CompactionPlanner(base, options).groups();
+    StructType columns = SparkTypes.VERBATIM.schema(base.schema());
+    FileSpec files = FileSpec.matching(base, options);
+    List<Written> written =
+        Cluster.map(
+            plan.stream().map(group -> new Task(new ArrayList<>(group))).toList(),
+            task -> rewrite(base, columns, files, task.fragments()));
+    MoveRows change =
+        new MoveRows(
+            base,
+            IntStream.range(0, plan.size())
+                .mapToObj(i -> new MoveRows.Group(plan.get(i), written.get(i).fragments()))
+                .toList());
+    long version =
+        Committer.commit(change, options).map(CommitResult::version).orElse(base.version());
+    List<DataFragment> removed =
+        change.moved().stream().flatMap(group -> group.before().stream()).toList();
+    long moved = DataFragment.liveRows(removed);
+    return new Outcome(
+        version,
+        removed.size(),
+        change.moved().stream().mapToLong(group -> group.after().size()).sum(),
+        moved,
+        removed.stream().mapToLong(DataFragment::storedRows).sum() - moved);
+  }
+
+  private static Written rewrite(
+      Snapshot base, StructType columns, FileSpec files, List<DataFragment> fragments) {
+    boolean keepsIds = base.hasStableRowIds();
+    ReadSpec spec =
+        ReadSpec.of(
+            base,
+            keepsIds ? columns.add(ScanRequest.ROW_ID, DataTypes.LongType) : columns,
+            files.options());
+    LongStream.Builder ids = LongStream.builder();
+    try (RowWriter writer = new RowWriter(files, columns)) {
+      SplitReader.forEachRow(
+          spec,
+          new Split(
+              fragments.stream()
+                  .flatMap(fragment -> Split.of(fragment).slices().stream())
+                  .toList()),
+          row -> {
+            writer.write(row);
+            if (keepsIds) {
+              ids.add(row.getLong(columns.size()));
+            }
+          });
+      List<DataFragment> written = writer.finish();
+      return new Written(keepsIds ? DataFragment.withRowIds(written, ids.build()) : written);
+    }
+  }
+}
