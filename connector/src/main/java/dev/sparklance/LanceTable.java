@@ -5,6 +5,7 @@ import dev.sparklance.commit.Committer;
 import dev.sparklance.engine.ConflictException;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
+import dev.sparklance.index.IndexedTable;
 import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
@@ -12,15 +13,16 @@ import dev.sparklance.option.StorageOptions;
 import dev.sparklance.read.LanceScanBuilder;
 import dev.sparklance.read.MetadataColumns;
 import dev.sparklance.read.QueryState;
-import dev.sparklance.read.TableSource;
 import dev.sparklance.read.TableState;
 import dev.sparklance.rowlevel.RowChange;
 import dev.sparklance.schema.Declarations;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.search.SearchReads;
 import dev.sparklance.write.NewTableWriteBuilder;
 import dev.sparklance.write.TableRequest;
 import dev.sparklance.write.TableWriteBuilder;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -28,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
@@ -57,7 +60,7 @@ public final class LanceTable
         SupportsMetadataColumns,
         TruncatableTable,
         SupportsRowLevelOperations,
-        TableSource {
+        IndexedTable {
   private final Snapshot loaded;
   private final boolean past;
   private final Map<String, String> loadOptions;
@@ -139,7 +142,7 @@ public final class LanceTable
 
   @Override
   public MetadataColumn[] metadataColumns() {
-    return MetadataColumns.of(stored);
+    return Stream.concat(Arrays.stream(MetadataColumns.of(stored)), SearchReads.metadataColumns(stored).stream()).toArray(MetadataColumn[]::new);
   }
 
   @Override
@@ -168,7 +171,7 @@ public final class LanceTable
               "the option metadata_table is for paths. Read a table such as %s.history."
                   .formatted(name()));
     }
-    return new LanceScanBuilder(state);
+    return SearchReads.scan(state).orElseGet(() -> new LanceScanBuilder(state));
   }
 
   @Override

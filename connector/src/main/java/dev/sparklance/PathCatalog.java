@@ -5,6 +5,7 @@ import dev.sparklance.engine.TableRef;
 import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
+import dev.sparklance.search.SearchReads;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -42,9 +43,7 @@ public final class PathCatalog extends StagingCatalog {
     }
     LanceTable loaded = LanceTable.of(latest.get(), options, Map.of());
     Optional<String> metadata = Options.of(options).given(Settings.METADATA_TABLE);
-    if (metadata.isEmpty()) {
-      return loaded;
-    }
+    if (metadata.isEmpty()) { return SearchReads.table(loaded, options).orElse(loaded); }
     return loaded.metadata(
         MetadataTable.named(metadata.get())
             .orElseThrow(

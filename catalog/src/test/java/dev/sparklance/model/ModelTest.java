@@ -35,6 +35,10 @@ class ModelTest extends LanceTest {
       sql(step.sql());
       assertThat(version("t")).as(step.sql()).isEqualTo(step.changed() ? before + 1 : before);
       maintain(random);
+      if (indexed) {
+        IndexSteps.perform(spark, random);
+        IndexSteps.assertSearchesAgree(spark, model.lines, random);
+      }
       for (TableModel.Condition where :
           List.of(new TableModel.Condition("true", line -> true), model.condition())) {
         assertThat(rows("SELECT %s FROM cat.t WHERE %s".formatted(TableModel.COLUMNS, where.sql())))

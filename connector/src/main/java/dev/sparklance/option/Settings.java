@@ -12,6 +12,7 @@ import static dev.sparklance.option.ValueType.TEXT;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every setting, declared once. docs/options.md is generated from this list. */
@@ -174,7 +175,7 @@ public final class Settings {
   private Settings() {}
 
   public static List<Setting<?>> all() {
-    return List.copyOf(ALL);
+    return Stream.concat(ALL.stream(), SearchSettings.ALL.stream()).toList();
   }
 
   private static <T> Setting<T> declare(

@@ -12,7 +12,7 @@ public final class Procedures {
   private Procedures() {}
 
   private static Stream<TableProcedure> all() {
-    return Stream.of();
+    return IndexProcedures.all();
   }
 
   public static UnboundProcedure load(CatalogPlugin catalog, Identifier identifier) {

@@ -1,0 +1,6 @@
+package dev.sparklance.index;
+
+import dev.sparklance.read.TableSource;
+
+/** The part of a Lance table that CREATE INDEX and DROP INDEX talk to. */
+public interface IndexedTable extends TableSource {}
