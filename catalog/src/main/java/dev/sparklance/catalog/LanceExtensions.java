@@ -1,6 +1,7 @@
 package dev.sparklance.catalog;
 
 import dev.sparklance.LanceDataSource;
+import dev.sparklance.catalog.function.SearchFunctions;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
@@ -11,8 +12,8 @@ import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
 
 /**
- * Registers the catalog {@code lance}. Spark finds this class by itself, so users configure
- * nothing.
+ * Registers the catalog {@code lance} and the table functions. Spark finds this class by itself, so
+ * users configure nothing.
  */
 public final class LanceExtensions implements SparkSessionExtensionsProvider {
   @Override
@@ -23,6 +24,7 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
       conf.setIfMissing("spark.sql.catalog." + LanceDataSource.NAME, LanceCatalog.class.getName());
     }
     extensions.injectHintResolutionRule(MissingPaths::new);
+    SearchFunctions.register(extensions);
     return BoxedUnit.UNIT;
   }
 }

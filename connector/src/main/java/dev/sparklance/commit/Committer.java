@@ -10,11 +10,13 @@ import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import org.lance.CommitBuilder;
 import org.lance.Transaction;
+import org.slf4j.LoggerFactory;
 
 /**
  * The one way that a change becomes a version: strictly on top of the version it was checked on.
@@ -58,12 +60,21 @@ public final class Committer {
 
   private CommitResult keepTrying() {
     Instant deadline = Instant.now().plusMillis(options.get(Settings.COMMIT_TIMEOUT));
-    for (int attempt = 1; ; attempt++) {
+    int attempt = 0;
+    while (true) {
       Optional<Snapshot> latest = Snapshot.findLatest(table);
-      Change.Proposal proposal = latest.map(change::on).orElseGet(change::onMissingTable);
+      Change.Proposal proposal = latest.map(this::propose).orElseGet(change::onMissingTable);
       TableDirectory.requireVisible(table, change.written());
+      Optional<Change> first =
+          latest.flatMap(version -> IndexKeeper.before(version, proposal.operation()));
+      if (first.isPresent()) {
+        commitFirst(first.get());
+        continue;
+      }
       Gate gate = new Gate(table, latest, publisher);
+      attempt++;
       if (attempt(gate, proposal, attempt)) {
+        latest.ifPresent(version -> tidyUp(version, proposal));
         return new CommitResult(gate.version(), attempt, proposal.note());
       }
       if (attempt >= options.get(Settings.COMMIT_MAX_ATTEMPTS) || Instant.now().isAfter(deadline)) {
@@ -72,6 +83,29 @@ public final class Committer {
                 .formatted(attempt));
       }
       backOff(attempt);
+    }
+  }
+
+  private Change.Proposal propose(Snapshot latest) {
+    return IndexKeeper.during(latest, change.on(latest));
+  }
+
+  private void commitFirst(Change preparation) {
+    try {
+      commit(preparation, options);
+    } catch (CommitUnknownException e) {
+      // Whatever became of that, the change itself was not committed.
+      throw new LanceException(table, "commit to", Objects.requireNonNullElse(e.getCause(), e));
+    }
+  }
+
+  /** The change has landed, so nothing here may fail it. */
+  private void tidyUp(Snapshot before, Change.Proposal proposal) {
+    try {
+      IndexKeeper.after(before, proposal.operation()).ifPresent(next -> commit(next, options));
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(Committer.class)
+          .warn("Could not update the index definitions of {}", table, e);
     }
   }
 

@@ -1,10 +1,105 @@
 package dev.sparklance.option;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The read options that make a read a search. */
+/**
+ * The read options that make a read a search. The table functions' arguments have the same names.
+ */
 public final class SearchSettings {
-  static final List<Setting<?>> ALL = List.of();
+  public static final String DISTANCE = "_distance";
+  public static final String SCORE = "_score";
+  public static final String RELEVANCE = "_relevance_score";
+
+  /** The columns that only a search can fill. */
+  public static final List<String> RESULTS = List.of(DISTANCE, SCORE, RELEVANCE);
+
+  public static final Setting<String> QUERY_VECTOR =
+      declare(
+          "query_vector",
+          ValueType.TEXT,
+          null,
+          "Reads the rows nearest to this vector, such as `[0.1, 0.7]`. See"
+              + " [search.md](search.md).");
+  public static final Setting<String> QUERY =
+      declare(
+          "query",
+          ValueType.TEXT,
+          null,
+          "Reads the rows that best match these words. With `query_vector`, the search is hybrid.");
+  public static final Setting<Integer> K =
+      declare("k", ValueType.COUNT, 10, "The rows that a search returns.");
+  public static final Setting<Integer> OFFSET =
+      declare(
+          "offset",
+          ValueType.between(0, Integer.MAX_VALUE),
+          0,
+          "The best rows that a search passes over.");
+  public static final Setting<String> COLUMN =
+      declare(
+          "column",
+          ValueType.TEXT,
+          null,
+          "The column to search, if the table leaves a doubt. In a hybrid search, the vectors.");
+  public static final Setting<String> TEXT_COLUMN =
+      declare("text_column", ValueType.TEXT, null, "The text column of a hybrid search.");
+  public static final Setting<String> FILTER =
+      declare(
+          "filter",
+          ValueType.TEXT,
+          null,
+          "A condition in Spark SQL, applied before a search takes its best rows.");
+  public static final Setting<String> METRIC =
+      declare(
+          "metric",
+          ValueType.oneOf("l2", "cosine", "dot"),
+          null,
+          "The distance between vectors. By default it is the index's, or else `l2`.");
+  public static final Setting<Boolean> EXACT =
+      declare(
+          "exact",
+          ValueType.FLAG,
+          false,
+          "Compares the query with every vector, even if there is an index.");
+  public static final Setting<Integer> NPROBES =
+      declare(
+          "nprobes",
+          ValueType.between(1, 1 << 20),
+          null,
+          "The least number of a vector index's partitions to look in. By default 20, or a"
+              + " twentieth of them.");
+  public static final Setting<Integer> REFINE_FACTOR =
+      declare(
+          "refine_factor",
+          ValueType.between(1, 1000),
+          null,
+          "How many times `k` candidates from a vector index get their true distance.");
+  public static final Setting<Boolean> PHRASE =
+      declare(
+          "phrase",
+          ValueType.FLAG,
+          false,
+          "Finds only rows with all words of `query`, next to each other and in order.");
+
+  public static final List<Setting<?>> ALL =
+      List.of(
+          QUERY_VECTOR,
+          QUERY,
+          K,
+          OFFSET,
+          COLUMN,
+          TEXT_COLUMN,
+          FILTER,
+          METRIC,
+          EXACT,
+          NPROBES,
+          REFINE_FACTOR,
+          PHRASE);
 
   private SearchSettings() {}
+
+  private static <T> Setting<T> declare(
+      String key, ValueType<T> type, @Nullable T fallback, String help) {
+    return Setting.of(key, Setting.Reach.CALL, type, fallback, help);
+  }
 }

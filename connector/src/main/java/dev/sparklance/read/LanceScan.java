@@ -41,9 +41,18 @@ public final class LanceScan
   private final Pushed pushed;
   private final List<LanceFilter> runtimeFilters = new ArrayList<>();
 
-  LanceScan(ReadSpec spec, Pushed pushed) {
+  /** All that the rows must satisfy, runtime filters included. */
+  private final List<Predicate> conditions;
+
+  LanceScan(ReadSpec spec, Pushed pushed, List<Predicate> conditions) {
     this.spec = spec;
     this.pushed = pushed;
+    this.conditions = new ArrayList<>(conditions);
+  }
+
+  /** What was pushed, in Lance's SQL. */
+  public @Nullable String lanceFilter() {
+    return spec.filter();
   }
 
   @Override
@@ -89,6 +98,8 @@ public final class LanceScan
     List<Split> splits;
     if (pushed.counting() && spec.filter() == null) {
       splits = List.of(new Split(List.of()));
+    } else if (narrowed.filter() != null) {
+      splits = IndexLookup.plan(narrowed, conditions);
     } else if (narrowed.limit() == ReadSpec.NO_LIMIT) {
       splits = new SplitPlanner(narrowed).planWindow(pushed.offset(), pushed.limit());
     } else {
@@ -143,6 +154,7 @@ public final class LanceScan
           || Arrays.stream(predicate.references())
               .allMatch(column -> usesIndexOn(column.fieldNames()[0]))) {
         translator.translate(predicate).ifPresent(runtimeFilters::add);
+        conditions.add(predicate);
       }
     }
   }

@@ -6,6 +6,7 @@ import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.filter.LanceFilter;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.option.FileFormat;
+import dev.sparklance.option.SearchSettings;
 import dev.sparklance.option.Settings;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -148,13 +149,29 @@ public final class LanceScanBuilder
   public Scan build() {
     table.scans().add(List.copyOf(offered));
     Snapshot snapshot = table.snapshot();
+    refuseSearchResults(snapshot, columns);
     SchemaDrift.requireReadable(snapshot, columns, table.options());
     SchemaDrift.requireReadable(
         snapshot, RowCondition.columnsOf(pushed, table.columns()), table.options());
     long limitPerSplit = knowsPositions() ? ReadSpec.NO_LIMIT : limit;
     ReadSpec spec =
         new ReadSpec(snapshot, columns, null, order, limitPerSplit, table.options()).where(filters);
-    return new LanceScan(spec, new LanceScan.Pushed(pushed.toString(), offset, limit, counting));
+    return new LanceScan(
+        spec, new LanceScan.Pushed(pushed.toString(), offset, limit, counting), pushed);
+  }
+
+  /** Refuses the hidden columns that only a search can fill. */
+  public static void refuseSearchResults(Snapshot snapshot, StructType columns) {
+    for (String name : columns.fieldNames()) {
+      if (SearchSettings.RESULTS.contains(name)
+          && snapshot.schema().find(List.of(name)).isEmpty()) {
+        throw snapshot
+            .table()
+            .refusal(
+                "this read has no '%s'. A vector search adds _distance, a text search _score, and a hybrid search _relevance_score."
+                    .formatted(name));
+      }
+    }
   }
 
   /** Spark logs each pushed predicate, and fails on a NULL decimal or binary in one. */

@@ -7,6 +7,6 @@ final class IndexProcedures {
   private IndexProcedures() {}
 
   static Stream<TableProcedure> all() {
-    return Stream.of();
+    return Stream.of(new RefreshIndexesProcedure());
   }
 }

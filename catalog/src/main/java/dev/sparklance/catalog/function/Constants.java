@@ -1,0 +1,88 @@
+package dev.sparklance.catalog.function;
+
+import dev.sparklance.option.SearchSettings;
+import dev.sparklance.search.InnerQuery;
+import dev.sparklance.search.QueryVectors;
+import dev.sparklance.spark.Scala;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/**
+ * Evaluates a table function's arguments, and spells them as the read options of the same names.
+ */
+final class Constants {
+  private Constants() {}
+
+  static Map<String, String> asOptions(String function, Map<String, Expression> arguments) {
+    Map<String, String> options = new HashMap<>();
+    arguments.forEach(
+        (name, expression) -> {
+          Object value = evaluate(expression);
+          DataType type = expression.dataType();
+          boolean vector = name.equals(SearchSettings.QUERY_VECTOR.key());
+          if (value == null) {
+            throw new IllegalArgumentException(
+                "%s was given NULL for '%s'. Give a value; a subquery must return a row."
+                    .formatted(function, name));
+          } else if (vector && QueryVectors.accepts(type)) {
+            options.put(
+                name, Arrays.deepToString(QueryVectors.of((ArrayData) value, (ArrayType) type)));
+          } else if (type instanceof StringType
+              || (!vector && (type instanceof NumericType || type instanceof BooleanType))) {
+            options.put(name, value.toString());
+          } else {
+            throw new IllegalArgumentException(
+                "%s cannot take %s for '%s'. Give %s."
+                    .formatted(
+                        function,
+                        type.sql(),
+                        name,
+                        vector ? "an array of numbers" : "text, a number or a boolean"));
+          }
+        });
+    return options;
+  }
+
+  static Alias named(Expression value, String name) {
+    return new Alias(
+        value,
+        name,
+        NamedExpression.newExprId(),
+        Scala.seq(List.of()),
+        Option.empty(),
+        Scala.seq(List.of()));
+  }
+
+  /** Subqueries and Python functions can only be run as a query. */
+  private static @Nullable Object evaluate(Expression expression) {
+    if (expression instanceof Literal literal) {
+      return literal.value();
+    }
+    LogicalPlan query =
+        InnerQuery.optimize(
+            new Project(Scala.seq(List.of(named(expression, "value"))), new OneRowRelation()));
+    if (query instanceof Project project
+        && project.projectList().head() instanceof Alias alias
+        && alias.child() instanceof Literal folded) {
+      return folded.value();
+    }
+    return InnerQuery.prepare(query).executeCollect()[0].get(0, expression.dataType());
+  }
+}

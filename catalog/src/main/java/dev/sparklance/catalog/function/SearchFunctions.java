@@ -1,0 +1,40 @@
+package dev.sparklance.catalog.function;
+
+import dev.sparklance.search.SearchKind;
+import dev.sparklance.spark.Scala;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import scala.Function1;
+import scala.Tuple3;
+import scala.collection.immutable.Seq;
+
+/** Registers the table functions that search. */
+public final class SearchFunctions {
+  private SearchFunctions() {}
+
+  public static void register(SparkSessionExtensions extensions) {
+    for (SearchKind kind : SearchKind.values()) {
+      register(extensions, kind + "_search", arguments -> SearchCall.plan(kind, arguments));
+    }
+    register(extensions, KnnJoin.NAME, KnnJoin::plan);
+    extensions.injectPreCBORule(session -> new PlanSearches());
+  }
+
+  private static void register(
+      SparkSessionExtensions extensions,
+      String name,
+      Function<List<Expression>, LogicalPlan> plan) {
+    Function1<Seq<Expression>, LogicalPlan> builder =
+        arguments -> plan.apply(Scala.list(arguments));
+    extensions.injectTableFunction(
+        new Tuple3<>(
+            new FunctionIdentifier(name),
+            new ExpressionInfo(SearchFunctions.class.getName(), name),
+            builder));
+  }
+}

@@ -1,0 +1,188 @@
+package dev.sparklance.engine;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.Float4Vector;
+import org.apache.arrow.vector.UInt8Vector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
+import org.lance.Dataset;
+import org.lance.index.IndexOptions;
+import org.lance.index.IndexType;
+import org.lance.ipc.FullTextQuery;
+import org.lance.ipc.LanceScanner;
+import org.lance.ipc.Query;
+import org.lance.ipc.ScanOptions;
+
+/**
+ * Lance's own searches. They return only row ids: with {@code _rowaddr} or a blob in the
+ * projection, a search aborts the JVM.
+ *
+ * @param fragments the ids to search, or null for all
+ * @param filter in Lance's SQL, applied before the best rows are taken
+ */
+public record SearchScan(
+    Snapshot snapshot,
+    String column,
+    @Nullable List<Integer> fragments,
+    @Nullable String filter,
+    boolean useScalarIndex)
+    implements Serializable {
+  public static final String DISTANCE = "_distance";
+  public static final String SCORE = "_score";
+  private static final int BATCH_ROWS = 8192;
+  private static final int LEAST_GRAPH_BREADTH = 100;
+
+  /**
+   * How hard a vector index is searched.
+   *
+   * @param partitions the least number to look in; more follow until there are k rows
+   * @param refineFactor how many times k candidates get their true distance; 0 for none
+   */
+  public record Effort(int partitions, int refineFactor) implements Serializable {}
+
+  public void nearest(
+      float[] query, int k, String metric, Effort effort, Consumer<SearchHit> hits) {
+    long candidates = (long) k * Math.max(1, effort.refineFactor());
+    Query.Builder nearest =
+        new Query.Builder()
+            .setColumn(column)
+            .setKey(query)
+            .setK(k)
+            .setDistanceType(VectorField.distanceType(metric))
+            .setMinimumNprobes(effort.partitions())
+            .setEf(
+                (int)
+                    Math.min(Integer.MAX_VALUE, Math.max(LEAST_GRAPH_BREADTH, candidates * 3 / 2)));
+    if (effort.refineFactor() > 0) {
+      nearest.setRefineFactor(effort.refineFactor());
+    }
+    read(options(DISTANCE, OptionalLong.empty()).nearest(nearest.build()), DISTANCE, hits);
+  }
+
+  /** Rows with any of the words. */
+  public void withAnyWord(String text, OptionalLong limit, Consumer<SearchHit> hits) {
+    read(
+        options(SCORE, limit).fullTextQuery(words(text, column, FullTextQuery.Operator.OR)),
+        SCORE,
+        hits);
+  }
+
+  /** Rows with all the words, and outside the index also those with only some. */
+  public void withAllWords(String text, Consumer<SearchHit> hits) {
+    read(
+        options(SCORE, OptionalLong.empty())
+            .fullTextQuery(words(text, column, FullTextQuery.Operator.AND)),
+        SCORE,
+        hits);
+  }
+
+  /** Rows with the phrase, but none outside the index. */
+  public void withPhrase(String text, OptionalLong limit, Consumer<SearchHit> hits) {
+    read(options(SCORE, limit).fullTextQuery(FullTextQuery.phrase(text, column)), SCORE, hits);
+  }
+
+  /** Searches texts in UTF-8 as an index of them would. A hit's id is its place in the list. */
+  public static List<SearchHit> among(
+      TableRef table, List<byte[]> texts, IndexDefinition index, String text, boolean phrase) {
+    if (texts.isEmpty()) {
+      return List.of();
+    }
+    String column = IndexScratch.COLUMN;
+    ScanOptions options =
+        new ScanOptions.Builder()
+            .columns(List.of(SCORE))
+            .withRowId(true)
+            .fullTextQuery(
+                phrase
+                    ? FullTextQuery.phrase(text, column)
+                    : words(text, column, FullTextQuery.Operator.OR))
+            .build();
+    return table.call(
+        "search",
+        () -> {
+          List<SearchHit> hits = new ArrayList<>();
+          try (Dataset scratch = IndexScratch.ofTexts(texts)) {
+            scratch.createIndex(
+                IndexOptions.builder(
+                        List.of(column),
+                        IndexType.INVERTED,
+                        IndexWriter.params(index.with(IndexDefinition.POSITIONS, phrase)))
+                    .build());
+            try (LanceScanner scanner = scratch.newScan(options);
+                ArrowReader reader = scanner.scanBatches()) {
+              while (reader.loadNextBatch()) {
+                VectorSchemaRoot batch = reader.getVectorSchemaRoot();
+                report(batch.getVector(ScanRequest.ROW_ID), batch.getVector(SCORE), hits::add);
+              }
+            }
+          }
+          return hits;
+        });
+  }
+
+  private static FullTextQuery words(String text, String column, FullTextQuery.Operator operator) {
+    return FullTextQuery.match(text, column, 1, Optional.of(0), 50, operator, 0);
+  }
+
+  private ScanOptions.Builder options(String value, OptionalLong limit) {
+    ScanRequest request =
+        new ScanRequest(
+            List.of(List.of(ScanRequest.ROW_ID), List.of(value)),
+            Optional.ofNullable(fragments),
+            Optional.ofNullable(filter),
+            List.of(),
+            0,
+            limit,
+            new ScanRequest.Tuning(BATCH_ROWS, useScalarIndex));
+    return Batches.options(snapshot, request).prefilter(true);
+  }
+
+  /**
+   * lance-core ignores a query that it finds invalid, and returns every row. Then {@code value} is
+   * missing, which throws.
+   */
+  private void read(ScanOptions.Builder options, String value, Consumer<SearchHit> hits) {
+    try (Batches batches = new Batches(snapshot, Batches.scanning(options.build()))) {
+      while (batches.next()) {
+        List<SearchHit> found = new ArrayList<>();
+        report(
+            batches.vector(List.of(ScanRequest.ROW_ID)),
+            batches.vector(List.of(value)),
+            found::add);
+        (snapshot.hasStableRowIds() && !found.isEmpty() ? alive(found) : found).forEach(hits);
+      }
+    }
+  }
+
+  /** After a compaction, an index goes on finding the stable ids of rows that had been deleted. */
+  private List<SearchHit> alive(List<SearchHit> found) {
+    List<String> column = List.of(ScanRequest.ROW_ID);
+    Set<Long> alive = new HashSet<>();
+    try (Batches rows =
+        Batches.take(snapshot, found.stream().map(SearchHit::rowId).toList(), List.of(column))) {
+      while (rows.next()) {
+        IntStream.range(0, rows.rows())
+            .forEach(row -> alive.add(((UInt8Vector) rows.vector(column)).get(row)));
+      }
+    }
+    return found.stream().filter(hit -> alive.contains(hit.rowId())).toList();
+  }
+
+  private static void report(FieldVector ids, FieldVector values, Consumer<SearchHit> hits) {
+    for (int row = 0; row < ids.getValueCount(); row++) {
+      if (!values.isNull(row)) {
+        hits.accept(new SearchHit(((UInt8Vector) ids).get(row), ((Float4Vector) values).get(row)));
+      }
+    }
+  }
+}

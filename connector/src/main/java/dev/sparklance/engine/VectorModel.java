@@ -1,0 +1,178 @@
+package dev.sparklance.engine;
+
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import org.lance.Dataset;
+import org.lance.index.DistanceType;
+import org.lance.index.vector.HnswBuildParams;
+import org.lance.index.vector.IvfBuildParams;
+import org.lance.index.vector.PQBuildParams;
+import org.lance.index.vector.SQBuildParams;
+import org.lance.index.vector.VectorIndexParams;
+import org.lance.index.vector.VectorTrainer;
+
+/**
+ * What all segments of a vector index share. Other clients merge segments without encoding their
+ * vectors anew, so rows that are added later must be given the same model.
+ */
+public final class VectorModel implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  /** Lance's own sizes: a graph is slow only to build, and a plain partition is read whole. */
+  private static final int ROWS_PER_PARTITION = 4096;
+
+  private static final int ROWS_PER_GRAPH = 1 << 20;
+  private static final int SAMPLES_PER_CENTROID = 256;
+  private static final long MAX_SAMPLE_BYTES = 256L << 20;
+
+  private final float[] centroids;
+  private final float[] codebook;
+  private final int dimension;
+
+  private VectorModel(float[] centroids, float[] codebook, int dimension) {
+    this.centroids = centroids;
+    this.codebook = codebook;
+    this.dimension = dimension;
+  }
+
+  /** Trains on a sample of the table, or refuses if it has too few vectors. */
+  public static VectorModel train(Snapshot snapshot, IndexDefinition index, VectorField field) {
+    int codes = hasCodebook(index) ? 1 << index.number(IndexDefinition.BITS, 8) : 0;
+    int partitions =
+        index.number(IndexDefinition.PARTITIONS, defaultPartitions(index, snapshot.countRows()));
+    int needed = Math.max(partitions, codes);
+    long affordable =
+        Math.min(
+            (long) needed * SAMPLES_PER_CENTROID,
+            MAX_SAMPLE_BYTES / Float.BYTES / field.dimension());
+    List<float[]> sample =
+        VectorSample.draw(
+            snapshot, field, (int) Math.max(needed, affordable), index.metric().equals("cosine"));
+    if (!index.options().containsKey(IndexDefinition.PARTITIONS)) {
+      // Most rows may be NULL.
+      partitions = Math.min(partitions, Math.max(1, sample.size()));
+    }
+    if (sample.size() < Math.max(partitions, codes)) {
+      throw snapshot
+          .table()
+          .refusal(
+              "column '%s' has %d vectors, too few rows to train the %s index '%s' on: it needs %d. Add rows%s, or search without an index, which is exact."
+                  .formatted(
+                      field.name(),
+                      sample.size(),
+                      index.type(),
+                      index.name(),
+                      Math.max(partitions, codes),
+                      sample.isEmpty()
+                          ? ""
+                          : codes > partitions ? ", use ivf_flat" : ", lower num_partitions"));
+    }
+    IvfBuildParams ivf = new IvfBuildParams.Builder().setNumPartitions(partitions).build();
+    return snapshot.table().call("train an index of", () -> train(sample, index, ivf));
+  }
+
+  /** The model of an index that exists, or nothing if its codebook cannot be had. */
+  public static Optional<VectorModel> of(IndexEntry index, VectorField field) {
+
+    Optional<float[]> codebook =
+        hasCodebook(index.definition())
+            ? IndexFiles.readCodebook(index.snapshot().table(), index.segments().get(0))
+            : Optional.of(new float[0]);
+    return codebook
+        .map(codes -> new VectorModel(IndexInspector.centroids(index), codes, field.dimension()))
+        .filter(model -> model.centroids.length > 0);
+  }
+
+  public static int defaultPartitions(IndexDefinition index, long rows) {
+    long bySize = rows / (index.type().contains("hnsw") ? ROWS_PER_GRAPH : ROWS_PER_PARTITION);
+    return (int) Math.max(1, Math.min(bySize, (long) Math.sqrt((double) rows)));
+  }
+
+  float[] codebook() {
+    return codebook;
+  }
+
+  VectorIndexParams params(IndexDefinition index) {
+    VectorIndexParams.Builder params =
+        new VectorIndexParams.Builder(
+                new IvfBuildParams.Builder()
+                    .setNumPartitions(centroids.length / dimension)
+                    .setCentroids(centroids)
+                    .build())
+            .setDistanceType(VectorField.distanceType(index.metric()));
+    if (hasCodebook(index)) {
+      params.setPqParams(quantizer(index, dimension).setCodebook(codebook).build());
+    } else if (index.type().endsWith("_sq")) {
+      params.setSqParams(new SQBuildParams.Builder().build());
+    }
+    if (index.type().contains("hnsw")) {
+      params.setHnswParams(
+          new HnswBuildParams.Builder()
+              .setM(index.number(IndexDefinition.NEIGHBOURS, 20))
+              .setEfConstruction(index.number(IndexDefinition.BUILD_BREADTH, 150))
+              .build());
+    }
+    return params.build();
+  }
+
+  private static VectorModel train(
+      List<float[]> sample, IndexDefinition index, IvfBuildParams ivf) {
+    int dimension = sample.get(0).length;
+    // Lance takes cosine as L2 between unit vectors, which the sample then holds.
+    DistanceType metric = index.metric().equals("dot") ? DistanceType.Dot : DistanceType.L2;
+    float[] centroids;
+    try (Dataset vectors = IndexScratch.ofVectors(sample)) {
+      centroids = VectorTrainer.trainIvfCentroids(vectors, IndexScratch.COLUMN, ivf, metric);
+    }
+    if (!hasCodebook(index)) {
+      return new VectorModel(centroids, new float[0], dimension);
+    }
+    // The index encodes what is left after the centroid, and the trainer does not know that.
+    if (metric == DistanceType.L2) {
+      sample.parallelStream().forEach(vector -> subtractNearest(vector, centroids));
+    }
+    try (Dataset residuals = IndexScratch.ofVectors(sample)) {
+      return new VectorModel(
+          centroids,
+          VectorTrainer.trainPqCodebook(
+              residuals, IndexScratch.COLUMN, quantizer(index, dimension).build()),
+          dimension);
+    }
+  }
+
+  private static void subtractNearest(float[] vector, float[] centroids) {
+    int nearest = 0;
+    float least = Float.POSITIVE_INFINITY;
+    for (int start = 0; start < centroids.length; start += vector.length) {
+      float distance = 0;
+      for (int i = 0; i < vector.length && distance < least; i++) {
+        float difference = vector[i] - centroids[start + i];
+        distance += difference * difference;
+      }
+      if (distance < least) {
+        least = distance;
+        nearest = start;
+      }
+    }
+    for (int i = 0; i < vector.length; i++) {
+      vector[i] -= centroids[nearest + i];
+    }
+  }
+
+  private static PQBuildParams.Builder quantizer(IndexDefinition index, int dimension) {
+    // Gives each code eight numbers, or as many as divide the dimension, and keeps short vectors
+    // whole.
+    int width =
+        Math.min(
+            Integer.lowestOneBit(dimension),
+            Math.min(8, Integer.highestOneBit(Math.max(1, dimension / 8))));
+    return new PQBuildParams.Builder()
+        .setNumBits(index.number(IndexDefinition.BITS, 8))
+        .setNumSubVectors(index.number(IndexDefinition.SUB_VECTORS, dimension / width));
+  }
+
+  private static boolean hasCodebook(IndexDefinition index) {
+    return index.type().endsWith("_pq");
+  }
+}

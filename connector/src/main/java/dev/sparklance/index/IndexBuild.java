@@ -1,0 +1,89 @@
+package dev.sparklance.index;
+
+import dev.sparklance.commit.CommitUnknownException;
+import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.IndexChange;
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.IndexDefinition;
+import dev.sparklance.engine.IndexFiles;
+import dev.sparklance.engine.IndexSegment;
+import dev.sparklance.engine.IndexWriter;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.VectorField;
+import dev.sparklance.engine.VectorModel;
+import dev.sparklance.option.Options;
+import dev.sparklance.spark.Cluster;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
+/** Builds an index's segments on the executors, and commits them once. */
+final class IndexBuild {
+  private final Snapshot snapshot;
+  private final IndexDefinition index;
+  private final IndexWriter writer;
+
+  IndexBuild(Snapshot snapshot, IndexDefinition index) {
+    this.snapshot = snapshot;
+    this.index = index;
+    this.writer = new IndexWriter(snapshot, index);
+  }
+
+  /** Segments for all rows. */
+  List<IndexSegment> whole() {
+    return index.isVector()
+        ? vectors(snapshot.fragments(), VectorModel.train(snapshot, index, vectorField()))
+        : List.of(merged(UUID.randomUUID(), snapshot.fragments(), Set.of()));
+  }
+
+  /** One segment from each task. */
+  List<IndexSegment> vectors(List<DataFragment> fragments, VectorModel model) {
+    IndexWriter shipped = writer;
+    return Cluster.map(
+        FragmentGroup.deal(fragments), group -> shipped.writeSegment(group.ids(), model));
+  }
+
+  /** One segment from the parts of all tasks, and from any that lie in its folder already. */
+  IndexSegment merged(UUID id, List<DataFragment> fragments, Set<Integer> alreadyThere) {
+    IndexWriter shipped = writer;
+    try {
+      // A zone map has no parts.
+      List<IndexSegment> parts =
+          Cluster.map(
+              index.type().equals("zonemap")
+                  ? FragmentGroup.deal(fragments, 1)
+                  : FragmentGroup.deal(fragments),
+              group -> shipped.writePart(id, group.ids()));
+      IndexFiles.requireVisible(snapshot.table(), id);
+      writer.mergeParts(id);
+      Set<Integer> covered = new HashSet<>(alreadyThere);
+      fragments.forEach(fragment -> covered.add(fragment.id()));
+      return parts.get(0).covering(covered);
+    } catch (Exception e) {
+      IndexFiles.discard(snapshot.table(), id);
+      throw e;
+    }
+  }
+
+  VectorField vectorField() {
+    return VectorField.require(
+        snapshot.table(), snapshot.schema().find(index.column()).orElseThrow());
+  }
+
+  long commit(
+      List<IndexSegment> added, List<IndexSegment> removed, String operation, Options options) {
+    try {
+      added.forEach(segment -> IndexFiles.requireVisible(snapshot.table(), segment.id()));
+      return Committer.commit(
+              new IndexChange(snapshot, index.name(), added, removed, operation), options)
+          .orElseThrow()
+          .version();
+    } catch (CommitUnknownException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      added.forEach(segment -> IndexFiles.discard(snapshot.table(), segment.id()));
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,187 @@
+package dev.sparklance.index;
+
+import dev.sparklance.engine.Batches;
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.IndexEntry;
+import dev.sparklance.engine.IndexFiles;
+import dev.sparklance.engine.IndexSegment;
+import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.VectorModel;
+import dev.sparklance.option.Options;
+import dev.sparklance.read.TableState;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.UUID;
+
+/** Brings an index up to date: with only the new rows where that is right, and otherwise anew. */
+public final class IndexRefresh {
+  private static final String OPERATION = "refresh_index";
+
+  /** Beyond these, a vector index's centroids or its many segments would slow its searches. */
+  private static final int MAX_GROWTH = 4;
+
+  private static final int MAX_REFRESHES = 32;
+
+  /**
+   * What was done to an index.
+   *
+   * @param action unchanged, extended, rebuilt or skipped
+   * @param reason why it was skipped
+   */
+  public record Outcome(
+      String index, String action, long rowsIndexed, long version, Optional<String> reason) {}
+
+  private final IndexEntry index;
+  private final Snapshot snapshot;
+  private final Options options;
+  private final IndexBuild build;
+
+  private IndexRefresh(IndexEntry index, Options options) {
+    this.index = index;
+    this.snapshot = index.snapshot();
+    this.options = options;
+    this.build = new IndexBuild(snapshot, index.definition());
+  }
+
+  /** Refreshes one index or all, each in a commit of its own. */
+  public static List<Outcome> run(TableState table, Optional<String> only, boolean rebuild) {
+    Snapshot snapshot = table.snapshot();
+    List<IndexEntry> all = IndexEntry.all(snapshot);
+    if (only.isPresent()) {
+      IndexEntry index =
+          IndexEntry.named(snapshot, only.get())
+              .orElseThrow(
+                  () ->
+                      snapshot
+                          .table()
+                          .refusal(
+                              "there is no index '%s'. Its indexes are %s."
+                                  .formatted(
+                                      only.get(), all.stream().map(IndexEntry::name).toList())));
+      return List.of(new IndexRefresh(index, table.options()).refresh(rebuild));
+    }
+    List<Outcome> outcomes = new ArrayList<>();
+    for (IndexEntry index : all) {
+      try {
+        outcomes.add(new IndexRefresh(index, table.options()).refresh(rebuild));
+      } catch (IllegalArgumentException refusal) {
+        // One index that cannot be built must not hold up the others.
+        outcomes.add(
+            new Outcome(
+                index.name(),
+                "skipped",
+                0,
+                snapshot.version(),
+                Optional.ofNullable(refusal.getMessage())));
+      }
+    }
+    return outcomes;
+  }
+
+  private Outcome refresh(boolean rebuild) {
+    if (snapshot.fragments().isEmpty() || (index.uncovered().isEmpty() && !rebuild)) {
+      return new Outcome(index.name(), "unchanged", 0, snapshot.version(), Optional.empty());
+    }
+    IndexColumns.requireSuited(snapshot, index.definition());
+    Optional<Outcome> extended =
+        rebuild || isOutgrown() || mayHoldOldValues() ? Optional.empty() : extend();
+    return extended.orElseGet(
+        () -> commit("rebuilt", snapshot.fragments(), build.whole(), index.segments()));
+  }
+
+  private Optional<Outcome> extend() {
+    List<DataFragment> fresh = index.uncovered();
+    if (index.isVector()) {
+      return VectorModel.of(index, build.vectorField())
+          .flatMap(model -> append(build.vectors(fresh, model)));
+    }
+    UUID id = UUID.randomUUID();
+    if (index.isText()) {
+      return append(List.of(build.merged(id, fresh, Set.of())));
+    }
+    // Other clients' optimize fails on a btree of two segments, and aborts on such a bitmap.
+    if (!index.definition().type().equals("btree") || index.segments().size() > 1) {
+      return Optional.empty();
+    }
+    if (!IndexFiles.adoptPages(snapshot.table(), index.segments().get(0), id)) {
+      IndexFiles.discard(snapshot.table(), id);
+      return Optional.empty();
+    }
+    return Optional.of(
+        commit(
+            "extended",
+            fresh,
+            List.of(build.merged(id, fresh, index.fragmentIds())),
+            index.segments()));
+  }
+
+  private Optional<Outcome> append(List<IndexSegment> added) {
+    if (added.get(0).format() != index.segments().get(0).format()) {
+      added.forEach(segment -> IndexFiles.discard(snapshot.table(), segment.id()));
+      return Optional.empty();
+    }
+    return Optional.of(commit("extended", index.uncovered(), added, List.of()));
+  }
+
+  private Outcome commit(
+      String action,
+      List<DataFragment> read,
+      List<IndexSegment> added,
+      List<IndexSegment> removed) {
+    return new Outcome(
+        index.name(),
+        action,
+        DataFragment.liveRows(read),
+        build.commit(added, removed, OPERATION, options),
+        Optional.empty());
+  }
+
+  private boolean isOutgrown() {
+    List<DataFragment> covered = index.covered();
+    return covered.isEmpty()
+        || index.fragmentIds().size() > MAX_GROWTH * covered.size()
+        || index.segments().stream().map(IndexSegment::builtOn).distinct().count() >= MAX_REFRESHES
+        || (index.isVector()
+            && DataFragment.liveRows(index.uncovered())
+                > MAX_GROWTH * DataFragment.liveRows(covered));
+  }
+
+  /** Whether the index may have entries for the uncovered rows, which would then be in it twice. */
+  private boolean mayHoldOldValues() {
+    int lastCovered = Collections.max(index.fragmentIds());
+    // A column that was updated in place has a file of its own.
+    boolean updatedInPlace =
+        index.uncovered().stream()
+            .anyMatch(fragment -> fragment.id() < lastCovered || fragment.files().size() > 1);
+    // A compaction that put off its remapping leaves old addresses in the index's files.
+    boolean remapPending = snapshot.indexes().stream().anyMatch(IndexSegment::isInternal);
+    return updatedInPlace || remapPending || (snapshot.hasStableRowIds() && hasOlderRows());
+  }
+
+  /** Other clients' updates keep a stable row id. */
+  private boolean hasOlderRows() {
+    long builtOn = index.segments().stream().mapToLong(IndexSegment::builtOn).max().orElseThrow();
+    ScanRequest older =
+        new ScanRequest(
+            List.of(List.of(ScanRequest.ROW_ID)),
+            Optional.of(index.uncovered().stream().map(DataFragment::id).toList()),
+            Optional.of("_row_created_at_version <= " + builtOn),
+            List.of(),
+            0,
+            OptionalLong.of(1),
+            new ScanRequest.Tuning(8192, false));
+    try (Batches batches = Batches.scan(snapshot, older)) {
+      while (batches.next()) {
+        if (batches.rows() > 0) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+}

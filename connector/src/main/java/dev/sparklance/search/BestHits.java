@@ -1,0 +1,55 @@
+package dev.sparklance.search;
+
+import dev.sparklance.engine.SearchHit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The best k of the hits that it is shown. A tie goes to the lower row id. */
+final class BestHits {
+  private static final Comparator<SearchHit> BY_VALUE =
+      Comparator.comparingDouble(SearchHit::value);
+
+  private final int k;
+  private final TreeSet<SearchHit> best;
+  private final Set<Long> rowIds = new HashSet<>();
+
+  private BestHits(int k, Comparator<SearchHit> order) {
+    this.k = k;
+    this.best = new TreeSet<>(order.thenComparingLong(SearchHit::rowId));
+  }
+
+  static BestHits lowest(int k) {
+    return new BestHits(k, BY_VALUE);
+  }
+
+  static BestHits highest(int k) {
+    return new BestHits(k, BY_VALUE.reversed());
+  }
+
+  /** NaN has no rank. An index that another client updated may give a row twice. */
+  void add(SearchHit hit) {
+    if (Float.isNaN(hit.value())
+        || (isFull() && best.comparator().compare(hit, best.last()) >= 0)
+        || !rowIds.add(hit.rowId())) {
+      return;
+    }
+    best.add(hit);
+    if (best.size() > k) {
+      rowIds.remove(Objects.requireNonNull(best.pollLast()).rowId());
+    }
+  }
+
+  boolean isFull() {
+    return best.size() >= k;
+  }
+
+  /** The best first. */
+  List<SearchHit> toList() {
+    return new ArrayList<>(best);
+  }
+}

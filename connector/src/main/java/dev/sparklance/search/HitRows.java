@@ -1,0 +1,96 @@
+package dev.sparklance.search;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.engine.SearchHit;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.read.LanceScanBuilder;
+import dev.sparklance.read.ReadSpec;
+import dev.sparklance.read.RowFetcher;
+import dev.sparklance.read.SchemaDrift;
+import dev.sparklance.read.TableState;
+import dev.sparklance.spark.Scala;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+
+/**
+ * Makes rows of hits.
+ *
+ * @param stored those of the columns that a hit does not hold itself
+ */
+record HitRows(StructType columns, ReadSpec stored) implements Serializable {
+
+  static HitRows of(TableState table, StructType columns, SearchKind kind) {
+    StructType stored =
+        new StructType(
+            Arrays.stream(columns.fields())
+                .filter(
+                    field ->
+                        !field.name().equals(kind.resultColumn())
+                            && !field.name().equals(ScanRequest.ROW_ID))
+                .toArray(StructField[]::new));
+    LanceScanBuilder.refuseSearchResults(table.snapshot(), stored);
+    SchemaDrift.requireReadable(table.snapshot(), stored, table.options());
+    return new HitRows(columns, ReadSpec.of(table.snapshot(), stored, table.options()));
+  }
+
+  /** The bytes of a whole stored row, which errs towards not broadcasting. */
+  long estimateWidth() {
+    Snapshot snapshot = stored.snapshot();
+    long onDisk =
+        snapshot.listsFragments()
+            ? snapshot.fragments().stream().mapToLong(DataFragment::bytes).sum()
+            : 0;
+    return columns.defaultSize() + onDisk / Math.max(1, snapshot.countRows());
+  }
+
+  /** A function for one thread, whose rows stay valid. */
+  Function<List<SearchHit>, List<InternalRow>> fetcher() {
+    StructType all =
+        stored.columns().add(ScanRequest.ROW_ID, DataTypes.LongType).add("", DataTypes.FloatType);
+    List<Expression> wanted = new ArrayList<>();
+    for (StructField column : columns.fields()) {
+      Option<Object> position = all.getFieldIndex(column.name());
+      wanted.add(
+          new BoundReference(
+              position.isDefined() ? (Integer) position.get() : all.size() - 1,
+              column.dataType(),
+              true));
+    }
+    UnsafeProjection projection = UnsafeProjection.create(Scala.seq(wanted));
+    RowFetcher fetcher = new RowFetcher(stored);
+    return hits -> {
+      List<InternalRow> rows = new ArrayList<>();
+      Consumer<InternalRow> add =
+          row -> {
+            SearchHit hit = hits.get(rows.size());
+            rows.add(
+                projection
+                    .apply(
+                        new JoinedRow(
+                            row, new GenericInternalRow(new Object[] {hit.rowId(), hit.value()})))
+                    .copy());
+          };
+      if (stored.columns().isEmpty() || hits.isEmpty()) {
+        hits.forEach(hit -> add.accept(InternalRow.empty()));
+      } else {
+        fetcher.forEachRow(hits.stream().map(SearchHit::rowId).toList(), add);
+      }
+      return rows;
+    };
+  }
+}

@@ -1,0 +1,157 @@
+package dev.sparklance.search;
+
+import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.engine.SearchHit;
+import dev.sparklance.option.SearchSettings;
+import dev.sparklance.read.LanceScan;
+import dev.sparklance.read.LanceScanBuilder;
+import dev.sparklance.read.MetadataColumns;
+import dev.sparklance.read.ReadSpec;
+import dev.sparklance.read.TableState;
+import dev.sparklance.schema.SparkTypes;
+import dev.sparklance.spark.Shipped;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.catalyst.plans.logical.Filter;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.connector.catalog.MetadataColumn;
+import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/**
+ * A search's {@code filter}. Spark plans it as a query for row ids, and if Lance cannot take all of
+ * it, runs that query first.
+ *
+ * @param pushed what Lance applies, in its SQL
+ * @param rowIds the rows that pass, if Lance's filter lets through more
+ */
+record RowFilter(@Nullable String pushed, @Nullable Roaring64NavigableMap rowIds)
+    implements Serializable {
+
+  /** The version that the search reads, whatever is the latest by now. */
+  private record Pinned(TableState table) implements SupportsRead, SupportsMetadataColumns {
+    @Override
+    public String name() {
+      return table.snapshot().table().name();
+    }
+
+    @Override
+    @SuppressWarnings("deprecation")
+    public StructType schema() {
+      return table.columns();
+    }
+
+    @Override
+    public MetadataColumn[] metadataColumns() {
+      return MetadataColumns.of(table.snapshot().schema());
+    }
+
+    @Override
+    public Set<TableCapability> capabilities() {
+      return Set.of(TableCapability.BATCH_READ);
+    }
+
+    @Override
+    public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+      return new LanceScanBuilder(table);
+    }
+  }
+
+  static RowFilter of(TableState table) {
+    Optional<String> condition = table.options().given(SearchSettings.FILTER);
+    if (condition.isEmpty()) {
+      return new RowFilter(null, null);
+    }
+    LogicalPlan plan = InnerQuery.optimize(analyze(table, condition.get()));
+    LogicalPlan leaf = plan;
+    boolean whole = true;
+    while (leaf instanceof Project || leaf instanceof Filter) {
+      whole &= leaf instanceof Project;
+      leaf = leaf.children().head();
+    }
+    if (leaf instanceof DataSourceV2ScanRelation relation
+        && relation.scan() instanceof LanceScan scan) {
+      return new RowFilter(scan.lanceFilter(), whole ? null : collect(plan));
+    }
+    return new RowFilter(null, collect(plan));
+  }
+
+  boolean allows(long rowId) {
+    return rowIds == null || rowIds.contains(rowId);
+  }
+
+  /** Passes on the hits that Lance's filter could not rule out. */
+  Consumer<SearchHit> into(BestHits best) {
+    return hit -> {
+      if (allows(hit.rowId())) {
+        best.add(hit);
+      }
+    };
+  }
+
+  /** A read of one column, and the row id after it, for the rows that pass Lance's filter. */
+  ReadSpec read(TableState table, Field column) {
+    StructType columns =
+        new StructType()
+            .add(SparkTypes.of(table.options()).field(column))
+            .add(ScanRequest.ROW_ID, DataTypes.LongType, false);
+    return new ReadSpec(
+        table.snapshot(), columns, pushed, List.of(), ReadSpec.NO_LIMIT, table.options());
+  }
+
+  @Override
+  public String toString() {
+    return rowIds != null ? "by Spark" : pushed != null ? "by Lance" : "none";
+  }
+
+  private static LogicalPlan analyze(TableState table, String condition) {
+    try {
+      return InnerQuery.frame(InnerQuery.relation(new Pinned(table)))
+          .where(condition)
+          .select(ScanRequest.ROW_ID)
+          .queryExecution()
+          .analyzed();
+    } catch (Exception e) {
+      if (e instanceof AnalysisException invalid) {
+        throw table
+            .snapshot()
+            .table()
+            .refusal(
+                "the filter \"%s\" is not a condition on its columns in Spark SQL: %s"
+                    .formatted(condition, invalid.getSimpleMessage()));
+      }
+      throw e;
+    }
+  }
+
+  private static Roaring64NavigableMap collect(LogicalPlan plan) {
+    Roaring64NavigableMap all = new Roaring64NavigableMap();
+    InnerQuery.prepare(plan)
+        .execute()
+        .toJavaRDD()
+        .mapPartitions(
+            rows -> {
+              Roaring64NavigableMap ids = new Roaring64NavigableMap();
+              rows.forEachRemaining(row -> ids.addLong(row.getLong(0)));
+              ids.runOptimize();
+              return List.of(new Shipped(ids)).iterator();
+            })
+        .collect()
+        .forEach(ids -> all.or((Roaring64NavigableMap) ids.open()));
+    return all;
+  }
+}

@@ -1,0 +1,83 @@
+package dev.sparklance.search;
+
+import static dev.sparklance.option.SearchSettings.ALL;
+import static dev.sparklance.option.SearchSettings.COLUMN;
+import static dev.sparklance.option.SearchSettings.DISTANCE;
+import static dev.sparklance.option.SearchSettings.EXACT;
+import static dev.sparklance.option.SearchSettings.FILTER;
+import static dev.sparklance.option.SearchSettings.K;
+import static dev.sparklance.option.SearchSettings.METRIC;
+import static dev.sparklance.option.SearchSettings.NPROBES;
+import static dev.sparklance.option.SearchSettings.OFFSET;
+import static dev.sparklance.option.SearchSettings.PHRASE;
+import static dev.sparklance.option.SearchSettings.QUERY;
+import static dev.sparklance.option.SearchSettings.QUERY_VECTOR;
+import static dev.sparklance.option.SearchSettings.REFINE_FACTOR;
+import static dev.sparklance.option.SearchSettings.RELEVANCE;
+import static dev.sparklance.option.SearchSettings.SCORE;
+
+import dev.sparklance.option.Options;
+import dev.sparklance.option.Setting;
+import dev.sparklance.read.TableState;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** The kinds of search, and the settings that each takes. */
+public enum SearchKind {
+  VECTOR(
+      DISTANCE,
+      List.of(QUERY_VECTOR, K, COLUMN, METRIC, FILTER, EXACT, NPROBES, REFINE_FACTOR, OFFSET)),
+  TEXT(SCORE, List.of(QUERY, K, COLUMN, FILTER, PHRASE, OFFSET)),
+  HYBRID(RELEVANCE, ALL);
+
+  private final String resultColumn;
+
+  @SuppressWarnings("ImmutableEnumChecker")
+  private final List<Setting<?>> settings;
+
+  SearchKind(String resultColumn, List<Setting<?>> settings) {
+    this.resultColumn = resultColumn;
+    this.settings = settings;
+  }
+
+  /** The search that a read's options ask for. A setting that it would ignore is an error. */
+  static Optional<SearchKind> of(TableState table) {
+    Options options = table.options();
+    boolean text = options.given(QUERY).isPresent();
+    Optional<SearchKind> kind =
+        options.given(QUERY_VECTOR).isPresent()
+            ? Optional.of(text ? HYBRID : VECTOR)
+            : Optional.of(TEXT).filter(unused -> text);
+    for (Setting<?> setting : ALL) {
+      if (options.given(setting).isPresent()
+          && kind.filter(search -> search.settings.contains(setting)).isEmpty()) {
+        throw table
+            .snapshot()
+            .table()
+            .refusal(
+                "the option '%s' means nothing to %s."
+                    .formatted(
+                        setting.key(),
+                        kind.map(search -> "a %s search. Leave it out".formatted(search))
+                            .orElse(
+                                "a plain read. Give query_vector or query too, or leave it out")));
+      }
+    }
+    return kind;
+  }
+
+  /** The column that it adds. */
+  public String resultColumn() {
+    return resultColumn;
+  }
+
+  public List<String> keys() {
+    return settings.stream().map(Setting::key).toList();
+  }
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

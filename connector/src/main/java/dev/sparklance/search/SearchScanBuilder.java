@@ -1,0 +1,95 @@
+package dev.sparklance.search;
+
+import dev.sparklance.engine.SearchHit;
+import dev.sparklance.option.Options;
+import dev.sparklance.option.SearchSettings;
+import dev.sparklance.read.TableState;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Checks a search, and takes only columns from Spark: a WHERE clause applies after the search. */
+final class SearchScanBuilder implements SupportsPushDownRequiredColumns {
+  private final TableState table;
+  private final SearchKind kind;
+  private StructType columns;
+
+  SearchScanBuilder(TableState table, SearchKind kind) {
+    this.table = table;
+    this.kind = kind;
+    this.columns = SearchTable.withResult(table, kind);
+  }
+
+  /** Rows are fetched with their structs whole. */
+  @Override
+  public void pruneColumns(StructType required) {
+    StructType stored = table.columns();
+    columns =
+        new StructType(
+            Arrays.stream(required.fields())
+                .map(
+                    field ->
+                        stored.getFieldIndex(field.name()).isDefined()
+                            ? stored.apply(field.name())
+                            : field)
+                .toArray(StructField[]::new));
+  }
+
+  @Override
+  public Scan build() {
+    // Any row might have been among the best.
+    table.scans().add(List.of());
+    HitRows rows = HitRows.of(table, columns, kind);
+    Options options = table.options();
+    int offset = options.get(SearchSettings.OFFSET);
+    int wanted =
+        (int)
+            Math.min(
+                (long) options.get(SearchSettings.K) + offset,
+                Math.min(table.snapshot().countRows(), Integer.MAX_VALUE));
+    RowFilter filter = RowFilter.of(table);
+    List<String> steps = new ArrayList<>();
+    List<Supplier<List<SearchHit>>> searches = new ArrayList<>();
+    if (kind != SearchKind.TEXT) {
+      VectorSearch search = VectorSearch.of(table, filter);
+      float[][] query =
+          search.check(
+              QueryVectors.parse(
+                  table.snapshot().table(), options.get(SearchSettings.QUERY_VECTOR)));
+      steps.add(search.toString());
+      searches.add(() -> search.find(query, wanted, Spread.OVER_EXECUTORS));
+    }
+    if (kind != SearchKind.VECTOR) {
+      TextSearch search =
+          TextSearch.of(
+              table,
+              kind == SearchKind.TEXT ? SearchSettings.COLUMN : SearchSettings.TEXT_COLUMN,
+              filter);
+      steps.add(search.toString());
+      searches.add(() -> search.find(wanted));
+    }
+    String description =
+        "Lance version %d, Search: %s, K: %d, Filter: %s, ReadSchema: %s"
+            .formatted(
+                table.snapshot().version(),
+                steps,
+                options.get(SearchSettings.K),
+                filter,
+                columns.simpleString());
+    return new HitScan(
+        rows,
+        description,
+        () -> {
+          List<List<SearchHit>> rankings =
+              wanted == 0 ? List.of(List.of()) : searches.stream().map(Supplier::get).toList();
+          List<SearchHit> best =
+              kind == SearchKind.HYBRID ? RankFusion.of(rankings, wanted) : rankings.get(0);
+          return best.subList(Math.min(offset, best.size()), best.size());
+        });
+  }
+}

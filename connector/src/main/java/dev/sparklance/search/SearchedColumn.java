@@ -1,0 +1,65 @@
+package dev.sparklance.search;
+
+import dev.sparklance.engine.IndexEntry;
+import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.index.IndexColumns;
+import dev.sparklance.option.Setting;
+import dev.sparklance.read.TableState;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/** Finds the column that a search means. */
+final class SearchedColumn {
+  private SearchedColumn() {}
+
+  /**
+   * The one that was named, or else the only one with an index, or else the only one that suits.
+   */
+  static Field of(
+      TableState table,
+      Setting<String> setting,
+      String kind,
+      Predicate<Field> suits,
+      Predicate<IndexEntry> serves) {
+    Snapshot snapshot = table.snapshot();
+    Optional<String> named = table.options().given(setting);
+    if (named.isPresent()) {
+      return snapshot
+          .schema()
+          .find(IndexColumns.resolve(snapshot, List.of(named.get())))
+          .orElseThrow();
+    }
+    List<Field> suited = snapshot.schema().fields().stream().filter(suits).toList();
+    List<Field> indexed =
+        suited.stream().filter(field -> index(snapshot, field, serves).isPresent()).toList();
+    List<Field> candidates = indexed.isEmpty() ? suited : indexed;
+    if (candidates.size() != 1) {
+      throw snapshot
+          .table()
+          .refusal(
+              candidates.isEmpty()
+                  ? "it has no %s column to search. Add one, or search another table."
+                      .formatted(kind)
+                  : "it has the %s columns %s. Name one as '%s'."
+                      .formatted(
+                          kind, candidates.stream().map(Field::getName).toList(), setting.key()));
+    }
+    return candidates.get(0);
+  }
+
+  static Optional<IndexEntry> index(Snapshot snapshot, Field column, Predicate<IndexEntry> serves) {
+    return IndexEntry.all(snapshot).stream()
+        .filter(index -> index.column().equals(List.of(column.getName())) && serves.test(index))
+        .findFirst();
+  }
+
+  /** Whether Lance can be asked to search through an index. */
+  static boolean isUsable(IndexEntry index) {
+    return index.snapshot().listsFragments()
+        && ScanRequest.isAddressable(index.column().get(0))
+        && !index.covered().isEmpty();
+  }
+}
