@@ -68,6 +68,17 @@ class VectorSearchTest extends SearchFixture {
   }
 
   @Test
+  void nprobesBoundsThePartitionsThatAreSearched() {
+    create(600);
+    sql("CREATE INDEX i ON cat.t USING ivf_flat (v) OPTIONS (num_partitions = 16)");
+    assertThat(nearest(30, "")).isEqualTo(trulyNearest(30, "true"));
+    String join = "SELECT _query.id, id FROM knn_join('cat.t', 'cat.t', 'v', 5, %s)";
+    assertThat(rows(join.formatted("nprobes => 1")))
+        .hasSize(3000)
+        .isNotEqualTo(rows(join.formatted("exact => true")));
+  }
+
+  @Test
   void manyUncoveredRowsAreSearchedByTasksAndMerged() {
     String rows = "SELECT id, array_repeat(float(id), 1024) AS v FROM range(%d, %d, 2, 2)";
     sql(

@@ -23,8 +23,13 @@ public final class IndexFiles {
   private static final Logger LOG = LoggerFactory.getLogger(IndexFiles.class);
   private static final int BATCH_ROWS = 1 << 16;
 
-  /** lance-core does not hand out an index's codebook, so a copy lies beside its files. */
-  private static final String CODEBOOK = "spark_codebook.lance";
+  /**
+   * lance-core hands out no codebook, and centroids only as bulky JSON, so copies lie beside its
+   * files.
+   */
+  static final String CENTROIDS = "spark_centroids.lance";
+
+  static final String CODEBOOK = "spark_codebook.lance";
 
   private IndexFiles() {}
 
@@ -72,29 +77,33 @@ public final class IndexFiles {
     }
   }
 
-  static void writeCodebook(TableRef table, UUID segment, float[] codebook) throws Exception {
-    try (Float4Vector numbers = new Float4Vector("codebook", Native.allocator());
-        LanceFileWriter writer = writer(table, folder(table, segment).child(CODEBOOK))) {
-      for (int i = 0; i < codebook.length; i++) {
-        numbers.setSafe(i, codebook[i]);
+  static void writeNumbers(TableRef table, UUID segment, String name, float[] values)
+      throws Exception {
+    if (values.length == 0) {
+      return;
+    }
+    try (Float4Vector numbers = new Float4Vector("number", Native.allocator());
+        LanceFileWriter writer = writer(table, folder(table, segment).child(name))) {
+      for (int i = 0; i < values.length; i++) {
+        numbers.setSafe(i, values[i]);
       }
-      numbers.setValueCount(codebook.length);
+      numbers.setValueCount(values.length);
       writer.write(VectorSchemaRoot.of(numbers));
     }
   }
 
   /** Nothing if another client, or a compaction, wrote the segment. */
-  static Optional<float[]> readCodebook(TableRef table, IndexSegment segment) {
-    try (LanceFileReader file = reader(table, folder(table, segment.id()).child(CODEBOOK));
+  static Optional<float[]> readNumbers(TableRef table, IndexSegment segment, String name) {
+    try (LanceFileReader file = reader(table, folder(table, segment.id()).child(name));
         ArrowReader batches = file.readAll(null, null, BATCH_ROWS)) {
-      FloatBuffer codebook = FloatBuffer.allocate((int) file.numRows());
+      FloatBuffer values = FloatBuffer.allocate((int) file.numRows());
       while (batches.loadNextBatch()) {
         Float4Vector numbers = (Float4Vector) batches.getVectorSchemaRoot().getVector(0);
-        IntStream.range(0, numbers.getValueCount()).forEach(i -> codebook.put(numbers.get(i)));
+        IntStream.range(0, numbers.getValueCount()).forEach(i -> values.put(numbers.get(i)));
       }
-      return Optional.of(codebook.array());
+      return Optional.of(values.array());
     } catch (Exception e) {
-      LOG.debug("Index {} of {} has no copy of its codebook", segment.name(), table, e);
+      LOG.debug("Index {} of {} has no {}", segment.name(), table, name, e);
       return Optional.empty();
     }
   }

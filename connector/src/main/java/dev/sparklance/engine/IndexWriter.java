@@ -32,9 +32,7 @@ public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements S
                   id,
                   fragments,
                   IndexParams.builder().setVectorIndexParams(model.params(index)).build());
-          if (model.codebook().length > 0) {
-            IndexFiles.writeCodebook(snapshot.table(), id, model.codebook());
-          }
+          model.saveBeside(snapshot.table(), id);
           return segment;
         });
   }

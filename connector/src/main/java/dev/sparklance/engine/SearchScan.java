@@ -45,10 +45,14 @@ public record SearchScan(
   /**
    * How hard a vector index is searched.
    *
-   * @param partitions the least number to look in; more follow until there are k rows
+   * @param partitions the number to look in
    * @param refineFactor how many times k candidates get their true distance; 0 for none
    */
-  public record Effort(int partitions, int refineFactor) implements Serializable {}
+  public record Effort(int partitions, int refineFactor) implements Serializable {
+    public Effort times(int factor) {
+      return new Effort(partitions * factor, refineFactor);
+    }
+  }
 
   public void nearest(
       float[] query, int k, String metric, Effort effort, Consumer<SearchHit> hits) {
@@ -59,7 +63,8 @@ public record SearchScan(
             .setKey(query)
             .setK(k)
             .setDistanceType(VectorField.distanceType(metric))
-            .setMinimumNprobes(effort.partitions())
+            // Given only a minimum, Lance looks in nearly every partition of real embeddings.
+            .setNprobes(effort.partitions())
             .setEf(
                 (int)
                     Math.min(Integer.MAX_VALUE, Math.max(LEAST_GRAPH_BREADTH, candidates * 3 / 2)));

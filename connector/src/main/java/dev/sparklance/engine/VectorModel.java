@@ -3,6 +3,7 @@ package dev.sparklance.engine;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import org.lance.Dataset;
 import org.lance.index.DistanceType;
 import org.lance.index.vector.HnswBuildParams;
@@ -25,6 +26,11 @@ public final class VectorModel implements Serializable {
   private static final int ROWS_PER_GRAPH = 1 << 20;
   private static final int SAMPLES_PER_CENTROID = 256;
   private static final long MAX_SAMPLE_BYTES = 256L << 20;
+
+  /** Lance's statistics spell out the centroids of every segment, which the driver must hold. */
+  private static final long MAX_REPORTED_NUMBERS = 2_000_000;
+
+  private record PartitionsOf(String index) {}
 
   private final float[] centroids;
   private final float[] codebook;
@@ -72,16 +78,34 @@ public final class VectorModel implements Serializable {
     return snapshot.table().call("train an index of", () -> train(sample, index, ivf));
   }
 
-  /** The model of an index that exists, or nothing if its codebook cannot be had. */
+  /** The model of an index that exists, or nothing if it cannot be had. */
   public static Optional<VectorModel> of(IndexEntry index, VectorField field) {
-
     Optional<float[]> codebook =
         hasCodebook(index.definition())
-            ? IndexFiles.readCodebook(index.snapshot().table(), index.segments().get(0))
+            ? saved(index, IndexFiles.CODEBOOK)
             : Optional.of(new float[0]);
-    return codebook
-        .map(codes -> new VectorModel(IndexInspector.centroids(index), codes, field.dimension()))
-        .filter(model -> model.centroids.length > 0);
+    return codebook.flatMap(
+        codes ->
+            centroids(index, field)
+                .map(centroids -> new VectorModel(centroids, codes, field.dimension())));
+  }
+
+  /**
+   * The partitions in each segment of an index: its own number, or else the default for its size.
+   */
+  public static int countPartitions(IndexEntry index, VectorField field) {
+    return index
+        .snapshot()
+        .remember(
+            new PartitionsOf(index.name()),
+            "describe an index of",
+            dataset ->
+                saved(index, IndexFiles.CENTROIDS)
+                    .map(centroids -> centroids.length / field.dimension())
+                    .orElseGet(
+                        () ->
+                            defaultPartitions(
+                                index.definition(), DataFragment.liveRows(index.covered()))));
   }
 
   public static int defaultPartitions(IndexDefinition index, long rows) {
@@ -89,8 +113,9 @@ public final class VectorModel implements Serializable {
     return (int) Math.max(1, Math.min(bySize, (long) Math.sqrt((double) rows)));
   }
 
-  float[] codebook() {
-    return codebook;
+  void saveBeside(TableRef table, UUID segment) throws Exception {
+    IndexFiles.writeNumbers(table, segment, IndexFiles.CENTROIDS, centroids);
+    IndexFiles.writeNumbers(table, segment, IndexFiles.CODEBOOK, codebook);
   }
 
   VectorIndexParams params(IndexDefinition index) {
@@ -139,6 +164,22 @@ public final class VectorModel implements Serializable {
               residuals, IndexScratch.COLUMN, quantizer(index, dimension).build()),
           dimension);
     }
+  }
+
+  private static Optional<float[]> saved(IndexEntry index, String file) {
+    return IndexFiles.readNumbers(index.snapshot().table(), index.segments().get(0), file);
+  }
+
+  private static Optional<float[]> centroids(IndexEntry index, VectorField field) {
+    long reported =
+        (long) countPartitions(index, field) * field.dimension() * index.segments().size();
+    return saved(index, IndexFiles.CENTROIDS)
+        .or(
+            () ->
+                reported > MAX_REPORTED_NUMBERS
+                    ? Optional.empty()
+                    : Optional.of(IndexInspector.centroids(index)))
+        .filter(centroids -> centroids.length > 0);
   }
 
   private static void subtractNearest(float[] vector, float[] centroids) {

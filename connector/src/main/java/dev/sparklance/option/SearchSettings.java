@@ -66,8 +66,8 @@ public final class SearchSettings {
           "nprobes",
           ValueType.between(1, 1 << 20),
           null,
-          "The least number of a vector index's partitions to look in. By default 20, or a"
-              + " twentieth of them.");
+          "The partitions of a vector index to look in. By default four times the square root of"
+              + " their number, and at least 20.");
   public static final Setting<Integer> REFINE_FACTOR =
       declare(
           "refine_factor",

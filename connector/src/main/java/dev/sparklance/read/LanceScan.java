@@ -6,8 +6,10 @@ import dev.sparklance.option.Settings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.expressions.Expressions;
@@ -43,6 +45,9 @@ public final class LanceScan
 
   /** All that the rows must satisfy, runtime filters included. */
   private final List<Predicate> conditions;
+
+  /** The splits for each filter, since Spark asks again whenever it copies the plan. */
+  private final Map<String, List<Split>> lookups = new ConcurrentHashMap<>();
 
   LanceScan(ReadSpec spec, Pushed pushed, List<Predicate> conditions) {
     this.spec = spec;
@@ -99,7 +104,9 @@ public final class LanceScan
     if (pushed.counting() && spec.filter() == null) {
       splits = List.of(new Split(List.of()));
     } else if (narrowed.filter() != null) {
-      splits = IndexLookup.plan(narrowed, conditions);
+      splits =
+          lookups.computeIfAbsent(
+              narrowed.filter(), unused -> IndexLookup.plan(narrowed, conditions));
     } else if (narrowed.limit() == ReadSpec.NO_LIMIT) {
       splits = new SplitPlanner(narrowed).planWindow(pushed.offset(), pushed.limit());
     } else {

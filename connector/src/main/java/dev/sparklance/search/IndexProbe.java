@@ -27,7 +27,9 @@ record IndexProbe(
     String name, SearchScan scan, SearchScan.Effort effort, List<Split> rest, long rows)
     implements Serializable {
   private static final int LEAST_PARTITIONS = 20;
-  private static final int SHARE_OF_PARTITIONS = 20;
+
+  /** The more partitions there are, the smaller the share of them that holds the nearest rows. */
+  private static final int PARTITIONS_PER_ROOT = 4;
 
   /** Lance compares this many uncovered numbers sooner than Spark starts a job. */
   private static final long FEW_NUMBERS = 1 << 21;
@@ -49,7 +51,7 @@ record IndexProbe(
     int partitions =
         Math.max(
             LEAST_PARTITIONS,
-            VectorModel.defaultPartitions(index.definition(), covered) / SHARE_OF_PARTITIONS);
+            (int) (PARTITIONS_PER_ROOT * Math.sqrt(VectorModel.countPartitions(index, field))));
     return new IndexProbe(
         index.name(),
         new SearchScan(
@@ -75,7 +77,8 @@ record IndexProbe(
         filter.rowIds() == null
             ? wanted
             : 2 * wanted * Math.max(1, rows / Math.max(1, filter.rowIds().getLongCardinality()));
-    // Stable ids of deleted rows stay in an index after a compaction, and take up places.
+    // Too few rows in the nearest partitions may pass a filter, or deleted ones take up places.
+    SearchScan.Effort tried = effort;
     for (int round = 0;
         round < ROUNDS && asked * Math.max(1, effort.refineFactor()) <= MAX_CANDIDATES;
         round++, asked *= WIDENING) {
@@ -85,7 +88,7 @@ record IndexProbe(
           query,
           (int) asked,
           exact.metric().toString(),
-          effort,
+          tried,
           hit -> {
             // Lance gives up on the distance of the last few rows that pass a filter.
             if (Float.isFinite(hit.value())) {
@@ -95,6 +98,7 @@ record IndexProbe(
       if (best.toList().size() >= wanted) {
         return Optional.of(best);
       }
+      tried = tried.times(WIDENING);
     }
     return Optional.empty();
   }
