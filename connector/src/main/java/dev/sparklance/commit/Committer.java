@@ -87,7 +87,9 @@ public final class Committer {
   }
 
   private Change.Proposal propose(Snapshot latest) {
-    return IndexKeeper.during(latest, change.on(latest));
+    Change.Proposal proposal = change.on(latest);
+    IndexKeeper.during(latest, proposal.operation());
+    return proposal;
   }
 
   private void commitFirst(Change preparation) {

@@ -9,7 +9,6 @@ import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -63,22 +62,13 @@ public final class IndexKeeper {
                     latest, index.name(), List.of(), outdated(index, operation), "uncover_index"));
   }
 
-  /** The proposal, which if it is an Overwrite now carries the definitions. */
-  static Change.Proposal during(Snapshot latest, Change.Proposal proposal) {
-    if (!(proposal.operation() instanceof Overwrite overwrite) || latest.indexes().isEmpty()) {
-      return proposal;
+  /** Adds the definitions to the properties that an Overwrite sets. */
+  static void during(Snapshot latest, Operation operation) {
+    if (operation instanceof Overwrite overwrite && !latest.indexes().isEmpty()) {
+      Map<String, String> properties = overwrite.configUpsertValues().orElseThrow();
+      unkept(latest, index -> schemaOf(overwrite).find(index.column()).isPresent())
+          .forEach(index -> properties.put(index.propertyKey(), index.propertyValue()));
     }
-    Map<String, String> properties = new HashMap<>(overwrite.configUpsertValues().orElse(Map.of()));
-    unkept(latest, index -> schemaOf(overwrite).find(index.column()).isPresent())
-        .forEach(index -> properties.put(index.propertyKey(), index.propertyValue()));
-    return new Change.Proposal(
-        Overwrite.builder()
-            .schema(overwrite.schema())
-            .fragments(overwrite.fragments())
-            .configUpsertValues(properties)
-            .build(),
-        proposal.note(),
-        proposal.settings());
   }
 
   /**

@@ -20,11 +20,18 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Indexes that two executor JVMs build, searched by Spark and by the LanceDB Node client. */
 class SearchIT {
   @RegisterExtension
-  static final SparkDriver spark = new SparkDriver("local-cluster[2,1,1024]", Map.of(
-      "spark.serializer", "org.apache.spark.serializer.KryoSerializer",
-      "spark.task.maxFailures", 1,
-      "spark.scheduler.minRegisteredResourcesRatio", 1.0,
-      "spark.cores.max", 2));
+  static final SparkDriver spark =
+      new SparkDriver(
+          "local-cluster[2,1,1024]",
+          Map.of(
+              "spark.serializer",
+              "org.apache.spark.serializer.KryoSerializer",
+              "spark.task.maxFailures",
+              1,
+              "spark.scheduler.minRegisteredResourcesRatio",
+              1.0,
+              "spark.cores.max",
+              2));
 
   private static Path node;
 
@@ -33,9 +40,23 @@ class SearchIT {
   @BeforeAll
   static void installTheNodeClient() throws Exception {
     node = Files.createDirectories(Project.file("integration-tests/target").resolve("node"));
-    ChildProcess.start("npm", new ProcessBuilder("npm", "install", "--prefix", node.toString(), "--no-audit", "--no-fund", "--ignore-scripts",
-        "@lancedb/lancedb@0.40.0", "apache-arrow@18")).awaitSuccess();
-    Files.copy(Project.file("integration-tests/src/test/node/search.mjs"), node.resolve("search.mjs"), StandardCopyOption.REPLACE_EXISTING);
+    ChildProcess.start(
+            "npm",
+            new ProcessBuilder(
+                "npm",
+                "install",
+                "--prefix",
+                node.toString(),
+                "--no-audit",
+                "--no-fund",
+                "--ignore-scripts",
+                "@lancedb/lancedb@0.40.0",
+                "apache-arrow@18"))
+        .awaitSuccess();
+    Files.copy(
+        Project.file("integration-tests/src/test/node/search.mjs"),
+        node.resolve("search.mjs"),
+        StandardCopyOption.REPLACE_EXISTING);
   }
 
   @ParameterizedTest
@@ -50,21 +71,57 @@ class SearchIT {
     spark.sql("CREATE INDEX words ON %s USING fts (text)", table);
     write(path, 2000, 2400);
 
-    assertThat(spark.sql("SELECT id FROM text_search('%s', 'item w2100', 5, phrase => true, filter => 'pmod(id, 2) = 0')", path)).containsExactly("2100");
-    assertThat(spark.sql("SELECT count(*) FROM knn_join('%s', '%<s', 'v', 1) WHERE _query.id = id", path)).containsExactly("2400");
-    assertThat(spark.sql("CALL lance.system.refresh_indexes('%s')", path)).hasSize(4).noneMatch(row -> row.contains("skipped"));
+    assertThat(
+            spark.sql(
+                "SELECT id FROM text_search('%s', 'item w2100', 5, phrase => true, filter =>"
+                    + " 'pmod(id, 2) = 0')",
+                path))
+        .containsExactly("2100");
+    assertThat(
+            spark.sql(
+                "SELECT count(*) FROM knn_join('%s', '%<s', 'v', 1) WHERE _query.id = id", path))
+        .containsExactly("2400");
+    assertThat(spark.sql("CALL lance.system.refresh_indexes('%s')", path))
+        .hasSize(4)
+        .noneMatch(row -> row.contains("skipped"));
     String query = spark.sql("SELECT to_json(v) FROM %s WHERE id = 2100", table).get(0);
-    String nearest = String.join(",", spark.sql("SELECT id FROM vector_search('%s', '%s', 3, exact => true)", path, query));
+    String nearest =
+        String.join(
+            ",",
+            spark.sql("SELECT id FROM vector_search('%s', '%s', 3, exact => true)", path, query));
 
-    String answers = ChildProcess.start("node", new ProcessBuilder("node", node.resolve("search.mjs").toString(), directory.toString(), query)).awaitSuccess();
+    String answers =
+        ChildProcess.start(
+                "node",
+                new ProcessBuilder(
+                    "node", node.resolve("search.mjs").toString(), directory.toString(), query))
+            .awaitSuccess();
 
-    List<String> found = List.of("unindexed 0,0,0,0", "nearest " + nearest + " by index", "key 2100 by index", "kind 800 by index", "words 7,2100", "phrase 2100");
-    assertThat(answers.lines()).containsExactlyElementsOf(Stream.concat(found.stream(), found.stream()).toList());
+    List<String> found =
+        List.of(
+            "unindexed 0,0,0,0",
+            "nearest " + nearest + " by index",
+            "key 2100 by index",
+            "kind 800 by index",
+            "words 7,2100",
+            "phrase 2100");
+    assertThat(answers.lines())
+        .containsExactlyElementsOf(Stream.concat(found.stream(), found.stream()).toList());
   }
 
   private static void write(String path, int from, int until) {
-    spark.session().range(from, until, 1, 4)
-        .selectExpr("int(id) AS id", "int(pmod(id, 3)) AS kind", "concat('item w', id) AS text", "transform(sequence(1, 16), i -> float(hash(id, i) / 4e9)) AS v")
-        .write().format("lance").mode("append").option("v.lance.type", "vector(16)").save(path);
+    spark
+        .session()
+        .range(from, until, 1, 4)
+        .selectExpr(
+            "int(id) AS id",
+            "int(pmod(id, 3)) AS kind",
+            "concat('item w', id) AS text",
+            "transform(sequence(1, 16), i -> float(hash(id, i) / 4e9)) AS v")
+        .write()
+        .format("lance")
+        .mode("append")
+        .option("v.lance.type", "vector(16)")
+        .save(path);
   }
 }
