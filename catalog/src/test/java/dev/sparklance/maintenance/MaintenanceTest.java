@@ -50,6 +50,18 @@ class MaintenanceTest extends LanceTest {
         .containsExactly("37|0|false|false");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void indexesCoverTheMovedRowsAndGiveTheSameAnswers(boolean stableIds) {
+    sql("CREATE TABLE cat.t USING lance TBLPROPERTIES ('v.lance.type' = 'vector(2)', enable_stable_row_ids = %s) AS SELECT id, array(float(id), 1F) v, 'w' || id text FROM range(0, 600, 1, 3)".formatted(stableIds),
+        "CREATE INDEX near ON cat.t USING ivf_flat (v) OPTIONS (num_partitions = 1)", "CREATE INDEX by_id ON cat.t USING btree (id)", "CREATE INDEX words ON cat.t USING fts (text)",
+        "INSERT INTO cat.t VALUES (600, array(-1, 1), 'w1')", "DELETE FROM cat.t WHERE id < 50", "CALL cat.system.compact('t')");
+    assertThat(rows("SELECT id FROM vector_search('cat.t', array(0F, 1F), 3)")).containsExactly("50", "51", "600");
+    assertThat(rows("SELECT id FROM text_search('cat.t', 'w1 w70', 5)")).containsExactly("600", "70");
+    assertThat(rows("SELECT id FROM cat.t WHERE id IN (1, 70, 600)")).containsExactly("600", "70");
+    assertThat(rows("CALL cat.system.refresh_indexes('t')")).hasSize(3).allMatch(row -> row.contains("unchanged"));
+  }
+
   @Test
   void otherClientsTypesSurviveACompaction() throws IOException {
     for (String name :

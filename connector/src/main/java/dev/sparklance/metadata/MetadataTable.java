@@ -18,8 +18,8 @@ public enum MetadataTable {
   TAGS(RefRows.TAG_COLUMNS),
   BRANCHES(RefRows.BRANCH_COLUMNS),
   FRAGMENTS(FragmentRows.COLUMNS),
-
-  HISTORY(HistoryRows.COLUMNS);
+  HISTORY(HistoryRows.COLUMNS),
+  INDEXES(IndexRows.COLUMNS);
 
   private final String columns;
 
@@ -46,6 +46,7 @@ public enum MetadataTable {
       case BRANCHES -> RefRows.of(new Refs(snapshot).branches());
       case FRAGMENTS -> FragmentRows.of(snapshot);
       case HISTORY -> HistoryRows.of(snapshot);
+      case INDEXES -> IndexRows.of(snapshot);
     };
   }
 

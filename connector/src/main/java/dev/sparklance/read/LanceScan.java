@@ -6,8 +6,10 @@ import dev.sparklance.option.Settings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.expressions.Expressions;
@@ -41,9 +43,21 @@ public final class LanceScan
   private final Pushed pushed;
   private final List<LanceFilter> runtimeFilters = new ArrayList<>();
 
-  LanceScan(ReadSpec spec, Pushed pushed) {
+  /** All that the rows must satisfy, runtime filters included. */
+  private final List<Predicate> conditions;
+
+  /** The splits for each filter, since Spark asks again whenever it copies the plan. */
+  private final Map<String, List<Split>> lookups = new ConcurrentHashMap<>();
+
+  LanceScan(ReadSpec spec, Pushed pushed, List<Predicate> conditions) {
     this.spec = spec;
     this.pushed = pushed;
+    this.conditions = new ArrayList<>(conditions);
+  }
+
+  /** What was pushed, in Lance's SQL. */
+  public @Nullable String lanceFilter() {
+    return spec.filter();
   }
 
   @Override
@@ -89,6 +103,10 @@ public final class LanceScan
     List<Split> splits;
     if (pushed.counting() && spec.filter() == null) {
       splits = List.of(new Split(List.of()));
+    } else if (narrowed.filter() != null) {
+      splits =
+          lookups.computeIfAbsent(
+              narrowed.filter(), unused -> IndexLookup.plan(narrowed, conditions));
     } else if (narrowed.limit() == ReadSpec.NO_LIMIT) {
       splits = new SplitPlanner(narrowed).planWindow(pushed.offset(), pushed.limit());
     } else {
@@ -143,6 +161,7 @@ public final class LanceScan
           || Arrays.stream(predicate.references())
               .allMatch(column -> usesIndexOn(column.fieldNames()[0]))) {
         translator.translate(predicate).ifPresent(runtimeFilters::add);
+        conditions.add(predicate);
       }
     }
   }

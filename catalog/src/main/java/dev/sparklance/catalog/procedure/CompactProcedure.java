@@ -1,5 +1,6 @@
 package dev.sparklance.catalog.procedure;
 
+import dev.sparklance.index.IndexRefresh;
 import dev.sparklance.maintenance.Compaction;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
@@ -7,6 +8,7 @@ import dev.sparklance.read.TableState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -38,6 +40,11 @@ final class CompactProcedure extends TableProcedure {
                 .ifPresent(value -> sizing.put(setting.key(), value)));
     TableState table = arguments.table().writableState(sizing);
     Compaction.Outcome outcome = Compaction.run(table.snapshot(), table.options());
+    if (outcome.fragmentsRemoved() > 0) {
+      // An index goes on finding stable ids that were purged, in place of rows that are left.
+      boolean rebuild = table.snapshot().hasStableRowIds() && outcome.rowsPurged() > 0;
+      IndexRefresh.run(arguments.writableTable(), Optional.empty(), rebuild);
+    }
     return List.of(
         RowFactory.create(
             outcome.version(),

@@ -3,6 +3,7 @@ package dev.sparklance.read.vector;
 import dev.sparklance.engine.Blob;
 import dev.sparklance.engine.BlobBatch;
 import dev.sparklance.schema.SparkTypes;
+import java.net.URI;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
