@@ -142,9 +142,7 @@ public final class LanceTable
 
   @Override
   public MetadataColumn[] metadataColumns() {
-    return Stream.concat(
-            Arrays.stream(MetadataColumns.of(stored)), SearchReads.metadataColumns(stored).stream())
-        .toArray(MetadataColumn[]::new);
+    return Stream.concat(Arrays.stream(MetadataColumns.of(stored)), SearchReads.metadataColumns(stored).stream()).toArray(MetadataColumn[]::new);
   }
 
   @Override

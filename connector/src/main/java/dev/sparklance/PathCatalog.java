@@ -43,9 +43,7 @@ public final class PathCatalog extends StagingCatalog {
     }
     LanceTable loaded = LanceTable.of(latest.get(), options, Map.of());
     Optional<String> metadata = Options.of(options).given(Settings.METADATA_TABLE);
-    if (metadata.isEmpty()) {
-      return SearchReads.table(loaded, options).orElse(loaded);
-    }
+    if (metadata.isEmpty()) { return SearchReads.table(loaded, options).orElse(loaded); }
     return loaded.metadata(
         MetadataTable.named(metadata.get())
             .orElseThrow(

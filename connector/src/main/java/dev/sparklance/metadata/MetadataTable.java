@@ -13,8 +13,7 @@ import org.apache.spark.sql.types.StructType;
 
 /** The tables that describe a table, such as {@code t.history}. */
 public enum MetadataTable {
-  HISTORY(HistoryRows.COLUMNS),
-  INDEXES(IndexRows.COLUMNS);
+  HISTORY(HistoryRows.COLUMNS), INDEXES(IndexRows.COLUMNS);
 
   private final String columns;
 
@@ -37,7 +36,7 @@ public enum MetadataTable {
   private List<Row> rows(Snapshot snapshot) {
     return switch (this) {
       case HISTORY -> HistoryRows.of(snapshot);
-      case INDEXES -> IndexRows.of(snapshot);
+case INDEXES -> IndexRows.of(snapshot);
     };
   }
 
