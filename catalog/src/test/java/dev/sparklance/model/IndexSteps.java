@@ -63,10 +63,11 @@ final class IndexSteps {
     assertThat(
             spark
                 .sql(
-                    "SELECT id FROM text_search('cat.t', 'Red', 10000, phrase => %s)"
+                    "SELECT int(id) FROM text_search('cat.t', 'Red', 10000, phrase => %s)"
                         .formatted(random.nextBoolean()))
                 .as(Encoders.INT())
                 .collectAsList())
+        .as(() -> "after " + spark.sql("SELECT operation FROM cat.t.history ORDER BY version DESC LIMIT 12").collectAsList())
         .containsExactlyInAnyOrderElementsOf(
             lines.stream()
                 .filter(line -> line.tag().equals("red"))

@@ -9,6 +9,7 @@ import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.lance.FragmentMetadata;
 import org.lance.operation.Delete;
 import org.lance.operation.Merge;
 import org.lance.operation.Operation;
@@ -45,7 +47,7 @@ public final class IndexKeeper {
     boolean harmless =
         !(operation instanceof Update
             || operation instanceof Delete
-            || (operation instanceof Rewrite && !latest.hasStableRowIds())
+            || operation instanceof Rewrite
             || operation instanceof Merge
             || operation instanceof Project);
     if (harmless || latest.indexes().isEmpty()) {
@@ -131,9 +133,14 @@ public final class IndexKeeper {
 
   /**
    * The segments that hold values which are rewritten in place. Lance only uncovers their
-   * fragments, and a search would go on finding the old vectors and words.
+   * fragments, and a search would go on finding the old vectors and words. When rows move with their stable ids, it would
+   * record the new fragments before they have ids, and a search would find purged rows.
    */
   private static List<IndexSegment> outdated(IndexEntry index, Operation operation) {
+    if (operation instanceof Rewrite rewrite && index.snapshot().hasStableRowIds()) {
+      Set<Integer> moved = rewrite.groups().stream().flatMap(group -> group.oldFragments().stream()).map(FragmentMetadata::getId).collect(Collectors.toSet());
+      return index.segments().stream().filter(segment -> !Collections.disjoint(segment.fragmentIds(), moved)).toList();
+    }
     if (!(operation instanceof Update update)
         || update.fieldsModified() == null
         || !(index.isVector() || index.isText())) {

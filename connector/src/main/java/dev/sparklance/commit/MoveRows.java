@@ -31,17 +31,7 @@ public final class MoveRows extends Change {
     return proposed;
   }
 
-  /**
-   * Which indexes cover a fragment. With stable row ids, Lance moves only groups that agree in
-   * this.
-   */
-  public static List<Boolean> coverage(Snapshot snapshot, DataFragment fragment) {
-    return !snapshot.hasStableRowIds()
-        ? List.of()
-        : snapshot.indexes().stream()
-            .map(index -> index.fragmentIds().contains(fragment.id()))
-            .toList();
-  }
+  
 
   @Override
   boolean isEmpty() {
@@ -60,13 +50,7 @@ public final class MoveRows extends Change {
                 group ->
                     group.before().stream()
                         .allMatch(fragment -> isUnchanged(fragment, current.get(fragment.id()))))
-            .filter(
-                group ->
-                    group.before().stream()
-                            .map(fragment -> coverage(latest, fragment))
-                            .distinct()
-                            .count()
-                        == 1)
+            
             .toList();
     if (proposed.isEmpty()) {
       throw conflict("concurrent changes of all the rows that it moved");

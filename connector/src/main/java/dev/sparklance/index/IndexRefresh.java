@@ -15,7 +15,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.UUID;
 
 /** Brings an index up to date: with only the new rows where that is right, and otherwise anew. */
@@ -101,10 +100,8 @@ public final class IndexRefresh {
           .flatMap(model -> append(build.vectors(fresh, model)));
     }
     UUID id = UUID.randomUUID();
-    if (index.isText()) {
-      return append(List.of(build.merged(id, fresh, Set.of())));
-    }
-    // Other clients' optimize fails on a btree of two segments, and aborts on such a bitmap.
+    // With two segments, lance-core's optimize fails on a btree and aborts on a bitmap, and its
+    // full-text search of chosen fragments misses rows.
     if (!index.definition().type().equals("btree") || index.segments().size() > 1) {
       return Optional.empty();
     }

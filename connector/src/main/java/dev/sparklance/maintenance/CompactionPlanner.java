@@ -1,15 +1,12 @@
 package dev.sparklance.maintenance;
 
-import dev.sparklance.commit.MoveRows;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.schema.Fields;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -31,16 +28,7 @@ public final class CompactionPlanner {
 
   /** Groups that each fill at most one file. */
   public List<List<DataFragment>> groups() {
-    Map<List<Boolean>, List<DataFragment>> candidates =
-        snapshot.fragments().stream()
-            .filter(fragment -> isSmall(fragment) || holdsWaste(fragment))
-            .collect(
-                Collectors.groupingBy(
-                    fragment -> MoveRows.coverage(snapshot, fragment),
-                    LinkedHashMap::new,
-                    Collectors.toList()));
-    return candidates.values().stream()
-        .flatMap(alike -> pack(alike).stream())
+    return pack(snapshot.fragments().stream().filter(fragment -> isSmall(fragment) || holdsWaste(fragment)).toList()).stream()
         .filter(group -> group.size() > 1 || holdsWaste(group.get(0)))
         .toList();
   }

@@ -16,6 +16,11 @@ import org.apache.spark.sql.types.StructType;
  */
 public record TableState(
     Snapshot snapshot, StructType columns, Options options, List<List<Predicate>> scans) {
+  /** This table at a later version with the same columns. */
+  public TableState at(Snapshot later) {
+    return new TableState(later, columns, options, scans);
+  }
+
   /** The rows that the query has read. Call it once the query has run. */
   public ReadSet readSet() {
     List<RowFinder> finders = new ArrayList<>();

@@ -18,6 +18,7 @@ import static dev.sparklance.option.SearchSettings.SCORE;
 
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
+import dev.sparklance.option.Settings;
 import dev.sparklance.read.TableState;
 import java.util.List;
 import java.util.Locale;
@@ -49,6 +50,9 @@ public enum SearchKind {
         options.given(QUERY_VECTOR).isPresent()
             ? Optional.of(text ? HYBRID : VECTOR)
             : Optional.of(TEXT).filter(unused -> text);
+    if (kind.isPresent() && options.given(Settings.FRAGMENTS).isPresent()) {
+      throw table.snapshot().table().refusal("a search cannot take the option 'fragments'. Leave it out.");
+    }
     for (Setting<?> setting : ALL) {
       if (options.given(setting).isPresent()
           && kind.filter(search -> search.settings.contains(setting)).isEmpty()) {

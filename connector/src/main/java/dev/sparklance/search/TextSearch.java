@@ -77,7 +77,8 @@ record TextSearch(
     Optional<IndexEntry> entry = SearchedColumn.index(snapshot, column, IndexEntry::isText);
     IndexDefinition index =
         entry.map(IndexEntry::definition).orElse(IndexRequest.plainText(column.getName()));
-    if (entry.filter(SearchedColumn::isUsable).isEmpty()) {
+    // Searching chosen fragments, lance-core misses the rows in all segments but one.
+    if (entry.filter(SearchedColumn::isUsable).filter(found -> found.segments().size() == 1).isEmpty()) {
       return new TextSearch(
           texts, index, filter, List.of(), List.of(), new SplitPlanner(texts).planAll());
     }

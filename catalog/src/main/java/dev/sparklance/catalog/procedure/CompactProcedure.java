@@ -1,5 +1,6 @@
 package dev.sparklance.catalog.procedure;
 
+import dev.sparklance.engine.Snapshot;
 import dev.sparklance.index.IndexRefresh;
 import dev.sparklance.maintenance.Compaction;
 import dev.sparklance.option.Setting;
@@ -41,9 +42,7 @@ final class CompactProcedure extends TableProcedure {
     TableState table = arguments.table().writableState(sizing);
     Compaction.Outcome outcome = Compaction.run(table.snapshot(), table.options());
     if (outcome.fragmentsRemoved() > 0) {
-      // An index goes on finding stable ids that were purged, in place of rows that are left.
-      boolean rebuild = table.snapshot().hasStableRowIds() && outcome.rowsPurged() > 0;
-      IndexRefresh.run(arguments.writableTable(), Optional.empty(), rebuild);
+      IndexRefresh.run(table.at(Snapshot.latest(table.snapshot().table())), Optional.empty(), false);
     }
     return List.of(
         RowFactory.create(

@@ -39,10 +39,26 @@ abstract class TableProcedure {
   }
 
   final UnboundProcedure in(CatalogPlugin catalog) {
-    return new Call(catalog);
+    // Spark would invoke one that is bound already without filling in its defaults.
+    return new UnboundProcedure() {
+      @Override
+      public String name() {
+        return name;
+      }
+
+      @Override
+      public String description() {
+        return description;
+      }
+
+      @Override
+      public BoundProcedure bind(StructType given) {
+        return new Call(catalog);
+      }
+    };
   }
 
-  private final class Call implements UnboundProcedure, BoundProcedure {
+  private final class Call implements BoundProcedure {
     private final CatalogPlugin catalog;
 
     Call(CatalogPlugin catalog) {
@@ -59,10 +75,7 @@ abstract class TableProcedure {
       return description;
     }
 
-    @Override
-    public BoundProcedure bind(StructType given) {
-      return this;
-    }
+    
 
     @Override
     public ProcedureParameter[] parameters() {
