@@ -20,6 +20,7 @@ import dev.sparklance.rowlevel.RowChange;
 import dev.sparklance.schema.Declarations;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.stream.LanceStream;
 import dev.sparklance.write.NewTableWriteBuilder;
 import dev.sparklance.write.TableRequest;
 import dev.sparklance.write.TableWriteBuilder;
@@ -151,6 +152,8 @@ public final class LanceTable
         EnumSet.of(
             TableCapability.BATCH_READ,
             TableCapability.BATCH_WRITE,
+            TableCapability.MICRO_BATCH_READ,
+            TableCapability.STREAMING_WRITE,
             TableCapability.TRUNCATE,
             TableCapability.OVERWRITE_BY_FILTER,
             TableCapability.OVERWRITE_DYNAMIC);
@@ -177,7 +180,7 @@ public final class LanceTable
               "the option metadata_table is for paths. Read a table such as %s.history."
                   .formatted(name()));
     }
-    return new LanceScanBuilder(state);
+    return new LanceScanBuilder(state).streamedBy(spec -> new LanceStream(spec, past));
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.sparklance.catalog;
 
 import dev.sparklance.LanceDataSource;
+import dev.sparklance.catalog.function.ChangesFunction;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
@@ -22,6 +23,7 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
     if (wanted.parse(conf.get(Options.SESSION_PREFIX + wanted.key(), "true"))) {
       conf.setIfMissing("spark.sql.catalog." + LanceDataSource.NAME, LanceCatalog.class.getName());
     }
+    ChangesFunction.register(extensions);
     extensions.injectHintResolutionRule(MissingPaths::new);
     return BoxedUnit.UNIT;
   }

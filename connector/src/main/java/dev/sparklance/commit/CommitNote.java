@@ -11,14 +11,24 @@ import java.util.Map;
  * What we record in a transaction, for the history and for concurrent writers.
  *
  * @param operation the statement, in lower case
+ * @param marks further properties of the transaction
  */
-public record CommitNote(String operation, long inserted, long updated, long deleted) {
+public record CommitNote(
+    String operation, long inserted, long updated, long deleted, Map<String, String> marks) {
   public static final String OPERATION = "spark.operation";
   public static final String INSERTED = "spark.rows_inserted";
   public static final String UPDATED = "spark.rows_updated";
   public static final String DELETED = "spark.rows_deleted";
   public static final String ATTEMPTS = "spark.commit_attempts";
   public static final String LABEL = "spark.commit_label";
+
+  public CommitNote(String operation, long inserted, long updated, long deleted) {
+    this(operation, inserted, updated, deleted, Map.of());
+  }
+
+  CommitNote with(Map<String, String> marks) {
+    return new CommitNote(operation, inserted, updated, deleted, marks);
+  }
 
   /** The note of a commit that changes no row. */
   public static CommitNote of(String operation) {
@@ -35,7 +45,7 @@ public record CommitNote(String operation, long inserted, long updated, long del
   }
 
   Map<String, String> properties(int attempts, Options options) {
-    Map<String, String> properties = new HashMap<>();
+    Map<String, String> properties = new HashMap<>(marks);
     properties.put(OPERATION, operation);
     properties.put(INSERTED, Long.toString(inserted));
     properties.put(UPDATED, Long.toString(updated));

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -47,6 +48,16 @@ public record DataFragment(FragmentMetadata metadata) implements Serializable {
   /** The ids of the fields that its files hold. */
   public IntStream fieldIds() {
     return metadata.getFiles().stream().flatMapToInt(file -> Arrays.stream(file.getFields()));
+  }
+
+  /** The name of the data file that holds a field, unless the field is NULL throughout. */
+  public Optional<String> fileOf(int fieldId) {
+    return fieldId < 0
+        ? Optional.empty()
+        : metadata.getFiles().stream()
+            .filter(file -> Arrays.stream(file.getFields()).anyMatch(id -> id == fieldId))
+            .map(DataFile::getPath)
+            .findFirst();
   }
 
   public boolean hasSameDeletions(DataFragment other) {

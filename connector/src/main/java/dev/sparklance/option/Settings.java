@@ -184,6 +184,36 @@ public final class Settings {
           1L << 30,
           "A file of blobs ends at this size, and its data file with it.");
 
+  public static final Setting<String> STARTING_VERSION =
+      declare(
+          "starting_version|startingVersion",
+          CALL,
+          TEXT,
+          null,
+          "Starts a stream with the rows that this version or tag added, or with the next version"
+              + " if `latest`. By default it starts with all the table's rows.");
+  public static final Setting<Integer> MAX_ROWS_PER_TRIGGER =
+      declare(
+          "max_rows_per_trigger|maxRowsPerTrigger",
+          CALL,
+          COUNT,
+          null,
+          "The most rows in a micro-batch, unless one fragment has more.");
+  public static final Setting<Integer> MAX_VERSIONS_PER_TRIGGER =
+      declare(
+          "max_versions_per_trigger|maxVersionsPerTrigger",
+          CALL,
+          COUNT,
+          null,
+          "The most versions whose rows are in one micro-batch.");
+  public static final Setting<Boolean> SKIP_CHANGE_COMMITS =
+      declare(
+          "skip_change_commits|skipChangeCommits",
+          CALL,
+          FLAG,
+          false,
+          "Lets a stream pass over whole versions that update or delete rows.");
+
   public static final Setting<String> COMMIT_LABEL =
       declare(
           "commit_label",

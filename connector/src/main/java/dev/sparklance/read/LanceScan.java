@@ -7,7 +7,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.expressions.Expressions;
@@ -20,6 +22,7 @@ import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
 import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +43,7 @@ public final class LanceScan
   private final ReadSpec spec;
   private final Pushed pushed;
   private final List<LanceFilter> runtimeFilters = new ArrayList<>();
+  private Optional<Function<ReadSpec, MicroBatchStream>> streams = Optional.empty();
 
   LanceScan(ReadSpec spec, Pushed pushed) {
     this.spec = spec;
@@ -76,6 +80,16 @@ public final class LanceScan
   @Override
   public Batch toBatch() {
     return this;
+  }
+
+  LanceScan streamedBy(Optional<Function<ReadSpec, MicroBatchStream>> source) {
+    streams = source;
+    return this;
+  }
+
+  @Override
+  public MicroBatchStream toMicroBatchStream(String checkpointLocation) {
+    return streams.orElseThrow().apply(spec);
   }
 
   @Override

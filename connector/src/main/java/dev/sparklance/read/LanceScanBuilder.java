@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -27,6 +28,7 @@ import org.apache.spark.sql.connector.read.SupportsPushDownOffset;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.connector.read.SupportsPushDownTopN;
 import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.types.StructType;
 
 /** Takes from Spark the parts of a query that Lance can do. */
@@ -53,6 +55,7 @@ public final class LanceScanBuilder
   private long limit = ReadSpec.NO_LIMIT;
   private long offset;
   private boolean counting;
+  private Optional<Function<ReadSpec, MicroBatchStream>> streams = Optional.empty();
 
   public LanceScanBuilder(TableState table) {
     this.table = table;
@@ -154,7 +157,14 @@ public final class LanceScanBuilder
     long limitPerSplit = knowsPositions() ? ReadSpec.NO_LIMIT : limit;
     ReadSpec spec =
         new ReadSpec(snapshot, columns, null, order, limitPerSplit, table.options()).where(filters);
-    return new LanceScan(spec, new LanceScan.Pushed(pushed.toString(), offset, limit, counting));
+    return new LanceScan(spec, new LanceScan.Pushed(pushed.toString(), offset, limit, counting))
+        .streamedBy(streams);
+  }
+
+  /** Lets the scan serve as a stream's source. */
+  public LanceScanBuilder streamedBy(Function<ReadSpec, MicroBatchStream> source) {
+    streams = Optional.of(source);
+    return this;
   }
 
   /** Spark logs each pushed predicate, and fails on a NULL decimal or binary in one. */

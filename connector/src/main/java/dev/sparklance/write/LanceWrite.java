@@ -9,6 +9,7 @@ import dev.sparklance.spark.Shipped;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.distributions.Distribution;
 import org.apache.spark.sql.connector.distributions.Distributions;
@@ -23,6 +24,7 @@ import org.apache.spark.sql.connector.write.PhysicalWriteInfo;
 import org.apache.spark.sql.connector.write.RequiresDistributionAndOrdering;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
+import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.VariantType;
@@ -37,9 +39,18 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
   private final TaskWriter.Factory tasks;
   private final Completion completion;
   private Optional<CommitResult> result = Optional.empty();
+  private final Optional<Supplier<StreamingWrite>> streaming;
   private boolean handedOver;
 
   LanceWrite(TaskWriter.Factory tasks, Completion completion) {
+    this(tasks, completion, Optional.empty());
+  }
+
+  LanceWrite(
+      TaskWriter.Factory tasks,
+      Completion completion,
+      Optional<Supplier<StreamingWrite>> streaming) {
+    this.streaming = streaming;
     this.tasks = tasks;
     this.completion = completion;
   }
@@ -98,6 +109,20 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
   }
 
   @Override
+  public StreamingWrite toStreaming() {
+    return streaming
+        .orElseThrow(
+            () ->
+                tasks
+                    .files()
+                    .table()
+                    .refusal(
+                        "a stream cannot change its schema or format. Leave out overwriteSchema,"
+                            + " mergeSchema and data_storage_version, or use foreachBatch."))
+        .get();
+  }
+
+  @Override
   public CustomMetric[] supportedCustomMetrics() {
     return WriteMetrics.supported();
   }
@@ -144,7 +169,7 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
     return new SortOrder[0];
   }
 
-  private static List<DataFragment> written(WriterCommitMessage[] messages) {
+  static List<DataFragment> written(WriterCommitMessage[] messages) {
     return Shipped.openAll(messages, TaskWriter.Result.class).stream()
         .flatMap(task -> task.written().stream())
         .toList();

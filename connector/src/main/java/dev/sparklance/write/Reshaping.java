@@ -1,5 +1,6 @@
 package dev.sparklance.write;
 
+import dev.sparklance.engine.TableRef;
 import dev.sparklance.spark.Scala;
 import java.io.Serializable;
 import java.util.List;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param target the schema of the rows that result
  */
-record Reshaping(StructType target, List<Expression> columns) implements Serializable {
+public record Reshaping(StructType target, List<Expression> columns) implements Serializable {
   /** Nothing if the rows fit as they are. */
   static @Nullable Reshaping of(StructType source, StructType target) {
     if (DataType.equalsIgnoreNullability(source, target)) {
@@ -46,7 +47,19 @@ record Reshaping(StructType target, List<Expression> columns) implements Seriali
             .toList());
   }
 
-  UnaryOperator<InternalRow> compile() {
+  /** The same, with the table named if the rows cannot be made to fit. */
+  public static @Nullable Reshaping of(TableRef table, StructType source, StructType target) {
+    try {
+      return of(source, target);
+    } catch (Exception e) {
+      // Spark throws a checked AnalysisException without declaring it.
+      throw table.refusal(
+          "rows of (%s) cannot be taken as (%s). %s"
+              .formatted(source.toDDL(), target.toDDL(), e.getMessage()));
+    }
+  }
+
+  public UnaryOperator<InternalRow> compile() {
     return UnsafeProjection.create(Scala.seq(columns))::apply;
   }
 }

@@ -89,13 +89,15 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
               RowCondition.columnsOf(condition, info.schema()));
       return write(files, required, this::replaceWhere);
     }
-    return write(
-        files,
-        null,
+    return new LanceWrite(
+        new TaskWriter.Factory(files, info.schema(), null, null),
         written ->
-            overwriting
-                ? ChangeRows.overwrite(base, written, "overwrite")
-                : append(files, written));
+            Committer.commit(
+                overwriting
+                    ? ChangeRows.overwrite(base, written, "overwrite")
+                    : append(files, written),
+                table.options()),
+        Optional.of(() -> new StreamSink(base, files, info, overwriting)));
   }
 
   /** Rows that depend on what the statement read, as an insert-only MERGE's do, are DML. */

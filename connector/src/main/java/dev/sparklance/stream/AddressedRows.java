@@ -1,0 +1,94 @@
+package dev.sparklance.stream;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.read.ReadSpec;
+import dev.sparklance.read.Split;
+import dev.sparklance.read.SplitReader;
+import dev.sparklance.spark.Scala;
+import dev.sparklance.write.Reshaping;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Steps through the rows of a split, each with its offset in its fragment. */
+final class AddressedRows implements AutoCloseable {
+  /** Up to this many rows are asked for by address. More are picked out of a scan. */
+  private static final int FEW_ROWS = 1_000;
+
+  private final SplitReader reader;
+  private final Iterator<InternalRow> rows;
+  private final @Nullable RoaringBitmap only;
+  private final int addressColumn;
+  private final UnsafeProjection values;
+  private InternalRow row = InternalRow.empty();
+
+  AddressedRows(VersionView view, Split split) {
+    this(view, split, null);
+  }
+
+  /** {@code only} are the offsets wanted, of a split that is one whole fragment. */
+  AddressedRows(VersionView view, Split split, @Nullable RoaringBitmap only) {
+    StructType columns = view.stored().add(ScanRequest.ROW_ADDRESS, DataTypes.LongType, false);
+    String filter =
+        only != null && only.getCardinality() <= FEW_ROWS && view.snapshot().canFilter()
+            ? among(split.slices().get(0).fragment().id(), only)
+            : null;
+    Reshaping reshaping = view.reshaping();
+    this.values =
+        reshaping == null
+            ? UnsafeProjection.create(view.stored())
+            : UnsafeProjection.create(Scala.seq(reshaping.columns()));
+    this.only = only;
+    this.addressColumn = view.stored().size();
+    this.reader =
+        new SplitReader(
+            new ReadSpec(
+                view.snapshot(),
+                columns,
+                filter,
+                List.of(),
+                ReadSpec.NO_LIMIT,
+                view.options(),
+                true),
+            split);
+    this.rows = reader.rows();
+  }
+
+  private static String among(int fragment, RoaringBitmap offsets) {
+    return offsets.stream()
+        .mapToObj(offset -> Long.toString(DataFragment.address(fragment, offset)))
+        .collect(Collectors.joining(", ", ScanRequest.ROW_ADDRESS + " IN (", ")"));
+  }
+
+  boolean next() {
+    while (rows.hasNext()) {
+      row = rows.next();
+      if (only == null || only.contains(offset())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  int offset() {
+    return (int) row.getLong(addressColumn);
+  }
+
+  /** The row in the view's columns, valid until the next step. Equal bytes are equal values. */
+  UnsafeRow bytes() {
+    return values.apply(row);
+  }
+
+  @Override
+  public void close() {
+    reader.close();
+  }
+}

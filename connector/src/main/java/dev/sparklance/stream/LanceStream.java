@@ -1,0 +1,204 @@
+package dev.sparklance.stream;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.History;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableRef;
+import dev.sparklance.option.Options;
+import dev.sparklance.option.Setting;
+import dev.sparklance.option.Settings;
+import dev.sparklance.read.ReadSpec;
+import dev.sparklance.read.SchemaDrift;
+import dev.sparklance.read.SplitPlanner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
+import org.apache.spark.sql.connector.read.streaming.Offset;
+import org.apache.spark.sql.connector.read.streaming.ReadAllAvailable;
+import org.apache.spark.sql.connector.read.streaming.ReadLimit;
+import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
+
+/** A table as a stream's source: its rows at the start, and then those that each version adds. */
+public final class LanceStream implements MicroBatchStream, SupportsTriggerAvailableNow {
+  private final ReadSpec spec;
+  private final TableRef table;
+  private final VersionView.Maker columns;
+  private final NewRows newRows;
+  private Optional<Snapshot> lastAvailable = Optional.empty();
+
+  /** Spark asks for a batch's tasks several times. */
+  private Map<List<Offset>, InputPartition[]> planned = Map.of();
+
+  /** {@code past} is whether the table was loaded at a version that was named. */
+  public LanceStream(ReadSpec spec, boolean past) {
+    this.spec = spec;
+    this.table = spec.snapshot().table();
+    Options options = spec.options();
+    for (Setting<?> setting : List.of(Settings.VERSION, Settings.TIMESTAMP, Settings.FRAGMENTS)) {
+      if (past || options.given(setting).isPresent()) {
+        throw table.refusal(
+            "a stream cannot be held to one version or to some fragments. Use the option"
+                + " starting_version.");
+      }
+    }
+    this.columns =
+        new VersionView.Maker(spec.columns(), options, Optional.of(spec.snapshot().schema()));
+    this.newRows = new NewRows(table, columns, options.get(Settings.SKIP_CHANGE_COMMITS));
+  }
+
+  @Override
+  public Offset initialOffset() {
+    return Position.UNSTARTED;
+  }
+
+  @Override
+  public Offset deserializeOffset(String json) {
+    return Position.parse(table, json);
+  }
+
+  @Override
+  public void prepareForTriggerAvailableNow() {
+    lastAvailable = Optional.of(Snapshot.latest(table));
+  }
+
+  /** Only tells our limits from the lack of any that {@code Trigger.Once} asks for. */
+  @Override
+  public ReadLimit getDefaultReadLimit() {
+    return spec.options()
+        .find(Settings.MAX_ROWS_PER_TRIGGER)
+        .map(ReadLimit::maxRows)
+        .or(() -> spec.options().find(Settings.MAX_VERSIONS_PER_TRIGGER).map(ReadLimit::maxFiles))
+        .orElse(ReadLimit.allAvailable());
+  }
+
+  @Override
+  public Offset latestOffset() {
+    throw new UnsupportedOperationException("Spark gives a start and a limit");
+  }
+
+  @Override
+  public Offset latestOffset(Offset start, ReadLimit limit) {
+    Snapshot latest = lastAvailable.orElseGet(() -> Snapshot.latest(table));
+    Position from = start.equals(Position.UNSTARTED) ? begin(latest) : (Position) start;
+    newRows.requireOwn(from, latest);
+    long maxRows = most(Settings.MAX_ROWS_PER_TRIGGER, limit);
+    long maxVersions = most(Settings.MAX_VERSIONS_PER_TRIGGER, limit);
+    Position reached = from;
+    long rows = 0;
+    long versions = 0;
+    for (long version = nextVersion(from);
+        version <= latest.version() && versions < maxVersions;
+        version++) {
+      Snapshot snapshot;
+      List<DataFragment> fragments;
+      try {
+        snapshot = newRows.version(version);
+        fragments = fragmentsOf(snapshot, from);
+      } catch (IllegalArgumentException e) {
+        // The versions before it are delivered, and the next batch meets it again.
+        if (reached.equals(from)) {
+          throw e;
+        }
+        return reached;
+      }
+      for (int i = version == from.version ? from.fragments : 0; i < fragments.size(); i++) {
+        if (rows > 0 && rows + fragments.get(i).liveRows() > maxRows) {
+          return reached;
+        }
+        rows += fragments.get(i).liveRows();
+        reached = from.at(snapshot, i + 1);
+      }
+      reached = from.at(snapshot, Position.ALL);
+      versions += fragments.isEmpty() ? 0 : 1;
+    }
+    return reached;
+  }
+
+  @Override
+  public InputPartition[] planInputPartitions(Offset start, Offset end) {
+    InputPartition[] tasks = planned.get(List.of(start, end));
+    if (tasks == null) {
+      tasks = plan((Position) start, (Position) end);
+      planned = Map.of(List.of(start, end), tasks);
+    }
+    return tasks;
+  }
+
+  private InputPartition[] plan(Position start, Position end) {
+    newRows.requireOwn(end, Snapshot.latest(table));
+    List<StreamTask.Piece> pieces = new ArrayList<>();
+    for (long version = start.equals(Position.UNSTARTED) ? end.first : nextVersion(start);
+        version <= end.version;
+        version++) {
+      Snapshot snapshot = newRows.version(version);
+      List<DataFragment> all = fragmentsOf(snapshot, end);
+      List<DataFragment> fragments =
+          all.subList(
+              version == start.version ? start.fragments : 0,
+              version == end.version && end.fragments != Position.ALL ? end.fragments : all.size());
+      if (!fragments.isEmpty()) {
+        VersionView view = columns.of(snapshot);
+        new SplitPlanner(view.spec())
+            .planFragments(fragments)
+            .forEach(split -> pieces.add(new StreamTask.Piece(view, split)));
+      }
+    }
+    return Packing.pack(pieces, piece -> Packing.bytes(piece.split())).stream()
+        .map(StreamTask::new)
+        .toArray(InputPartition[]::new);
+  }
+
+  private List<DataFragment> fragmentsOf(Snapshot snapshot, Position stream) {
+    if (snapshot.version() > spec.snapshot().version()) {
+      try {
+        SchemaDrift.requireReadable(snapshot, spec.columns(), spec.options());
+      } catch (IllegalArgumentException e) {
+        throw table.refusal(
+            "version %d dropped, renamed or retyped one of the stream's columns (%s). Start the query again, with the same checkpoint, to read the new ones."
+                .formatted(snapshot.version(), spec.columns().toDDL()));
+      }
+    }
+    return newRows.of(snapshot, stream);
+  }
+
+  private Position begin(Snapshot latest) {
+    Optional<String> named = spec.options().find(Settings.STARTING_VERSION).map(String::strip);
+    if (named.isEmpty()) {
+      return Position.before(latest, true);
+    }
+    return named.get().equalsIgnoreCase("latest")
+            || named.get().equals(Long.toString(latest.version() + 1))
+        ? Position.after(latest)
+        : Position.before(History.resolve(latest, named.get()), false);
+  }
+
+  private long most(Setting<Integer> setting, ReadLimit limit) {
+    return limit instanceof ReadAllAvailable
+        ? Long.MAX_VALUE
+        : spec.options().find(setting).map(Integer::longValue).orElse(Long.MAX_VALUE);
+  }
+
+  private static long nextVersion(Position position) {
+    return position.fragments == Position.ALL ? position.version + 1 : position.version;
+  }
+
+  @Override
+  public PartitionReaderFactory createReaderFactory() {
+    return new StreamTask.Readers();
+  }
+
+  @Override
+  public void commit(Offset end) {}
+
+  @Override
+  public void stop() {}
+
+  @Override
+  public String toString() {
+    return "Lance stream from " + table;
+  }
+}

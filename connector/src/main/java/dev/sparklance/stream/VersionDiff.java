@@ -1,0 +1,64 @@
+package dev.sparklance.stream;
+
+import dev.sparklance.commit.CommitNote;
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.History;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.schema.TableSchema;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What one version did to the rows, as far as the fragments show it.
+ *
+ * @param operation what made the version
+ * @param altered fragments that both versions have, with other deletions or other values
+ */
+record VersionDiff(
+    String operation, List<DataFragment> added, List<DataFragment> removed, List<Altered> altered) {
+  record Altered(DataFragment before, DataFragment after, boolean rewritten) {}
+
+  /** {@code columns} are those whose values count. The first version has nothing before it. */
+  static VersionDiff of(Optional<Snapshot> before, Snapshot after, VersionView.Maker columns) {
+    Optional<History.Origin> origin = History.origin(after.table(), after.version());
+    String operation = origin.map(CommitNote::operation).orElse("change");
+    if (before.isEmpty()) {
+      return new VersionDiff(operation, after.fragments(), List.of(), List.of());
+    }
+    if (operation.equals("compact")
+        || origin.filter(made -> made.operation().equals("Rewrite")).isPresent()) {
+      return new VersionDiff(operation, List.of(), List.of(), List.of());
+    }
+    TableSchema was = before.get().schema();
+    TableSchema is = after.schema();
+    boolean sameSchema = was.storesLike(is);
+    Map<Integer, DataFragment> unmatched = before.get().fragmentsById();
+    List<DataFragment> added = new ArrayList<>();
+    List<Altered> altered = new ArrayList<>();
+    for (DataFragment fragment : after.fragments()) {
+      DataFragment old = unmatched.get(fragment.id());
+      // Ids start again after a REPLACE.
+      if (old == null || Collections.disjoint(old.files(), fragment.files())) {
+        added.add(fragment);
+        continue;
+      }
+      unmatched.remove(fragment.id());
+      boolean rewritten =
+          !(sameSchema && old.files().equals(fragment.files()))
+              && !new HashSet<>(columns.sources(was, old))
+                  .equals(new HashSet<>(columns.sources(is, fragment)));
+      if (rewritten || !old.hasSameDeletions(fragment)) {
+        altered.add(new Altered(old, fragment, rewritten));
+      }
+    }
+    return new VersionDiff(operation, added, List.copyOf(unmatched.values()), altered);
+  }
+
+  boolean onlyAdds() {
+    return removed.isEmpty() && altered.isEmpty();
+  }
+}
