@@ -101,6 +101,7 @@ public final class TableLookup {
     return plan instanceof Project project
         && project.child() instanceof DataSourceV2Relation relation
         && Arrays.equals(plan.schema().fieldNames(), relation.schema().fieldNames())
-        && CharVarcharUtils.hasCharVarchar(CharVarcharUtils.getRawSchema(relation.schema()));
+        && relation.table() instanceof LanceTable table
+        && CharVarcharUtils.hasCharVarchar(table.schema());
   }
 }
