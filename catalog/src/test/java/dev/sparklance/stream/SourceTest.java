@@ -135,9 +135,9 @@ class SourceTest extends StreamTest {
   }
 
   @Test
-  void metadataProbe() throws Exception {
-    assertThat(batches(stream("s").select("id", "_fragid")))
-        .containsExactly(List.of("1|0", "2|1", "3|2"));
+  void refusesMetadataColumns() {
+    assertFails(() -> batches(stream("s").select("id", "_fragid")))
+        .contains("cannot read metadata columns");
   }
 
   @Test

@@ -13,6 +13,7 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectHintResolutionRule(session -> new MissingColumns());
     extensions.injectHintResolutionRule(session -> new BlobUriCasts());
     extensions.injectPostHocResolutionRule(session -> new DescribeLanceTypes());
+    extensions.injectResolutionRule(session -> new StreamedColumns());
     extensions.injectCheckRule(session -> MissingColumns::check);
     extensions.injectPostHocResolutionRule(session -> new CarryUnassignedColumns());
     extensions.injectPreCBORule(PruneMergeTarget::new);
