@@ -72,6 +72,12 @@ final class Workloads {
               .beforeEachRound(EMBEDDINGS.cacheChanges()),
           change("update 100 rows by key", LINEITEM, timesIcebergAndDelta(3), UPDATE),
           change("delete 100 rows by key", LINEITEM, timesIcebergAndDelta(3), DELETE),
+          change(
+                  "100 small streaming commits",
+                  LINEITEM,
+                  timesIcebergAndDelta(2),
+                  SmallCommits.STREAM)
+              .after(SmallCommits.WRITE_INPUT),
           change("scan after 20 upserts", LINEITEM, timesIcebergAndDelta(1.3), SCAN)
               .after(ITEMS.cacheChanges().then(ITEMS.merge()).times(20)));
 
