@@ -4,8 +4,10 @@ import dev.sparklance.alter.MergeSchemaWriteBuilder;
 import dev.sparklance.commit.ChangeRows;
 import dev.sparklance.commit.Committer;
 import dev.sparklance.engine.ConflictException;
+import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
+import dev.sparklance.index.IndexedTable;
 import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
@@ -14,12 +16,12 @@ import dev.sparklance.option.StorageOptions;
 import dev.sparklance.read.LanceScanBuilder;
 import dev.sparklance.read.MetadataColumns;
 import dev.sparklance.read.QueryState;
-import dev.sparklance.read.TableSource;
 import dev.sparklance.read.TableState;
 import dev.sparklance.rowlevel.RowChange;
 import dev.sparklance.schema.Declarations;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.search.SearchReads;
 import dev.sparklance.stream.LanceStream;
 import dev.sparklance.write.NewTableWriteBuilder;
 import dev.sparklance.write.TableRequest;
@@ -32,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.connector.catalog.SupportsMetadataColumns;
@@ -61,7 +64,7 @@ public final class LanceTable
         SupportsMetadataColumns,
         TruncatableTable,
         SupportsRowLevelOperations,
-        TableSource {
+        IndexedTable {
   private final Snapshot loaded;
   private final boolean past;
   private final Map<String, String> loadOptions;
@@ -143,7 +146,9 @@ public final class LanceTable
 
   @Override
   public MetadataColumn[] metadataColumns() {
-    return MetadataColumns.of(stored);
+    return Stream.concat(
+            Arrays.stream(MetadataColumns.of(stored)), SearchReads.metadataColumns(stored).stream())
+        .toArray(MetadataColumn[]::new);
   }
 
   @Override
@@ -180,7 +185,9 @@ public final class LanceTable
               "the option metadata_table is for paths. Read a table such as %s.history."
                   .formatted(name()));
     }
-    return new LanceScanBuilder(state).streamedBy(spec -> new LanceStream(spec, past));
+    return SearchReads.scan(state)
+        .orElseGet(
+            () -> new LanceScanBuilder(state).streamedBy(spec -> new LanceStream(spec, past)));
   }
 
   @Override
@@ -230,7 +237,17 @@ public final class LanceTable
     // Limits and counts are worked out for the whole table.
     Options options =
         given.given(Settings.FRAGMENTS).isPresent() ? given.with(Settings.PUSHDOWN, false) : given;
-    TableRef table = loaded.table().withStorage(StorageOptions.of(callOptions));
+    TableRef named = loaded.table().withStorage(StorageOptions.of(callOptions));
+    TableRef table =
+        options
+            .given(Settings.BRANCH)
+            .map(name -> new Refs(Snapshot.latest(named)).branch(name))
+            .orElse(named);
+    if (past && !table.equals(named) && options(Map.of()).given(Settings.VERSION).isEmpty()) {
+      throw named.refusal(
+          "a past version cannot be read with the option branch. Name the branch, as in %s."
+              .formatted(table));
+    }
     QueryState query = QueryState.current();
     Snapshot snapshot = past ? loaded : query.latest(table);
     if (!past) {

@@ -2,6 +2,7 @@ package dev.sparklance.catalog;
 
 import dev.sparklance.LanceDataSource;
 import dev.sparklance.catalog.function.ChangesFunction;
+import dev.sparklance.catalog.function.SearchFunctions;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
@@ -12,8 +13,8 @@ import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
 
 /**
- * Registers the catalog {@code lance}. Spark finds this class by itself, so users configure
- * nothing.
+ * Registers the catalog {@code lance} and the table functions. Spark finds this class by itself, so
+ * users configure nothing.
  */
 public final class LanceExtensions implements SparkSessionExtensionsProvider {
   @Override
@@ -25,6 +26,7 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
     }
     ChangesFunction.register(extensions);
     extensions.injectHintResolutionRule(MissingPaths::new);
+    SearchFunctions.register(extensions);
     return BoxedUnit.UNIT;
   }
 }

@@ -13,6 +13,7 @@ import static dev.sparklance.option.ValueType.TEXT;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Every setting, declared once. docs/options.md is generated from this list. */
@@ -21,6 +22,9 @@ public final class Settings {
 
   public static final Setting<String> VERSION =
       declare("version|versionAsOf|tag", CALL, TEXT, null, "Reads this version number or tag.");
+
+  public static final Setting<String> BRANCH =
+      declare("branch", CALL, TEXT, null, "Reads or writes this branch.");
 
   public static final Setting<String> TIMESTAMP =
       declare(
@@ -90,6 +94,14 @@ public final class Settings {
           BYTES,
           1L << 30,
           "A data file ends once its values, before encoding, reach this size.");
+
+  public static final Setting<Integer> COMPACT_DELETED_PERCENT =
+      declare(
+          "compact_deleted_percent",
+          TABLE,
+          ValueType.between(0, 100),
+          10,
+          "A compaction rewrites a fragment that has this share of its rows deleted.");
 
   public static final Setting<Integer> WRITE_PARALLELISM =
       declare(
@@ -250,7 +262,7 @@ public final class Settings {
   private Settings() {}
 
   public static List<Setting<?>> all() {
-    return List.copyOf(ALL);
+    return Stream.concat(ALL.stream(), SearchSettings.ALL.stream()).toList();
   }
 
   private static <T> Setting<T> declare(
