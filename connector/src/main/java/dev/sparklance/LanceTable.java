@@ -22,6 +22,7 @@ import dev.sparklance.schema.Declarations;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.search.SearchReads;
+import dev.sparklance.stream.LanceStream;
 import dev.sparklance.write.NewTableWriteBuilder;
 import dev.sparklance.write.TableRequest;
 import dev.sparklance.write.TableWriteBuilder;
@@ -145,7 +146,9 @@ public final class LanceTable
 
   @Override
   public MetadataColumn[] metadataColumns() {
-    return Stream.concat(Arrays.stream(MetadataColumns.of(stored)), SearchReads.metadataColumns(stored).stream()).toArray(MetadataColumn[]::new);
+    return Stream.concat(
+            Arrays.stream(MetadataColumns.of(stored)), SearchReads.metadataColumns(stored).stream())
+        .toArray(MetadataColumn[]::new);
   }
 
   @Override
@@ -154,6 +157,8 @@ public final class LanceTable
         EnumSet.of(
             TableCapability.BATCH_READ,
             TableCapability.BATCH_WRITE,
+            TableCapability.MICRO_BATCH_READ,
+            TableCapability.STREAMING_WRITE,
             TableCapability.TRUNCATE,
             TableCapability.OVERWRITE_BY_FILTER,
             TableCapability.OVERWRITE_DYNAMIC);
@@ -180,7 +185,9 @@ public final class LanceTable
               "the option metadata_table is for paths. Read a table such as %s.history."
                   .formatted(name()));
     }
-    return SearchReads.scan(state).orElseGet(() -> new LanceScanBuilder(state));
+    return SearchReads.scan(state)
+        .orElseGet(
+            () -> new LanceScanBuilder(state).streamedBy(spec -> new LanceStream(spec, past)));
   }
 
   @Override

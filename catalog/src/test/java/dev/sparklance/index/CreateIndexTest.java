@@ -56,7 +56,7 @@ class CreateIndexTest extends SearchFixture {
     assertThat(indexes())
         .containsExactly("by_id|btree|[id]|200", "by_n|bitmap|[n]|200", "words|fts|[body]|200");
     assertThat(refresh())
-        .containsExactly("by_id|extended|200", "by_n|rebuilt|490", "words|extended|200");
+        .containsExactly("by_id|extended|200", "by_n|rebuilt|490", "words|rebuilt|490");
     assertThat(ids("id IN (5, 120, 155, 170, 400)"))
         .containsExactly("120", "155", "170", "170", "400");
     assertThat(matching("w5 w120 w170", "")).containsExactly("120", "170", "170");

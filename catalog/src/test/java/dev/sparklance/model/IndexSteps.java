@@ -67,7 +67,12 @@ final class IndexSteps {
                         .formatted(random.nextBoolean()))
                 .as(Encoders.INT())
                 .collectAsList())
-        .as(() -> "after " + spark.sql("SELECT operation FROM cat.t.history ORDER BY version DESC LIMIT 12").collectAsList())
+        .as(
+            () ->
+                "after "
+                    + spark
+                        .sql("SELECT operation FROM cat.t.history ORDER BY version DESC LIMIT 12")
+                        .collectAsList())
         .containsExactlyInAnyOrderElementsOf(
             lines.stream()
                 .filter(line -> line.tag().equals("red"))

@@ -126,20 +126,29 @@ public final class IndexKeeper {
     } else if (operation instanceof Delete delete) {
       delete.deletedFragmentIds().forEach(id -> left.remove(id.intValue()));
     } else if (operation instanceof Rewrite rewrite) {
-      rewrite.groups().forEach(group -> group.oldFragments().forEach(old -> left.remove(old.getId())));
+      rewrite
+          .groups()
+          .forEach(group -> group.oldFragments().forEach(old -> left.remove(old.getId())));
     }
     return left.isEmpty() && (index.isVector() || !outdated.isEmpty());
   }
 
   /**
    * The segments that hold values which are rewritten in place. Lance only uncovers their
-   * fragments, and a search would go on finding the old vectors and words. When rows move with their stable ids, it would
-   * record the new fragments before they have ids, and a search would find purged rows.
+   * fragments, and a search would go on finding the old vectors and words. When rows move with
+   * their stable ids, it would record the new fragments before they have ids, and a search would
+   * find purged rows.
    */
   private static List<IndexSegment> outdated(IndexEntry index, Operation operation) {
     if (operation instanceof Rewrite rewrite && index.snapshot().hasStableRowIds()) {
-      Set<Integer> moved = rewrite.groups().stream().flatMap(group -> group.oldFragments().stream()).map(FragmentMetadata::getId).collect(Collectors.toSet());
-      return index.segments().stream().filter(segment -> !Collections.disjoint(segment.fragmentIds(), moved)).toList();
+      Set<Integer> moved =
+          rewrite.groups().stream()
+              .flatMap(group -> group.oldFragments().stream())
+              .map(FragmentMetadata::getId)
+              .collect(Collectors.toSet());
+      return index.segments().stream()
+          .filter(segment -> !Collections.disjoint(segment.fragmentIds(), moved))
+          .toList();
     }
     if (!(operation instanceof Update update)
         || update.fieldsModified() == null

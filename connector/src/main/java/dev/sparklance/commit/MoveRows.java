@@ -31,8 +31,6 @@ public final class MoveRows extends Change {
     return proposed;
   }
 
-  
-
   @Override
   boolean isEmpty() {
     return groups.isEmpty();
@@ -50,7 +48,6 @@ public final class MoveRows extends Change {
                 group ->
                     group.before().stream()
                         .allMatch(fragment -> isUnchanged(fragment, current.get(fragment.id()))))
-            
             .toList();
     if (proposed.isEmpty()) {
       throw conflict("concurrent changes of all the rows that it moved");

@@ -1,8 +1,10 @@
 package dev.sparklance.maintenance;
 
+import dev.sparklance.commit.StreamLedger;
 import dev.sparklance.engine.History;
 import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.option.Options;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -45,7 +47,8 @@ public final class Cleanup {
         versions.get(Math.max(0, Math.min(older - 1, versions.size() - retainLast.orElse(1))));
   }
 
-  public History.Removed run() {
+  public History.Removed run(Options options) {
+    StreamLedger.preserve(latest, firstKept, options);
     return History.removeBefore(latest, firstKept);
   }
 

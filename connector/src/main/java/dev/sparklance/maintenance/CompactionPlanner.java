@@ -28,7 +28,11 @@ public final class CompactionPlanner {
 
   /** Groups that each fill at most one file. */
   public List<List<DataFragment>> groups() {
-    return pack(snapshot.fragments().stream().filter(fragment -> isSmall(fragment) || holdsWaste(fragment)).toList()).stream()
+    return pack(
+            snapshot.fragments().stream()
+                .filter(fragment -> isSmall(fragment) || holdsWaste(fragment))
+                .toList())
+        .stream()
         .filter(group -> group.size() > 1 || holdsWaste(group.get(0)))
         .toList();
   }

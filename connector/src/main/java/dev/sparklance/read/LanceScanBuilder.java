@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -28,6 +29,7 @@ import org.apache.spark.sql.connector.read.SupportsPushDownOffset;
 import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
 import org.apache.spark.sql.connector.read.SupportsPushDownTopN;
 import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
+import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.types.StructType;
 
 /** Takes from Spark the parts of a query that Lance can do. */
@@ -54,6 +56,7 @@ public final class LanceScanBuilder
   private long limit = ReadSpec.NO_LIMIT;
   private long offset;
   private boolean counting;
+  private Optional<Function<ReadSpec, MicroBatchStream>> streams = Optional.empty();
 
   public LanceScanBuilder(TableState table) {
     this.table = table;
@@ -157,7 +160,14 @@ public final class LanceScanBuilder
     ReadSpec spec =
         new ReadSpec(snapshot, columns, null, order, limitPerSplit, table.options()).where(filters);
     return new LanceScan(
-        spec, new LanceScan.Pushed(pushed.toString(), offset, limit, counting), pushed);
+            spec, new LanceScan.Pushed(pushed.toString(), offset, limit, counting), pushed)
+        .streamedBy(streams);
+  }
+
+  /** Lets the scan serve as a stream's source. */
+  public LanceScanBuilder streamedBy(Function<ReadSpec, MicroBatchStream> source) {
+    streams = Optional.of(source);
+    return this;
   }
 
   /** Refuses the hidden columns that only a search can fill. */

@@ -51,7 +51,10 @@ public enum SearchKind {
             ? Optional.of(text ? HYBRID : VECTOR)
             : Optional.of(TEXT).filter(unused -> text);
     if (kind.isPresent() && options.given(Settings.FRAGMENTS).isPresent()) {
-      throw table.snapshot().table().refusal("a search cannot take the option 'fragments'. Leave it out.");
+      throw table
+          .snapshot()
+          .table()
+          .refusal("a search cannot take the option 'fragments'. Leave it out.");
     }
     for (Setting<?> setting : ALL) {
       if (options.given(setting).isPresent()

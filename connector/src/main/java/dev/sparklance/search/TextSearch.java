@@ -78,7 +78,10 @@ record TextSearch(
     IndexDefinition index =
         entry.map(IndexEntry::definition).orElse(IndexRequest.plainText(column.getName()));
     // Searching chosen fragments, lance-core misses the rows in all segments but one.
-    if (entry.filter(SearchedColumn::isUsable).filter(found -> found.segments().size() == 1).isEmpty()) {
+    if (entry
+        .filter(SearchedColumn::isUsable)
+        .filter(found -> found.segments().size() == 1)
+        .isEmpty()) {
       return new TextSearch(
           texts, index, filter, List.of(), List.of(), new SplitPlanner(texts).planAll());
     }

@@ -2,6 +2,7 @@ package dev.sparklance.catalog.procedure;
 
 import dev.sparklance.engine.History;
 import dev.sparklance.maintenance.Cleanup;
+import dev.sparklance.read.TableState;
 import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
@@ -19,13 +20,14 @@ final class CleanupProcedure extends TableProcedure {
 
   @Override
   List<Row> run(Arguments arguments) {
+    TableState table = arguments.writableTable();
     Cleanup cleanup =
         new Cleanup(
-            arguments.writableTable().snapshot(),
+            table.snapshot(),
             arguments.instant("older_than"),
             arguments.optional("retain_last", Integer.class));
     boolean dryRun = arguments.optional("dry_run", Boolean.class).orElse(false);
-    History.Removed removed = dryRun ? cleanup.dryRun() : cleanup.run();
+    History.Removed removed = dryRun ? cleanup.dryRun() : cleanup.run(table.options());
     return List.of(
         RowFactory.create(removed.versions(), removed.dataFiles(), removed.bytes(), dryRun));
   }

@@ -42,7 +42,8 @@ final class CompactProcedure extends TableProcedure {
     TableState table = arguments.table().writableState(sizing);
     Compaction.Outcome outcome = Compaction.run(table.snapshot(), table.options());
     if (outcome.fragmentsRemoved() > 0) {
-      IndexRefresh.run(table.at(Snapshot.latest(table.snapshot().table())), Optional.empty(), false);
+      IndexRefresh.run(
+          table.at(Snapshot.latest(table.snapshot().table())), Optional.empty(), false);
     }
     return List.of(
         RowFactory.create(

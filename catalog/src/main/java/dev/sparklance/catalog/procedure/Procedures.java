@@ -28,7 +28,9 @@ public final class Procedures {
   private Procedures() {}
 
   private static Stream<TableProcedure> all() {
-    return Stream.concat(Stream.of(OF_COLUMNS, RefProcedure.ALL, OF_UPKEEP).flatMap(List::stream), IndexProcedures.all());
+    return Stream.concat(
+        Stream.of(OF_COLUMNS, RefProcedure.ALL, OF_UPKEEP).flatMap(List::stream),
+        IndexProcedures.all());
   }
 
   public static UnboundProcedure load(CatalogPlugin catalog, Identifier identifier) {

@@ -75,8 +75,6 @@ abstract class TableProcedure {
       return description;
     }
 
-    
-
     @Override
     public ProcedureParameter[] parameters() {
       return Arrays.stream(parameters.fields())

@@ -3,7 +3,6 @@ package dev.sparklance.read.vector;
 import dev.sparklance.engine.Blob;
 import dev.sparklance.engine.BlobBatch;
 import dev.sparklance.schema.SparkTypes;
-import java.net.URI;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
