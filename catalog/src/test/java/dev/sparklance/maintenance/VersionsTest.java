@@ -87,6 +87,17 @@ class VersionsTest extends LanceTest {
   }
 
   @Test
+  void theHistoryOfABranchOrACloneStartsWithItsCloning() {
+    sql("CALL cat.system.create_branch('t', 'dev')", "CALL cat.system.clone('t', 'c')");
+    for (String table : List.of("cat.t.branch_dev", "cat.c")) {
+      sql("DELETE FROM " + table + " WHERE id = 1");
+      assertThat(ordered("SELECT operation FROM " + table + ".history"))
+          .startsWith("clone")
+          .endsWith("delete");
+    }
+  }
+
+  @Test
   void aRestoreBringsBackRowsAndColumnsAsANewVersion() {
     sql("ALTER TABLE cat.t DROP COLUMN b");
     assertThat(rows("CALL cat.system.restore('t', 2)")).containsExactly("5|true|0");

@@ -59,7 +59,12 @@ class TypesTest extends LanceTest {
         "INSERT INTO cat.t SELECT * FROM cat.t",
         "INSERT OVERWRITE cat.t SELECT * FROM cat.t WHERE _fragid = (SELECT max(_fragid) FROM"
             + " cat.t)");
-    assertThat(version("t")).isEqualTo(snapshot(NodeTables.path(name)).version() + 4);
+    assertThat(
+            ordered(
+                "SELECT operation FROM cat.t.history WHERE operation <> 'keep_indexes' AND version"
+                    + " > "
+                    + snapshot(NodeTables.path(name)).version()))
+        .containsExactly("update", "merge", "insert", "overwrite");
     assertThat(OtherClient.schema(pathOf("t"))).isEqualTo(schema);
     NodeTables.assertRows(
         spark.table("cat.t"),

@@ -89,7 +89,7 @@ final class Datasets {
   }
 
   /** Opens a version for one call, past the cache. */
-  static <T> Optional<T> glance(
+  private static <T> Optional<T> glance(
       TableRef table, OptionalLong version, Snapshot.DatasetCall<T> call) {
     return open(table, version, new ReadOptions.Builder().setSession(LOOKOUT))
         .map(

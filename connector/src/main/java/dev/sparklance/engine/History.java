@@ -6,7 +6,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import org.lance.Dataset;
 import org.lance.cleanup.CleanupPolicy;
 import org.lance.cleanup.RemovalStats;
@@ -41,31 +40,11 @@ public final class History {
 
   /** What made a version, or nothing if that, or the version, is no longer on record. */
   public static Optional<Origin> origin(TableRef table, long version) {
-    return Datasets.glance(table, OptionalLong.of(version), History::origin)
-        .flatMap(origin -> origin);
-  }
-
-  private static Optional<Origin> origin(Dataset dataset) {
-    if (!StoredSchema.isSafe(dataset)) {
-      return Optional.empty();
-    }
-    try {
-      return dataset
-          .readTransaction()
-          .map(
-              transaction ->
-                  new Origin(
-                      transaction.uuid(),
-                      transaction.operation().name(),
-                      transaction.transactionProperties().orElse(Map.of())));
-    } catch (RuntimeException e) {
-      // lance-core cannot hand over a compaction that remapped an index.
-      if (String.valueOf(e.getMessage())
-          .contains("java method: (Ljava/util/UUID;Ljava/util/UUID;")) {
-        return Optional.of(new Origin("", "Rewrite", Map.of()));
-      }
-      throw e;
-    }
+    return Snapshot.find(table, version)
+        .flatMap(
+            stored ->
+                stored.attempt(
+                    "read the history of", () -> StoredTransaction.read(table, version)));
   }
 
   /** The version that a number or a tag names. */

@@ -54,11 +54,6 @@ final class StoredSchema {
         new StoredSchema(outline).complete(schema.getFields()), schema.getCustomMetadata());
   }
 
-  /** Whether lance-core survives converting this version's schema, or its transaction's. */
-  static boolean isSafe(Dataset dataset) {
-    return !OFFSET_ZONE.matcher(outline(dataset)).find();
-  }
-
   private static String outline(Dataset dataset) {
     try {
       VectorTrainer.trainIvfCentroids(

@@ -2,16 +2,12 @@ package dev.sparklance.integration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.integration.harness.ChildProcess;
-import dev.sparklance.integration.harness.Project;
+import dev.sparklance.integration.harness.NodeClient;
 import dev.sparklance.integration.harness.SparkDriver;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,31 +29,7 @@ class SearchIT {
               "spark.cores.max",
               2));
 
-  private static Path node;
-
   @TempDir Path directory;
-
-  @BeforeAll
-  static void installTheNodeClient() throws Exception {
-    node = Files.createDirectories(Project.file("integration-tests/target").resolve("node"));
-    ChildProcess.start(
-            "npm",
-            new ProcessBuilder(
-                "npm",
-                "install",
-                "--prefix",
-                node.toString(),
-                "--no-audit",
-                "--no-fund",
-                "--ignore-scripts",
-                "@lancedb/lancedb@0.40.0",
-                "apache-arrow@18"))
-        .awaitSuccess();
-    Files.copy(
-        Project.file("integration-tests/src/test/node/search.mjs"),
-        node.resolve("search.mjs"),
-        StandardCopyOption.REPLACE_EXISTING);
-  }
 
   @ParameterizedTest
   @ValueSource(strings = {"ivf_flat", "ivf_pq", "ivf_sq", "ivf_hnsw_sq"})
@@ -90,12 +62,7 @@ class SearchIT {
             ",",
             spark.sql("SELECT id FROM vector_search('%s', '%s', 3, exact => true)", path, query));
 
-    String answers =
-        ChildProcess.start(
-                "node",
-                new ProcessBuilder(
-                    "node", node.resolve("search.mjs").toString(), directory.toString(), query))
-            .awaitSuccess();
+    List<String> answers = NodeClient.run("search.mjs", directory.toString(), query);
 
     List<String> found =
         List.of(
@@ -105,7 +72,7 @@ class SearchIT {
             "kind 800 by index",
             "words 7,2100",
             "phrase 2100");
-    assertThat(answers.lines())
+    assertThat(answers)
         .containsExactlyElementsOf(Stream.concat(found.stream(), found.stream()).toList());
   }
 

@@ -1,0 +1,27 @@
+-- The procedures and table functions, so that they run on every supported Spark.
+
+
+-- case: backfill_index_compact_and_search
+CREATE TABLE ${t} USING ${format} AS SELECT id, 'w' || id AS text FROM range(0, 300, 1, 3);
+CALL lance.system.add_columns('${t}', map('v', 'array(float(id), 1F)'), types => map('v', 'vector(2)'));
+CREATE INDEX near ON ${t} USING ivf_flat (v);
+CREATE INDEX words ON ${t} USING fts (text);
+DELETE FROM ${t} WHERE id < 10;
+CALL lance.system.compact('${t}');
+CALL lance.system.cleanup('${t}', retain_last => 1);
+SELECT id FROM vector_search('${t}', array(0F, 1F), 2);
+--> 10
+--> 11
+SELECT id FROM text_search('${t}', 'w1 w20', 5);
+--> 20
+
+
+-- case: branch_and_restore
+CREATE TABLE ${t} USING ${format} AS SELECT 1 AS id;
+CALL lance.system.create_branch('${t}', 'dev');
+UPDATE ${t}.branch_dev SET id = 2;
+DELETE FROM ${t};
+CALL lance.system.restore('${t}', 1);
+SELECT id FROM ${t} UNION ALL SELECT id FROM ${t}.branch_dev ORDER BY id;
+--> 1
+--> 2

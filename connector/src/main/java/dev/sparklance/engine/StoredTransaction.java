@@ -1,0 +1,117 @@
+package dev.sparklance.engine;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.NoSuchFileException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.sparkproject.spark_core.protobuf.ByteString;
+import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
+
+/**
+ * Reads the record of a commit from its protobuf. lance-core's readTransaction aborts the JVM on
+ * the first version of a clone or a branch, and fails on a compaction that remapped an index.
+ */
+final class StoredTransaction {
+  private static final int FOOTER_BYTES = 16;
+
+  private static final int MANIFEST_TRANSACTION_FILE = 12;
+  private static final int MANIFEST_TRANSACTION_OFFSET = 21;
+  private static final int UUID = 2;
+  private static final int PROPERTIES = 4;
+  private static final int FIRST_OPERATION = 100;
+
+  /** In the order of their field numbers. */
+  private static final List<String> OPERATIONS =
+      List.of(
+          "Append",
+          "Delete",
+          "Overwrite",
+          "CreateIndex",
+          "Rewrite",
+          "Merge",
+          "Restore",
+          "ReserveFragments",
+          "Update",
+          "Project",
+          "UpdateConfig",
+          "DataReplacement",
+          "UpdateMemWalState",
+          "Clone",
+          "UpdateBases");
+
+  private StoredTransaction() {}
+
+  /** Nothing if the version's writer kept no record. */
+  static Optional<History.Origin> read(TableRef table, long version) throws IOException {
+    try (Blob file = openManifest(table, version)) {
+      UnknownFieldSet manifest =
+          message(file, littleEndian(file, file.size() - FOOTER_BYTES, Long.BYTES).getLong());
+      if (manifest.hasField(MANIFEST_TRANSACTION_OFFSET)) {
+        return Optional.of(
+            origin(
+                message(
+                    file, manifest.getField(MANIFEST_TRANSACTION_OFFSET).getVarintList().get(0))));
+      }
+      String name = text(manifest, MANIFEST_TRANSACTION_FILE);
+      if (name.isEmpty()) {
+        return Optional.empty();
+      }
+      try (Blob transaction = open(table, "_transactions/" + name)) {
+        return Optional.of(
+            origin(UnknownFieldSet.parseFrom(transaction.read(0, (int) transaction.size()))));
+      } catch (NoSuchFileException removed) {
+        return Optional.empty();
+      }
+    }
+  }
+
+  /** Newer tables count their manifests down, so that a listing starts with the latest. */
+  private static Blob openManifest(TableRef table, long version) throws IOException {
+    try {
+      return open(table, "_versions/" + Long.toUnsignedString(~version) + ".manifest");
+    } catch (IOException olderNaming) {
+      return open(table, "_versions/" + version + ".manifest");
+    }
+  }
+
+  private static Blob open(TableRef table, String file) throws IOException {
+    return ExternalBlobs.open(table.location().child(file), table.storage());
+  }
+
+  private static History.Origin origin(UnknownFieldSet transaction) throws IOException {
+    Map<String, String> properties = new HashMap<>();
+    for (ByteString bytes : transaction.getField(PROPERTIES).getLengthDelimitedList()) {
+      UnknownFieldSet entry = UnknownFieldSet.parseFrom(bytes);
+      properties.put(text(entry, 1), text(entry, 2));
+    }
+    String operation =
+        IntStream.range(0, OPERATIONS.size())
+            .filter(i -> transaction.hasField(FIRST_OPERATION + i))
+            .mapToObj(OPERATIONS::get)
+            .findFirst()
+            .orElse("Unknown");
+    return new History.Origin(text(transaction, UUID), operation, properties);
+  }
+
+  private static UnknownFieldSet message(Blob file, long position) throws IOException {
+    return UnknownFieldSet.parseFrom(
+        file.read(position + Integer.BYTES, littleEndian(file, position, Integer.BYTES).getInt()));
+  }
+
+  private static ByteBuffer littleEndian(Blob file, long position, int length) throws IOException {
+    return ByteBuffer.wrap(file.read(position, length)).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  private static String text(UnknownFieldSet message, int field) {
+    return message.getField(field).getLengthDelimitedList().stream()
+        .findFirst()
+        .orElse(ByteString.EMPTY)
+        .toStringUtf8();
+  }
+}

@@ -1,0 +1,50 @@
+package dev.sparklance.integration;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sparklance.integration.harness.NodeClient;
+import dev.sparklance.integration.harness.SparkDriver;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The Node client reads a table that Spark wrote, altered, backfilled and compacted. */
+class NodeIT {
+  @RegisterExtension static final SparkDriver spark = SparkDriver.local(2);
+
+  @TempDir Path directory;
+
+  @Test
+  void readsAnEvolvedTable() throws Exception {
+    String path = directory.resolve("items.lance").toString();
+    for (String statement :
+        List.of(
+            "CREATE TABLE lance.`%s` (id INT, gone INT, json STRING, source STRUCT<site: STRING>,"
+                + " image BINARY) USING lance TBLPROPERTIES ('json.lance.type' = 'json',"
+                + " 'image.lance.type' = 'blob')",
+            "INSERT INTO lance.`%s` VALUES (1, 0, '{\"a\":1}', struct('x'), binary('one')), (2, 0,"
+                + " NULL, NULL, NULL), (3, 0, '[]', struct('z'), X''), (4, 0, NULL, NULL, NULL)",
+            "DELETE FROM lance.`%s` WHERE id = 4",
+            "ALTER TABLE lance.`%s` ADD COLUMNS (lang STRING DEFAULT 'en' AFTER id, source.rank"
+                + " INT)",
+            "ALTER TABLE lance.`%s` DROP COLUMN gone",
+            "ALTER TABLE lance.`%s` RENAME COLUMN json TO doc",
+            "ALTER TABLE lance.`%s` ALTER COLUMN id TYPE BIGINT",
+            "CALL lance.system.add_columns('%s', map('v', 'array(float(id), 0F)'), map('v',"
+                + " 'vector(2)'))")) {
+      spark.sql(statement, path);
+    }
+    List<String> expected =
+        List.of(
+            "id,lang,doc,source,image,v",
+            "[1,\"en\",\"{\\\"a\\\":1}\",{\"site\":\"x\",\"rank\":null},[1,0],\"one\"]",
+            "[2,\"en\",null,null,[2,0],null]",
+            "[3,\"en\",\"[]\",{\"site\":\"z\",\"rank\":null},[3,0],\"\"]");
+    assertThat(NodeClient.run("read.mjs", directory.toString())).isEqualTo(expected);
+
+    spark.sql("CALL lance.system.compact('%s')", path);
+    assertThat(NodeClient.run("read.mjs", directory.toString())).isEqualTo(expected);
+  }
+}
