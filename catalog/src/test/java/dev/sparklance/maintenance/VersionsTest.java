@@ -129,6 +129,10 @@ class VersionsTest extends LanceTest {
     assertThat(rows(ROWS + "cat.c")).containsExactly("2|2", "3|3");
     assertThat(rows(load(path("my copy")).select("id"))).containsExactly("1", "2");
     assertFails("CALL cat.system.clone('t', 'c')").contains("ALREADY_EXISTS");
+    sql(
+        rows("SHOW CREATE TABLE cat.c").get(0).replaceFirst("cat\\S+", "cat.alike"),
+        "DROP TABLE cat.alike");
+    assertThat(rows("SELECT name FROM cat.t.tags")).hasSize(2);
     assertFails("DROP TABLE cat.t").contains("clones read its files");
     sql(
         "DROP TABLE cat.c",

@@ -64,7 +64,7 @@ class TypesTest extends LanceTest {
                 "SELECT operation FROM cat.t.history WHERE operation <> 'keep_indexes' AND version"
                     + " > "
                     + snapshot(NodeTables.path(name)).version()))
-        .containsExactly("update", "merge", "insert", "overwrite");
+        .containsExactly("update", "merge", "append", "overwrite");
     assertThat(OtherClient.schema(pathOf("t"))).isEqualTo(schema);
     NodeTables.assertRows(
         spark.table("cat.t"),

@@ -1,5 +1,7 @@
 package dev.sparklance.maintenance;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sparklance.commit.ChangeProperties;
 import dev.sparklance.commit.Committer;
 import dev.sparklance.engine.Location;
@@ -17,7 +19,6 @@ import java.util.UUID;
 public final class Clones {
   private static final String TAG_PREFIX = "clone-";
   private static final String SOURCE = "clone.source";
-  private static final String TAG = "clone.tag";
 
   private Clones() {}
 
@@ -31,7 +32,7 @@ public final class Clones {
               .formatted(target.location()));
     }
     TableDirectory.requireVacant(target);
-    String tag = TAG_PREFIX + UUID.randomUUID();
+    String tag = tagOf(target);
     Refs refs = new Refs(source);
     refs.createTag(tag);
     try {
@@ -41,9 +42,7 @@ public final class Clones {
       throw e;
     }
     Committer.commit(
-        new ChangeProperties(
-            Snapshot.latest(target),
-            Map.of(SOURCE, Optional.of(from.toString()), TAG, Optional.of(tag))),
+        new ChangeProperties(Snapshot.latest(target), Map.of(SOURCE, Optional.of(from.toString()))),
         options);
     return tag;
   }
@@ -67,19 +66,20 @@ public final class Clones {
 
   /** What frees the source's files, once this table is gone. */
   public static Runnable release(Snapshot table) {
-    Map<String, String> properties = table.properties();
-    String source = properties.get(SOURCE);
-    String tag = properties.get(TAG);
-    if (source == null || tag == null) {
+    String source = table.properties().get(SOURCE);
+    String tag = tagOf(table.table());
+    if (source == null) {
       return () -> {};
     }
     return () ->
         Snapshot.findLatest(TableRef.atPath(source, table.table().storage()))
             .map(Refs::new)
-            .filter(
-                refs ->
-                    refs.tags().stream()
-                        .anyMatch(each -> each.name().equals(tag) && tag.startsWith(TAG_PREFIX)))
+            .filter(refs -> refs.tags().stream().anyMatch(each -> each.name().equals(tag)))
             .ifPresent(refs -> refs.dropTag(tag));
+  }
+
+  /** Named after the place, so that a table with a copy of a clone's properties frees nothing. */
+  private static String tagOf(TableRef clone) {
+    return TAG_PREFIX + UUID.nameUUIDFromBytes(clone.location().toString().getBytes(UTF_8));
   }
 }
