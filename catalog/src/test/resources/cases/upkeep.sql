@@ -25,3 +25,16 @@ CALL lance.system.restore('${t}', 1);
 SELECT id FROM ${t} UNION ALL SELECT id FROM ${t}.branch_dev ORDER BY id;
 --> 1
 --> 2
+
+
+-- case: changes_reach_rows_with_nulls_in_other_columns
+CREATE TABLE ${t} (id INT, n INT, s STRING) USING ${format};
+INSERT INTO ${t} VALUES (1, NULL, 'a'), (2, 2, NULL), (3, NULL, NULL), (4, 4, 'd');
+CREATE INDEX by_id ON ${t} USING btree (id);
+MERGE INTO ${t} t USING (SELECT * FROM VALUES (1), (4) AS v(id)) s ON t.id = s.id AND (t.n IS NULL OR t.n > 0) WHEN MATCHED THEN UPDATE SET s = 'merged';
+DELETE FROM ${t} WHERE id IN (SELECT 3) OR s = 'none';
+UPDATE ${t} SET n = 0 WHERE id IN (SELECT 2) OR s = 'none';
+SELECT * FROM ${t} ORDER BY id;
+--> 1|NULL|merged
+--> 2|0|NULL
+--> 4|4|merged

@@ -46,6 +46,7 @@ public final class LanceScan
   private final Pushed pushed;
   private final List<LanceFilter> runtimeFilters = new ArrayList<>();
   private Optional<Function<ReadSpec, MicroBatchStream>> streams = Optional.empty();
+  private boolean isChanged;
 
   /** All that the rows must satisfy, runtime filters included. */
   private final List<Predicate> conditions;
@@ -57,6 +58,15 @@ public final class LanceScan
     this.spec = spec;
     this.pushed = pushed;
     this.conditions = new ArrayList<>(conditions);
+  }
+
+  /**
+   * Invites no runtime filter. For the target of a row-level change, Spark 4.3 would make one of
+   * the values in the matched rows, and so leave out those that hold a NULL.
+   */
+  LanceScan ofChangedRows(boolean changed) {
+    isChanged = changed;
+    return this;
   }
 
   /** What was pushed, in Lance's SQL. */
@@ -157,7 +167,10 @@ public final class LanceScan
   /** None once rows are counted or cut off, which must happen before a join filters them. */
   @Override
   public NamedReference[] filterAttributes() {
-    if (pushed.counting() || pushed.limit() != ReadSpec.NO_LIMIT || pushed.offset() > 0) {
+    if (isChanged
+        || pushed.counting()
+        || pushed.limit() != ReadSpec.NO_LIMIT
+        || pushed.offset() > 0) {
       return new NamedReference[0];
     }
     FilterTranslator translator = new FilterTranslator(spec.snapshot(), spec.options());

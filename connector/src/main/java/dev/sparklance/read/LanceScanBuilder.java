@@ -56,6 +56,7 @@ public final class LanceScanBuilder
   private long limit = ReadSpec.NO_LIMIT;
   private long offset;
   private boolean counting;
+  private boolean isChanged;
   private Optional<Function<ReadSpec, MicroBatchStream>> streams = Optional.empty();
 
   public LanceScanBuilder(TableState table) {
@@ -161,7 +162,14 @@ public final class LanceScanBuilder
         new ReadSpec(snapshot, columns, null, order, limitPerSplit, table.options()).where(filters);
     return new LanceScan(
             spec, new LanceScan.Pushed(pushed.toString(), offset, limit, counting), pushed)
-        .streamedBy(streams);
+        .streamedBy(streams)
+        .ofChangedRows(isChanged);
+  }
+
+  /** Marks the scan as that of the target of a MERGE, UPDATE or DELETE. */
+  public LanceScanBuilder ofChangedRows() {
+    isChanged = true;
+    return this;
   }
 
   /** Lets the scan serve as a stream's source. */

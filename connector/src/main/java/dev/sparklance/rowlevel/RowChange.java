@@ -60,7 +60,7 @@ public final class RowChange implements SupportsDelta {
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new LanceScanBuilder(table.apply(options.asCaseSensitiveMap()));
+    return new LanceScanBuilder(table.apply(options.asCaseSensitiveMap())).ofChangedRows();
   }
 
   @Override
