@@ -13,6 +13,7 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <aws.version>2.59.7</aws.version>
   </properties>
 
   <dependencies>
@@ -40,6 +41,31 @@
       <groupId>io.delta</groupId>
       <artifactId>delta-spark_4.1_2.13</artifactId>
       <version>4.4.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <!-- The peers reach S3 through Hadoop, which needs only these of the AWS SDK's 600 MB. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-aws</artifactId>
+      <version>3.4.2</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3-transfer-manager</artifactId>
+      <version>${aws.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>apache-client</artifactId>
+      <version>${aws.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>

@@ -12,14 +12,22 @@ import java.util.Locale;
 import java.util.Set;
 
 /** The command line. */
-record Arguments(List<Workload> workloads, Set<Format> formats, Rounds warmUp, Rounds measured) {
-
+record Arguments(
+    List<Workload> workloads,
+    Set<Format> formats,
+    Rounds warmUp,
+    Rounds measured,
+    boolean floors,
+    boolean onS3) {
   static String usage() {
     return """
-    usage: benchmarks/run [--formats lance,parquet,iceberg,delta] [--warm-up N] [--rounds N] [ROW...]
+    usage: benchmarks/run [--formats lance,parquet,iceberg,delta] [--warm-up N] [--rounds N]
+                          [--no-floors] [--s3] [ROW...]
+           benchmarks/run search|scale|growth|encodings|chart
 
     Runs the rows whose names contain any ROW, or all of them. By default, quick rows get more
-    rounds than slow ones. JAVA_OPTS adds JVM flags. The rows:
+    rounds than slow ones. --s3 runs those that only read, on a local S3 server, and counts its
+    requests. JAVA_OPTS adds JVM flags. The rows:
     """
         + Workloads.ALL.stream().map(workload -> "  " + workload.name()).collect(joining("\n"));
   }
@@ -29,6 +37,8 @@ record Arguments(List<Workload> workloads, Set<Format> formats, Rounds warmUp, R
     Set<Format> formats = EnumSet.allOf(Format.class);
     Rounds warmUp = Rounds.WARM_UP;
     Rounds measured = Rounds.MEASURED;
+    boolean floors = true;
+    boolean onS3 = List.of(args).contains("--s3");
     Deque<String> rest = new ArrayDeque<>(List.of(args));
     while (!rest.isEmpty()) {
       String arg = rest.remove();
@@ -36,12 +46,17 @@ record Arguments(List<Workload> workloads, Set<Format> formats, Rounds warmUp, R
         case "--formats" -> formats = formats(value(arg, rest));
         case "--warm-up" -> warmUp = rounds(arg, value(arg, rest), 0);
         case "--rounds" -> measured = rounds(arg, value(arg, rest), 1);
+        case "--no-floors" -> floors = false;
+        case "--s3" -> {}
         default -> chosen.addAll(matching(arg));
       }
     }
     List<Workload> workloads =
-        Workloads.ALL.stream().filter(row -> chosen.isEmpty() || chosen.contains(row)).toList();
-    return new Arguments(workloads, formats, warmUp, measured);
+        Workloads.ALL.stream()
+            .filter(row -> chosen.isEmpty() || chosen.contains(row))
+            .filter(row -> !onS3 || row.sharesTable())
+            .toList();
+    return new Arguments(workloads, formats, warmUp, measured, floors, onS3);
   }
 
   private static String value(String option, Deque<String> rest) {

@@ -1,33 +1,34 @@
 package dev.sparklance.benchmarks;
 
-import java.io.IOException;
+import dev.sparklance.benchmarks.s3.S3Server;
+import dev.sparklance.benchmarks.tpch.TpchQueries;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.apache.commons.io.FileUtils;
-import org.apache.hadoop.util.ShutdownHookManager;
+import java.util.function.LongSupplier;
 import org.apache.spark.sql.SparkSession;
 
 /** Runs {@link Workloads} in one Spark. Progress goes to stderr, and the report to stdout. */
 public final class Benchmark {
-  private static final int CORES = 2;
-  private static final String MASTER = "local[" + CORES + "]";
-
   private final SparkSession spark;
-  private final Path root;
+  private final String root;
   private final Arguments arguments;
+  private final LongSupplier requests;
   private final Report report = new Report();
 
-  private Benchmark(SparkSession spark, Path root, Arguments arguments) {
+  private Benchmark(SparkSession spark, String root, Arguments arguments, LongSupplier requests) {
     this.spark = spark;
     this.root = root;
     this.arguments = arguments;
+    this.requests = requests;
   }
 
-  public static void main(String[] args) throws IOException {
+  public static void main(String[] args) throws Exception {
     if (List.of(args).contains("--help")) {
       System.out.println(Arguments.usage());
       return;
@@ -40,65 +41,66 @@ public final class Benchmark {
       System.exit(2);
       return;
     }
-    Path root = Files.createTempDirectory("spark-lance-benchmark-");
-    // A hook, so that an interrupted run leaves no gigabytes behind. Priority 0 runs after Spark's.
-    ShutdownHookManager.get().addShutdownHook(() -> FileUtils.deleteQuietly(root.toFile()), 0);
-    try (SparkSession spark = startSpark(root)) {
-      new Benchmark(spark, root, arguments).run();
+    Path directory = Bench.temporaryDirectory();
+    if (arguments.onS3()) {
+      try (S3Server s3 = new S3Server(directory);
+          SparkSession spark = Bench.startSpark(S3Server.ROOT, s3.sparkSettings())) {
+        new Benchmark(spark, S3Server.ROOT, arguments, s3::requests).run();
+      }
+    } else {
+      try (SparkSession spark = Bench.startSpark(directory.toString(), Map.of())) {
+        new Benchmark(spark, directory.toString(), arguments, () -> 0).run();
+      }
     }
   }
 
-  private static SparkSession startSpark(Path root) {
-    return SparkSession.builder()
-        .master(MASTER)
-        .config("spark.driver.host", "127.0.0.1")
-        .config("spark.ui.enabled", false)
-        // These default to 200 and 50, for clusters. Here Delta would spend seconds on empty tasks.
-        .config("spark.sql.shuffle.partitions", CORES)
-        .config("spark.databricks.delta.snapshotPartitions", CORES)
-        // Decompressing the cached sources would be timed as part of every write.
-        .config("spark.sql.inMemoryColumnarStorage.compressed", false)
-        .config(Format.sparkSettings(root))
-        .getOrCreate();
+  private void run() throws Exception {
+    List<Map<Contender, Measurement>> tpch = new ArrayList<>();
+    for (Deque<Workload> left = new ArrayDeque<>(arguments.workloads()); !left.isEmpty(); ) {
+      Workload workload = left.remove();
+      Map<Contender, Measurement> results = measure(workload);
+      if (left.stream().noneMatch(later -> later.source() == workload.source())) {
+        workload.source().unload(spark);
+      }
+      if (workload.source() == Source.TPCH) {
+        tpch.add(results);
+        if (tpch.size() == TpchQueries.COUNT) {
+          report.add(
+              "TPC-H, geometric mean",
+              List.of(Workloads.TPCH_MEAN),
+              Measurement.geometricMeans(tpch));
+        }
+      }
+    }
+    System.out.printf("%s%n%n%s", Bench.describe(spark), report.markdown());
   }
 
-  private void run() {
-    arguments.workloads().forEach(this::measure);
-    System.out.printf(
-        "Spark %s on %s, Java %s, %s %s, %d cores%n%n%s",
-        spark.version(),
-        MASTER,
-        System.getProperty("java.version"),
-        System.getProperty("os.name"),
-        System.getProperty("os.arch"),
-        Runtime.getRuntime().availableProcessors(),
-        report.markdown());
-  }
-
-  private void measure(Workload workload) {
+  private Map<Contender, Measurement> measure(Workload workload) throws Exception {
     List<Table> tables =
         arguments.formats().stream()
-            .filter(workload.target().formats()::contains)
+            .filter(workload.formats()::contains)
             .map(format -> table(workload, format))
             .toList();
     if (tables.isEmpty()) {
-      return;
+      return Map.of();
     }
     System.err.printf(
         "%s (%d s into the run)%n",
         workload.name(), ManagementFactory.getRuntimeMXBean().getUptime() / 1000);
-    workload.source().load(spark);
-    Map<Format, Measurement> results =
-        new Trial(workload, tables).run(arguments.warmUp(), arguments.measured());
+    workload.source().load(spark, root);
+    Map<Contender, Measurement> results =
+        new Trial(workload, tables, arguments.floors(), requests)
+            .run(arguments.warmUp(), arguments.measured());
     results.forEach(
-        (format, result) ->
+        (contender, result) ->
             System.err.printf(
-                "  %-8s%s ms%n",
-                format.title(), result.millis().stream().map(Math::round).toList()));
-    report.add(workload, results);
+                "  %-18s%s ms%n",
+                contender.title(), result.millis().stream().map(Math::round).toList()));
+    report.add(workload.name(), workload.targets(), results);
     if (!workload.sharesTable()) {
       tables.forEach(Table::drop);
     }
+    return results;
   }
 
   private Table table(Workload workload, Format format) {

@@ -1,11 +1,10 @@
 package dev.sparklance.benchmarks;
 
-import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 
 /** A table format, and the least that Spark must be told to use it. */
-enum Format {
+enum Format implements Contender {
   LANCE("Lance", "lance_tables.default"),
   PARQUET("Parquet", "spark_catalog.default"),
   ICEBERG("Iceberg", "iceberg.db"),
@@ -20,20 +19,20 @@ enum Format {
   }
 
   /** Settings for one Spark that serves every format, with all tables under {@code root}. */
-  static Map<String, Object> sparkSettings(Path root) {
+  static Map<String, Object> sparkSettings(String root) {
     return Map.of(
         "spark.sql.warehouse.dir",
-        root.resolve("warehouse").toString(),
+        root + "/warehouse",
         "spark.sql.catalog.lance_tables",
         "dev.sparklance.catalog.LanceCatalog",
         "spark.sql.catalog.lance_tables.root",
-        root.resolve("lance").toString(),
+        root + "/lance",
         "spark.sql.catalog.iceberg",
         "org.apache.iceberg.spark.SparkCatalog",
         "spark.sql.catalog.iceberg.type",
         "hadoop",
         "spark.sql.catalog.iceberg.warehouse",
-        root.resolve("iceberg").toString(),
+        root + "/iceberg",
         "spark.sql.catalog.spark_catalog",
         "org.apache.spark.sql.delta.catalog.DeltaCatalog",
         "spark.sql.extensions",
@@ -41,7 +40,8 @@ enum Format {
             + "io.delta.sql.DeltaSparkSessionExtension");
   }
 
-  String title() {
+  @Override
+  public String title() {
     return title;
   }
 
@@ -53,11 +53,11 @@ enum Format {
     return namespace + "." + table;
   }
 
-  Path directory(Path root, String table) {
+  String directory(String root, String table) {
     return switch (this) {
-      case LANCE -> root.resolve("lance/" + table + ".lance");
-      case PARQUET, DELTA -> root.resolve("warehouse/" + table);
-      case ICEBERG -> root.resolve("iceberg/db/" + table);
+      case LANCE -> root + "/lance/" + table + ".lance";
+      case PARQUET, DELTA -> root + "/warehouse/" + table;
+      case ICEBERG -> root + "/iceberg/db/" + table;
     };
   }
 

@@ -12,11 +12,15 @@ final class Keys {
   private Keys() {}
 
   static String vectors(int count, int round) {
-    return list(distinct(count, Source.VECTOR_COUNT, round));
+    return list(distinct(count, Generators.VECTOR_COUNT, round));
   }
 
   static String blobs(int count, int round) {
-    return list(distinct(count, Source.BLOB_COUNT, round));
+    return list(distinct(count, Generators.BLOB_COUNT, round));
+  }
+
+  static String customer(int round) {
+    return list(distinct(1, Generators.CUSTOMER_COUNT, round));
   }
 
   static String part(int round) {

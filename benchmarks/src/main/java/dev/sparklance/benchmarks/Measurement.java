@@ -1,12 +1,42 @@
 package dev.sparklance.benchmarks;
 
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
-/** One format's times for one workload, and the size of its table afterwards. */
-record Measurement(List<Double> millis, long bytesOnDisk) {
+/**
+ * One contender's times for one workload.
+ *
+ * @param requests those to the S3 server, in each round
+ * @param bytesOnDisk the size of its table afterwards
+ */
+record Measurement(List<Double> millis, List<Double> requests, long bytesOnDisk) {
+  Measurement(List<Double> millis) {
+    this(millis, List.of(0.0), 0);
+  }
 
   double medianMillis() {
-    List<Double> sorted = millis.stream().sorted().toList();
+    return median(millis);
+  }
+
+  double medianRequests() {
+    return median(requests);
+  }
+
+  /** Each contender's geometric mean over several workloads. */
+  static Map<Contender, Measurement> geometricMeans(List<Map<Contender, Measurement>> workloads) {
+    return workloads.stream()
+        .flatMap(results -> results.entrySet().stream())
+        .collect(
+            Collectors.groupingBy(
+                Map.Entry::getKey,
+                Collectors.collectingAndThen(
+                    Collectors.averagingDouble(entry -> Math.log(entry.getValue().medianMillis())),
+                    mean -> new Measurement(List.of(Math.exp(mean))))));
+  }
+
+  private static double median(List<Double> values) {
+    List<Double> sorted = values.stream().sorted().toList();
     return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
   }
 }

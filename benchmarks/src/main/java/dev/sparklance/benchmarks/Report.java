@@ -3,76 +3,74 @@ package dev.sparklance.benchmarks;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
 
-/** The results as two Markdown tables: times, and sizes on disk. */
+/** The results as Markdown tables: times, sizes on disk, and any requests to S3. */
 final class Report {
   private static final String NONE = "-";
+  private static final List<Contender> FORMATS = List.of(Format.values());
+  private static final List<Contender> ALL =
+      Stream.<Contender>concat(FORMATS.stream(), Stream.of(Floors.Kind.values())).toList();
 
-  private final List<String> times = header("Median ms", "Lance's speed", "Target", "Result");
-  private final List<String> sizes = header("MB on disk afterwards");
+  private final MarkdownTable times = table("Median ms", ALL, "Lance's speed", "Target", "Result");
+  private final MarkdownTable sizes = table("MB on disk afterwards", FORMATS);
+  private final MarkdownTable requests = table("Requests", FORMATS);
 
-  void add(Workload workload, Map<Format, Measurement> results) {
-    List<String> row = cells(workload, results, Measurement::medianMillis);
-    row.addAll(verdict(workload.target(), results));
-    times.add(line(row));
-    sizes.add(line(cells(workload, results, result -> result.bytesOnDisk() / 1e6)));
+  void add(String name, List<Target> targets, Map<Contender, Measurement> results) {
+    List<Target.Verdict> verdicts =
+        targets.stream().flatMap(target -> target.judge(results).stream()).toList();
+    List<String> row = cells(name, ALL, results, Measurement::medianMillis);
+    row.add(
+        list(
+            verdicts.stream()
+                .map(
+                    each ->
+                        String.format(
+                            Locale.ROOT, "%.2fx %s", each.speed(), each.peer().title()))));
+    row.add(list(targets.stream().map(Target::toString)));
+    row.add(list(verdicts.stream().map(Target.Verdict::result)));
+    times.add(row);
+    if (results.values().stream().anyMatch(result -> result.bytesOnDisk() > 0)) {
+      sizes.add(cells(name, FORMATS, results, result -> result.bytesOnDisk() / 1e6));
+    }
+    if (results.values().stream().anyMatch(result -> result.medianRequests() > 0)) {
+      requests.add(cells(name, FORMATS, results, Measurement::medianRequests));
+    }
   }
 
   String markdown() {
-    return String.join("", times) + "\n" + String.join("", sizes);
+    return Stream.of(times, sizes, requests)
+        .filter(MarkdownTable::hasRows)
+        .map(MarkdownTable::toString)
+        .collect(joining("\n"));
   }
 
-  private static List<String> verdict(Target target, Map<Format, Measurement> results) {
-    String wanted = target.ratio() + "x";
-    Measurement lance = results.get(Format.LANCE);
-    Optional<Map.Entry<Format, Measurement>> fastestPeer =
-        results.entrySet().stream()
-            .filter(entry -> target.peers().contains(entry.getKey()))
-            .min(Comparator.comparingDouble(entry -> entry.getValue().medianMillis()));
-    if (lance == null || fastestPeer.isEmpty()) {
-      return List.of(NONE, wanted, NONE);
-    }
-    double ratio = fastestPeer.get().getValue().medianMillis() / lance.medianMillis();
-    String speed =
-        String.format(Locale.ROOT, "%.2fx %s", ratio, fastestPeer.get().getKey().title());
-    if (ratio < target.ratio()) {
-      return List.of(speed, wanted, "missed");
-    }
-    // A peer that was left out might have been the faster one.
-    return List.of(speed, wanted, results.keySet().containsAll(target.peers()) ? "met" : NONE);
+  private static String list(Stream<String> items) {
+    String text = items.distinct().collect(joining(", "));
+    return text.isEmpty() ? NONE : text;
   }
 
   private static List<String> cells(
-      Workload workload, Map<Format, Measurement> results, ToDoubleFunction<Measurement> figure) {
-    List<String> cells = new ArrayList<>(List.of(workload.name()));
-    for (Format format : Format.values()) {
-      Measurement result = results.get(format);
-      cells.add(
-          result == null
-              ? NONE
-              : String.format(Locale.ROOT, "%,.0f", figure.applyAsDouble(result)));
+      String name,
+      List<Contender> columns,
+      Map<Contender, Measurement> results,
+      ToDoubleFunction<Measurement> figure) {
+    List<String> cells = new ArrayList<>(List.of(name));
+    for (Contender contender : columns) {
+      Measurement result = results.get(contender);
+      cells.add(result == null ? NONE : MarkdownTable.number(figure.applyAsDouble(result)));
     }
     return cells;
   }
 
-  private static List<String> header(String subject, String... lastColumns) {
-    List<String> titles = new ArrayList<>(List.of(subject));
-    Arrays.stream(Format.values()).map(Format::title).forEach(titles::add);
-    titles.addAll(List.of(lastColumns));
-    List<String> alignments = new ArrayList<>(Collections.nCopies(titles.size(), "---:"));
-    alignments.set(0, "---");
-    return new ArrayList<>(List.of(line(titles), line(alignments)));
-  }
-
-  private static String line(List<String> cells) {
-    return cells.stream().collect(joining(" | ", "| ", " |\n"));
+  private static MarkdownTable table(String subject, List<Contender> columns, String... last) {
+    return new MarkdownTable(
+        Stream.of(Stream.of(subject), columns.stream().map(Contender::title), Stream.of(last))
+            .flatMap(titles -> titles)
+            .toList());
   }
 }

@@ -66,7 +66,7 @@ public final class ScaleBenchmark {
         Locale.ROOT,
         "| %s | %.0f | %.0f |%n",
         name,
-        new Measurement(plans, 0).medianMillis(),
-        new Measurement(appends, 0).medianMillis());
+        new Measurement(plans).medianMillis(),
+        new Measurement(appends).medianMillis());
   }
 }

@@ -1,10 +1,12 @@
 package dev.sparklance.benchmarks;
 
-import java.nio.file.Path;
+import dev.sparklance.benchmarks.floor.LanceAlone;
+import java.util.Map;
 import java.util.concurrent.TimeoutException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.StreamingQueryException;
 import org.apache.spark.sql.streaming.Trigger;
 
@@ -24,28 +26,40 @@ final class SmallCommits {
                   .mode(SaveMode.Ignore)
                   .parquet(input(table)));
 
-  static final Step STREAM = Step.action(SmallCommits::stream);
+  static final Step STREAM =
+      Step.action(
+          (table, round) -> {
+            try {
+              stream(table, table.format().provider(), round)
+                  .toTable(table.name())
+                  .awaitTermination();
+            } catch (StreamingQueryException | TimeoutException e) {
+              throw new IllegalStateException("The stream to " + table.name() + " failed", e);
+            }
+          });
+
+  static final Floors FLOORS =
+      new Floors(
+          (lance, round) -> () -> stream(lance, "noop", round).start().awaitTermination(),
+          (lance, round) ->
+              LanceAlone.append(
+                  Scratch.save(lance, source(lance).limit(ROWS_PER_BATCH), Map.of()),
+                  BATCHES,
+                  Scratch.copy(lance)));
 
   private SmallCommits() {}
 
-  private static void stream(Table table, int round) {
-    Path checkpoint = table.root().resolve("checkpoints/" + table.shortName() + "_" + round);
-    try {
-      table
-          .spark()
-          .readStream()
-          .schema(source(table).schema())
-          .option("maxFilesPerTrigger", 1)
-          .parquet(input(table))
-          .writeStream()
-          .format(table.format().provider())
-          .option("checkpointLocation", checkpoint.toString())
-          .trigger(Trigger.AvailableNow())
-          .toTable(table.name())
-          .awaitTermination();
-    } catch (StreamingQueryException | TimeoutException e) {
-      throw new IllegalStateException("The stream to " + table.name() + " failed", e);
-    }
+  private static DataStreamWriter<Row> stream(Table table, String sink, int round) {
+    return table
+        .spark()
+        .readStream()
+        .schema(source(table).schema())
+        .option("maxFilesPerTrigger", 1)
+        .parquet(input(table))
+        .writeStream()
+        .format(sink)
+        .option("checkpointLocation", "%s/checkpoints/%s_%d".formatted(table.root(), sink, round))
+        .trigger(Trigger.AvailableNow());
   }
 
   private static Dataset<Row> source(Table table) {
@@ -53,6 +67,6 @@ final class SmallCommits {
   }
 
   private static String input(Table table) {
-    return table.root().resolve("stream_input").toString();
+    return table.root() + "/stream_input";
   }
 }

@@ -13,23 +13,13 @@ interface Step {
   /** Returns the answer, which must be the same in every format. */
   List<Row> run(Table table, int round);
 
-  /** A query that may use ${table}, ${source} and ${round}. */
-  static Step query(String sql) {
-    return query(round -> sql);
-  }
-
-  static Step query(IntFunction<String> sqlOfRound) {
-    return (table, round) ->
-        table.sql(sqlOfRound.apply(round).replace("${round}", Integer.toString(round)));
-  }
-
-  /** Like {@link #query(String)}, but with no answer: each format reports in its own way. */
+  /** Like {@link Read#query(String)}, but with no answer: each format reports in its own way. */
   static Step statement(String sql) {
     return statement(round -> sql);
   }
 
   static Step statement(IntFunction<String> sqlOfRound) {
-    return action(query(sqlOfRound)::run);
+    return action(Read.query(sqlOfRound)::run);
   }
 
   static Step action(BiConsumer<Table, Integer> action) {

@@ -2,31 +2,61 @@ package dev.sparklance.benchmarks;
 
 import static java.util.stream.Collectors.joining;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
+import dev.sparklance.benchmarks.floor.MemoryCatalog;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.apache.commons.io.FileUtils;
-import org.apache.commons.io.filefilter.HiddenFileFilter;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocatedFileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RemoteIterator;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** One format's copy of a source. It need not exist yet. */
-record Table(SparkSession spark, Path root, Format format, Source source, String shortName) {
-
-  String name() {
-    return format.qualify(shortName);
+/**
+ * One format's copy of a source. It need not exist yet.
+ *
+ * @param root the directory, or the bucket, that holds all tables
+ * @param prefix goes before the names of the table and its source
+ */
+record Table(
+    SparkSession spark,
+    String root,
+    Format format,
+    Source source,
+    String shortName,
+    String prefix) {
+  Table(SparkSession spark, String root, Format format, Source source, String shortName) {
+    this(spark, root, format, source, shortName, "");
   }
 
-  /** Runs a statement in which ${table} is this table and ${source} is its data in memory. */
+  String name() {
+    return prefix + format.qualify(shortName);
+  }
+
+  String location() {
+    return format.directory(root, shortName);
+  }
+
+  /** This table and its source, as {@link MemoryCatalog} serves them. */
+  Table inMemory() {
+    return new Table(spark, root, format, source, shortName, MemoryCatalog.NAME + ".");
+  }
+
+  /** A statement in which ${table} is this table and ${source} is its data in memory. */
+  Dataset<Row> frame(String statement) {
+    return spark.sql(
+        statement.replace("${table}", name()).replace("${source}", prefix + source.view()));
+  }
+
   List<Row> sql(String statement) {
-    String text = statement.replace("${table}", name()).replace("${source}", source.view());
-    return spark.sql(text).collectAsList();
+    return frame(statement).collectAsList();
   }
 
   boolean exists() {
-    return Files.exists(format.directory(root, shortName));
+    return spark.catalog().tableExists(name() + source.parts().get(0));
   }
 
   void create(Map<String, String> extraProperties) {
@@ -38,23 +68,28 @@ record Table(SparkSession spark, Path root, Format format, Source source, String
         properties.entrySet().stream()
             .map(entry -> "'%s' = '%s'".formatted(entry.getKey(), entry.getValue()))
             .collect(joining(", ", "TBLPROPERTIES (", ")"));
-    sql(
-        "CREATE TABLE ${table} USING %s %s AS SELECT * FROM ${source}"
-            .formatted(format.provider(), properties.isEmpty() ? "" : clause));
+    for (String part : source.parts()) {
+      sql(
+          "CREATE TABLE ${table}%s USING %s %s AS SELECT * FROM ${source}%s"
+              .formatted(part, format.provider(), properties.isEmpty() ? "" : clause, part));
+    }
   }
 
   void drop() {
-    sql("DROP TABLE IF EXISTS ${table}");
+    source.parts().forEach(part -> sql("DROP TABLE IF EXISTS ${table}" + part));
   }
 
-  /** Leaves out Hadoop's hidden checksum files, which only a local disk gets. */
-  long bytesOnDisk() {
-    return FileUtils.listFiles(
-            format.directory(root, shortName).toFile(),
-            HiddenFileFilter.VISIBLE,
-            HiddenFileFilter.VISIBLE)
-        .stream()
-        .mapToLong(FileUtils::sizeOf)
-        .sum();
+  /** Hadoop leaves out its hidden checksum files, which only a local disk gets. */
+  long bytesOnDisk() throws IOException {
+    long bytes = 0;
+    for (String part : source.parts()) {
+      Path directory = new Path(format.directory(root, shortName + part));
+      FileSystem store = directory.getFileSystem(spark.sparkContext().hadoopConfiguration());
+      for (RemoteIterator<LocatedFileStatus> files = store.listFiles(directory, true);
+          files.hasNext(); ) {
+        bytes += files.next().getLen();
+      }
+    }
+    return bytes;
   }
 }

@@ -1,10 +1,24 @@
 package dev.sparklance.benchmarks;
 
-import java.util.EnumSet;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 
 /** How many times as fast Lance should be as the fastest of some peers. */
 record Target(double ratio, Set<Format> peers) {
+  private static final double GOAL = 2;
+  private static final double NEAR_FLOOR = 1.2;
+
+  /** The goal of every row that Parquet can do. */
+  static final Target TWICE_ALL =
+      new Target(GOAL, Set.of(Format.PARQUET, Format.ICEBERG, Format.DELTA));
+
+  /** Lance's speed as a multiple of a peer's, and what that comes to. */
+  record Verdict(double speed, Format peer, String result) {}
 
   static Target timesParquet(double ratio) {
     return new Target(ratio, Set.of(Format.PARQUET));
@@ -14,10 +28,33 @@ record Target(double ratio, Set<Format> peers) {
     return new Target(ratio, Set.of(Format.ICEBERG, Format.DELTA));
   }
 
-  /** Every format can do what Parquet can, but Parquet cannot do all that the others can. */
-  Set<Format> formats() {
-    return peers.contains(Format.PARQUET)
-        ? EnumSet.allOf(Format.class)
-        : EnumSet.complementOf(EnumSet.of(Format.PARQUET));
+  /** Nothing, unless Lance and a peer ran. */
+  Optional<Verdict> judge(Map<Contender, Measurement> results) {
+    Map<Contender, Double> millis = new HashMap<>();
+    results.forEach((contender, result) -> millis.put(contender, result.medianMillis()));
+    Double lance = millis.get(Format.LANCE);
+    Optional<Format> fastest =
+        peers.stream().filter(millis::containsKey).min(Comparator.comparing(millis::get));
+    if (lance == null || fastest.isEmpty()) {
+      return Optional.empty();
+    }
+    double peer = Objects.requireNonNull(millis.get(fastest.get()));
+    // Where the connector beats lance-core's own way to do the work, that is no floor.
+    double core = millis.getOrDefault(Floors.Kind.CORE, 0.0);
+    double floor = Math.max(millis.getOrDefault(Floors.Kind.SPARK, 0.0), core <= lance ? core : 0);
+    String result = "missed";
+    if (peer / lance >= ratio) {
+      // A peer that was left out might have been the faster one.
+      result = millis.keySet().containsAll(peers) ? "met" : "-";
+    } else if (ratio == GOAL && peer / GOAL < floor && lance <= NEAR_FLOOR * floor) {
+      result = "near the floor";
+    }
+    return Optional.of(new Verdict(peer / lance, fastest.get(), result));
+  }
+
+  @Override
+  public String toString() {
+    return BigDecimal.valueOf(ratio).stripTrailingZeros().toPlainString()
+        + (peers.size() == 1 ? "x " + peers.iterator().next().title() : "x");
   }
 }

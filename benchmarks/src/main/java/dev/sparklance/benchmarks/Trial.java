@@ -1,62 +1,99 @@
 package dev.sparklance.benchmarks;
 
+import dev.sparklance.benchmarks.floor.MemoryCatalog;
+import dev.sparklance.benchmarks.floor.Work;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongSupplier;
 import org.apache.spark.sql.Row;
 
-/** Times one workload, with the formats taking turns in every round. */
+/** Times one workload, with the formats, and then the floors, taking turns in every round. */
 final class Trial {
   private static final String CHECKSUM =
       "SELECT count(*), sum(CAST(hash(*) AS BIGINT)) FROM ${table}";
 
   private final Workload workload;
   private final List<Table> tables;
+  private final boolean withFloors;
+  private final LongSupplier requests;
+  private final Map<Contender, Measurement> measured = new LinkedHashMap<>();
   private int round;
 
-  Trial(Workload workload, List<Table> tables) {
+  /** {@code requests} counts those that the store has had so far. */
+  Trial(Workload workload, List<Table> tables, boolean withFloors, LongSupplier requests) {
     this.workload = workload;
     this.tables = new ArrayList<>(tables);
+    this.withFloors = withFloors;
+    this.requests = requests;
   }
 
-  Map<Format, Measurement> run(Rounds warmUp, Rounds measured) {
+  Map<Contender, Measurement> run(Rounds warmUp, Rounds rounds) throws Exception {
     tables.forEach(table -> workload.setUp().run(table, 0));
     // Loading leaves garbage that a timed step would otherwise pay for.
     System.gc();
-    time(warmUp);
-    Map<Format, List<Double>> millis = time(measured);
+    play(warmUp);
+    measured.clear();
+    play(rounds);
+    MemoryCatalog.clear();
 
     Map<Format, List<Row>> contents = new EnumMap<>(Format.class);
-    Map<Format, Measurement> measurements = new EnumMap<>(Format.class);
     for (Table table : tables) {
-      contents.put(table.format(), table.sql(CHECKSUM));
-      List<Double> times = millis.getOrDefault(table.format(), List.of());
-      measurements.put(table.format(), new Measurement(times, table.bytesOnDisk()));
+      // The row that writes a source vouches for the tables that others only read.
+      contents.put(table.format(), workload.sharesTable() ? List.of() : table.sql(CHECKSUM));
+      Measurement result = Objects.requireNonNull(measured.get(table.format()));
+      measured.put(
+          table.format(), new Measurement(result.millis(), result.requests(), table.bytesOnDisk()));
     }
     Answers.requireSame("checksum after " + workload.name(), contents);
-    return measurements;
+    return measured;
   }
 
-  private Map<Format, List<Double>> time(Rounds rounds) {
-    Map<Format, List<Double>> millis = new EnumMap<>(Format.class);
+  private void play(Rounds rounds) throws Exception {
     long began = System.nanoTime();
     for (int done = 0; rounds.wantsMore(done, since(began)); done++, round++) {
       Map<Format, List<Row>> answers = new EnumMap<>(Format.class);
       for (Table table : tables) {
         workload.beforeRound().run(table, round);
-        long start = System.nanoTime();
-        answers.put(table.format(), workload.timed().run(table, round));
-        double elapsed = since(start).toNanos() / 1e6;
-        millis.computeIfAbsent(table.format(), format -> new ArrayList<>()).add(elapsed);
+        time(table.format(), () -> answers.put(table.format(), workload.timed().run(table, round)));
       }
       Answers.requireSame(workload.name(), answers);
+      for (Table table : tables) {
+        if (withFloors && table.format() == Format.LANCE) {
+          timeFloors(table);
+        }
+      }
       // No format always goes first, where it would compile the code that the others reuse.
       Collections.rotate(tables, 1);
     }
-    return millis;
+  }
+
+  /** One that takes twice as long as Lance is no floor, and sits the other rounds out. */
+  private void timeFloors(Table lance) throws Exception {
+    double limit = 2 * Objects.requireNonNull(measured.get(Format.LANCE)).medianMillis();
+    for (Floors.Kind kind : Floors.Kind.values()) {
+      Measurement earlier = measured.get(kind);
+      if (earlier == null || earlier.medianMillis() < limit) {
+        time(kind, workload.floors().of(kind).prepare(lance, round));
+      }
+    }
+  }
+
+  private void time(Contender contender, Work work) throws Exception {
+    long requestsBefore = requests.getAsLong();
+    long start = System.nanoTime();
+    work.run();
+    double elapsed = since(start).toNanos() / 1e6;
+    Measurement result =
+        measured.computeIfAbsent(
+            contender, unused -> new Measurement(new ArrayList<>(), new ArrayList<>(), 0));
+    result.millis().add(elapsed);
+    result.requests().add((double) (requests.getAsLong() - requestsBefore));
   }
 
   private static Duration since(long nanoTime) {

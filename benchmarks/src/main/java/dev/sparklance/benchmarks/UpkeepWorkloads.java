@@ -3,7 +3,11 @@ package dev.sparklance.benchmarks;
 import static dev.sparklance.benchmarks.Step.action;
 import static dev.sparklance.benchmarks.Target.timesIcebergAndDelta;
 
+import dev.sparklance.benchmarks.floor.LanceAlone;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** The rows for which each format has statements of its own. */
 final class UpkeepWorkloads {
@@ -47,13 +51,30 @@ final class UpkeepWorkloads {
               "backfill a small column of the vectors",
               Source.VECTORS,
               timesIcebergAndDelta(15),
-              BACKFILL),
+              BACKFILL,
+              Floors.ofChange(
+                  Read.query("SELECT int(id % 7) FROM ${source}"),
+                  (lance, round) ->
+                      LanceAlone.addColumn(
+                          "alone_" + round, "CAST(id % 7 AS INT)", Scratch.copy(lance)))),
           Workload.rewrite(
                   "compact 500 small files",
                   Source.LINEITEM_SAMPLE,
                   timesIcebergAndDelta(2),
-                  COMPACT)
+                  COMPACT,
+                  Floors.ofChange(
+                      Read.query("SELECT * FROM ${source}"),
+                      (lance, round) -> LanceAlone.compact(smallFiles(lance))))
               .beforeEachRound(SCATTER));
 
   private UpkeepWorkloads() {}
+
+  private static Path smallFiles(Table lance) throws IOException {
+    return Scratch.save(
+        lance,
+        lance.frame("SELECT * FROM ${source}"),
+        Map.of(
+            "max_rows_per_file",
+            String.valueOf(lance.frame("TABLE ${source}").count() / SMALL_FILES)));
+  }
 }

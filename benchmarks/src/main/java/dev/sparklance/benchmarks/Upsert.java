@@ -28,12 +28,24 @@ record Upsert(List<String> keys, String column, String newValue) {
         });
   }
 
+  /** Spark alone joins the changes to just the rows that they replace. */
+  Floors floors() {
+    return Floors.ofMerge(
+        Read.query(
+            "SELECT /*+ MERGE(t) */ s.* FROM (SELECT * FROM ${source}_changes_${round} WHERE %s < %d) t FULL JOIN ${source}_changes_${round} s ON %s"
+                .formatted(keys.get(0), ABOVE_EVERY_KEY, sameKey())),
+        keys);
+  }
+
   Step merge() {
-    String sameKey = keys.stream().map(key -> "t." + key + " = s." + key).collect(joining(" AND "));
     return Step.statement(
         "MERGE INTO ${table} t USING ${source}_changes_${round} s ON "
-            + sameKey
+            + sameKey()
             + " WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *");
+  }
+
+  private String sameKey() {
+    return keys.stream().map(key -> "t." + key + " = s." + key).collect(joining(" AND "));
   }
 
   private Dataset<Row> changes(Dataset<Row> source, int round) {

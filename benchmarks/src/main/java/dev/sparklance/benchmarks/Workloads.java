@@ -1,109 +1,137 @@
 package dev.sparklance.benchmarks;
 
+import static dev.sparklance.benchmarks.Read.query;
 import static dev.sparklance.benchmarks.Source.LINEITEM;
 import static dev.sparklance.benchmarks.Source.VECTORS;
-import static dev.sparklance.benchmarks.Step.query;
-import static dev.sparklance.benchmarks.Step.statement;
-import static dev.sparklance.benchmarks.Target.timesIcebergAndDelta;
-import static dev.sparklance.benchmarks.Target.timesParquet;
-import static dev.sparklance.benchmarks.Workload.change;
 import static dev.sparklance.benchmarks.Workload.read;
 import static dev.sparklance.benchmarks.Workload.write;
 
+import dev.sparklance.benchmarks.floor.LanceAlone;
+import dev.sparklance.benchmarks.tpch.TpchQueries;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableRef;
+import dev.sparklance.option.StorageOptions;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What the benchmark measures. */
+/** What the benchmark measures. The rows that only write or read a table are declared here. */
 final class Workloads {
-  private static final Step SCAN = new FullScan();
+  static final Target TPCH_MEAN = Target.timesParquet(1.3);
 
-  private static final Step Q1 =
-      query(
-          """
-          SELECT l_returnflag, l_linestatus, sum(l_quantity), sum(l_extendedprice),
-                 sum(l_extendedprice * (1 - l_discount)),
-                 sum(l_extendedprice * (1 - l_discount) * (1 + l_tax)),
-                 avg(l_quantity), avg(l_extendedprice), avg(l_discount), count(*)
-          FROM ${table}
-          WHERE l_shipdate <= DATE '1998-12-01' - INTERVAL 90 DAYS
-          GROUP BY l_returnflag, l_linestatus
-          ORDER BY l_returnflag, l_linestatus
-          """);
-
-  private static final Step Q6 =
-      query(
-          """
-          SELECT sum(l_extendedprice * l_discount)
-          FROM ${table}
-          WHERE l_shipdate >= DATE '1994-01-01' AND l_shipdate < DATE '1995-01-01'
-            AND l_discount BETWEEN 0.05 AND 0.07 AND l_quantity < 24
-          """);
-
-  private static final Step LOOKUP =
+  private static final Read SCAN = new FullScan();
+  private static final Read LOOKUP =
       query(round -> "SELECT * FROM ${table} WHERE l_orderkey = " + Keys.orders(1, round));
-
-  private static final Step UNSORTED_LOOKUP =
+  private static final Read UNSORTED_LOOKUP =
       query(round -> "SELECT * FROM ${table} WHERE l_partkey = " + Keys.part(round));
-
-  private static final Step FETCH_BLOBS =
+  private static final Read FETCH =
+      query(round -> "SELECT * FROM ${table} WHERE id IN (" + Keys.vectors(100, round) + ")");
+  private static final Read KEYED_LOOKUP =
       query(
           round ->
-              "SELECT id, crc32(payload) FROM ${table} WHERE id IN ("
-                  + Keys.blobs(20, round)
-                  + ")");
+              "SELECT * FROM ${table} WHERE key = xxhash64(%sL)".formatted(Keys.customer(round)));
 
-  private static final Step FETCH =
-      query(round -> "SELECT * FROM ${table} WHERE id IN (" + Keys.vectors(100, round) + ")");
-
-  private static final Step UPDATE =
-      statement(round -> "UPDATE ${table} SET l_quantity = l_quantity + 1" + hundredItems(round));
-
-  private static final Step DELETE =
-      statement(round -> "DELETE FROM ${table}" + hundredItems(round));
-
-  private static final Upsert ITEMS =
-      new Upsert(List.of("l_orderkey", "l_linenumber"), "l_quantity", "l_quantity + 1");
-
-  private static final Upsert EMBEDDINGS =
-      new Upsert(List.of("id"), "embedding", "reverse(embedding)");
+  private static final Step INDEX =
+      Step.action(
+          (table, round) -> {
+            if (table.format() == Format.LANCE) {
+              table.sql("CREATE INDEX IF NOT EXISTS by_key ON ${table} USING btree (key)");
+            }
+          });
 
   private static final List<Workload> OF_ROWS =
       List.of(
-          write("write lineitem", LINEITEM, timesParquet(1.3)),
-          write("write vectors", VECTORS, timesParquet(6)),
-          read("scan lineitem", LINEITEM, timesParquet(1.3), SCAN),
-          read("scan vectors", VECTORS, timesParquet(1.3), SCAN),
-          read("TPC-H Q1", LINEITEM, timesParquet(1.0), Q1),
-          read("TPC-H Q6", LINEITEM, timesParquet(1.4), Q6),
-          read("lookup by a sorted, unindexed key", LINEITEM, timesParquet(3), LOOKUP),
-          read("lookup by an unsorted, unindexed key", LINEITEM, timesParquet(3), UNSORTED_LOOKUP),
-          read("fetch 100 vectors by id", VECTORS, timesParquet(5), FETCH),
-          change("upsert 1% of lineitem", LINEITEM, timesIcebergAndDelta(2), ITEMS.merge())
-              .beforeEachRound(ITEMS.cacheChanges()),
-          change("upsert 1% of the vectors", VECTORS, timesIcebergAndDelta(5), EMBEDDINGS.merge())
-              .beforeEachRound(EMBEDDINGS.cacheChanges()),
-          change("update 100 rows by key", LINEITEM, timesIcebergAndDelta(3), UPDATE),
-          change("delete 100 rows by key", LINEITEM, timesIcebergAndDelta(3), DELETE),
-          change(
-                  "100 small streaming commits",
-                  LINEITEM,
-                  timesIcebergAndDelta(2),
-                  SmallCommits.STREAM)
-              .after(SmallCommits.WRITE_INPUT),
-          change("scan after 20 upserts", LINEITEM, timesIcebergAndDelta(1.3), SCAN)
-              .after(ITEMS.cacheChanges().then(ITEMS.merge()).times(20)));
+          write("write lineitem", LINEITEM),
+          write("write vectors", VECTORS).andParquet(10),
+          read("scan lineitem", LINEITEM, SCAN),
+          read("scan vectors", VECTORS, SCAN),
+          read("aggregate lineitem, as Q1", LINEITEM, tpch(1, table -> "${table}")),
+          read("filter lineitem, as Q6", LINEITEM, tpch(6, table -> "${table}")),
+          read("lookup by a sorted, unindexed key", LINEITEM, LOOKUP).andParquet(5),
+          read("lookup by an unsorted, unindexed key", LINEITEM, UNSORTED_LOOKUP).andParquet(5),
+          read("fetch 100 vectors by id", VECTORS, FETCH).andParquet(10));
+
+  private static final List<Workload> OF_INDEXES =
+      List.of(
+          read("lookup by a btree key", Source.KEYED, KEYED_LOOKUP)
+              .andParquet(15)
+              .beforeEachRound(INDEX),
+          read(
+                  "MIN and MAX of a btree key",
+                  Source.KEYED,
+                  query("SELECT min(key), max(key) FROM ${table}"))
+              .beforeEachRound(INDEX)
+              .withCoreFloor(
+                  (lance, round) ->
+                      LanceAlone.scan(snapshot(lance), List.of("key"), Optional.empty())));
+
+  private static final List<Workload> OF_SHAPES =
+      List.of(
+          write("write long text", Source.TEXT),
+          read("scan long text", Source.TEXT, SCAN),
+          write("write nested rows", Source.NESTED),
+          read("scan nested rows", Source.NESTED, SCAN),
+          write("write 1,000 columns", Source.WIDE),
+          read("scan 1,000 columns", Source.WIDE, SCAN),
+          read(
+              "read 3 of 1,000 columns",
+              Source.WIDE,
+              query("SELECT sum(c100 + length(c503) + c900) FROM ${table}")));
 
   private static final List<Workload> OF_BLOBS =
       List.of(
-          write("write 2,000 blobs of 1 MB", Source.BLOBS, timesParquet(1.5)),
-          read("fetch 20 blobs by id", Source.BLOBS, timesParquet(10), FETCH_BLOBS));
+          write("write 2,000 blobs of 1 MB", Source.BLOBS)
+              .withCoreFloor(
+                  (lance, round) ->
+                      LanceAlone.writeBlobs(
+                          Generators.BLOB_COUNT, Generators.BLOB_BYTES, Scratch.empty(lance))),
+          read(
+                  "fetch 20 blobs by id",
+                  Source.BLOBS,
+                  query(
+                      round ->
+                          "SELECT id, crc32(payload) FROM ${table} WHERE " + twentyBlobs(round)))
+              .andParquet(10)
+              .withCoreFloor(
+                  (lance, round) ->
+                      LanceAlone.fetchBlobs(snapshot(lance), "payload", twentyBlobs(round))));
+
+  private static final List<Workload> OF_TPCH =
+      IntStream.rangeClosed(1, TpchQueries.COUNT)
+          .mapToObj(
+              number ->
+                  read(
+                          "TPC-H Q%02d".formatted(number),
+                          Source.TPCH,
+                          tpch(number, table -> "${table}_" + table))
+                      .aimingAt(Target.timesParquet(1)))
+          .toList();
 
   static final List<Workload> ALL =
-      Stream.of(OF_ROWS, UpkeepWorkloads.ALL, OF_BLOBS).flatMap(List::stream).toList();
+      Stream.of(
+              OF_ROWS,
+              OF_INDEXES,
+              ChangeWorkloads.ALL,
+              UpkeepWorkloads.ALL,
+              OF_SHAPES,
+              OF_BLOBS,
+              OF_TPCH)
+          .flatMap(List::stream)
+          .toList();
 
   private Workloads() {}
 
-  private static String hundredItems(int round) {
-    return " WHERE l_orderkey IN (" + Keys.orders(100, round) + ") AND l_linenumber = 1";
+  private static Read tpch(int number, UnaryOperator<String> tableName) {
+    return query(TpchQueries.text(number, tableName));
+  }
+
+  private static String twentyBlobs(int round) {
+    return "id IN (" + Keys.blobs(20, round) + ")";
+  }
+
+  private static Snapshot snapshot(Table lance) {
+    return Snapshot.latest(TableRef.atPath(lance.location(), StorageOptions.NONE));
   }
 }

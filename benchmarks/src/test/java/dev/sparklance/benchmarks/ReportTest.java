@@ -13,30 +13,40 @@ class ReportTest {
   @Test
   void comparesMediansWithTheFasterPeer() {
     assertThat(report(Map.of(LANCE, took(900., 100., 90.), ICEBERG, took(500.), DELTA, took(250.))))
-        .contains("| upsert | 100 | - | 500 | 250 | 2.50x Delta | 2.0x | met |");
+        .contains("| upsert | 100 | - | 500 | 250 | - | - | 2.50x Delta | 2x | met |");
   }
 
   @Test
   void beatingOnlyTheSlowerPeerMissesTheTarget() {
     assertThat(report(Map.of(LANCE, took(100.), ICEBERG, took(140., 160.), DELTA, took(900.))))
-        .contains("| 1.50x Iceberg | 2.0x | missed |");
+        .contains("| 1.50x Iceberg | 2x | missed |");
   }
 
   @Test
   void targetIsNotMetWhilePeerIsLeftOut() {
     assertThat(report(Map.of(LANCE, took(100.), DELTA, took(900.))))
-        .contains("| 9.00x Delta | 2.0x | - |");
+        .contains("| 9.00x Delta | 2x | - |");
+  }
+
+  @Test
+  void aFloorExcusesOnlyATargetThatIsUnderIt() {
+    assertThat(report(Map.of(LANCE, took(110.), DELTA, took(150.), Floors.Kind.SPARK, took(100.))))
+        .contains("| near the floor |");
+    assertThat(report(Map.of(LANCE, took(130.), DELTA, took(150.), Floors.Kind.SPARK, took(100.))))
+        .contains("| missed |");
+    assertThat(report(Map.of(LANCE, took(110.), DELTA, took(210.), Floors.Kind.SPARK, took(100.))))
+        .contains("| missed |");
+    assertThat(report(Map.of(LANCE, took(110.), DELTA, took(150.), Floors.Kind.CORE, took(400.))))
+        .contains("| missed |");
   }
 
   private static Measurement took(Double... millis) {
-    return new Measurement(List.of(millis), 0);
+    return new Measurement(List.of(millis));
   }
 
-  private static String report(Map<Format, Measurement> results) {
+  private static String report(Map<Contender, Measurement> results) {
     Report report = new Report();
-    report.add(
-        Workload.change("upsert", Source.LINEITEM, Target.timesIcebergAndDelta(2), Step.NOTHING),
-        results);
+    report.add("upsert", List.of(Target.timesIcebergAndDelta(2)), results);
     return report.markdown();
   }
 }

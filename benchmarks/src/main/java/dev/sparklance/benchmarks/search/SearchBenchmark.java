@@ -24,8 +24,7 @@ import org.apache.spark.sql.SparkSession;
 /** Indexes and search beside Parquet. Progress goes to stderr, and the report to stdout. */
 public final class SearchBenchmark {
   private static final int CORES = 2;
-  private static final int KEYS = 10_000_000;
-  private static final long KEY_STEP = KEYS / 70;
+
   private static final int DOCUMENTS = 20_000;
   private static final int QUERIES = 1_000;
   private static final int TRIAL_QUERIES = 8;
@@ -33,7 +32,7 @@ public final class SearchBenchmark {
   private static final double RECALL = 0.95;
   private static final double RECALL_GAP = 0.02;
   private static final List<String> PARTS =
-      List.of("lookup", "top", "join", "ivf_flat", "ivf_sq", "ivf_hnsw_sq", "ivf_pq", "partitions");
+      List.of("top", "join", "ivf_flat", "ivf_sq", "ivf_hnsw_sq", "ivf_pq", "partitions");
   private static final String LANCE = "Lance";
   private static final String INDEXED = "Lance, indexed";
   private static final String JOIN =
@@ -102,7 +101,6 @@ public final class SearchBenchmark {
     for (String part : parts) {
       spark.sql("DROP INDEX IF EXISTS near ON cat.docs");
       switch (part) {
-        case "lookup" -> lookUp();
         case "top" ->
             topTen(
                 queries.orderBy("id").limit(100).collectAsList().stream()
@@ -124,28 +122,6 @@ public final class SearchBenchmark {
         Runtime.getRuntime().availableProcessors(),
         speeds,
         recalls);
-  }
-
-  private void lookUp() {
-    System.err.println("Lookup by key");
-    String rows =
-        "SELECT xxhash64(id) AS key, id, concat('customer ', id) AS name, id / 7 AS amount FROM range(0, %d, 1, %d)"
-            .formatted(KEYS, CORES);
-    spark.sql("CREATE TABLE keyed USING parquet AS " + rows);
-    spark.sql("CREATE TABLE cat.keyed USING lance AS " + rows);
-    spark.sql("CREATE INDEX by_key ON cat.keyed USING btree (key)");
-    String lookup = "SELECT * FROM %s WHERE key = xxhash64(%dL)";
-    Map<String, Contest.Result> results =
-        Contest.run(
-            50,
-            15,
-            Map.of(
-                LANCE,
-                round -> rows(lookup.formatted("cat.keyed", round * KEY_STEP)),
-                "Parquet",
-                round -> rows(lookup.formatted("keyed", round * KEY_STEP))));
-    Contest.Result lance = take(results, LANCE);
-    report("lookup by a btree key", lance, fastestAgreeing(results, lance), 1, 10);
   }
 
   private void topTen(List<List<Float>> queries) {

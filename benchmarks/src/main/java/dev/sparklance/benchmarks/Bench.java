@@ -1,0 +1,55 @@
+package dev.sparklance.benchmarks;
+
+import dev.sparklance.benchmarks.floor.MemoryCatalog;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.commons.io.FileUtils;
+import org.apache.hadoop.util.ShutdownHookManager;
+import org.apache.spark.sql.SparkSession;
+
+/** The Spark, and the directory, that a benchmark runs in. */
+final class Bench {
+  private static final int CORES = 2;
+  private static final String MASTER = "local[" + CORES + "]";
+
+  private Bench() {}
+
+  static Path temporaryDirectory() throws IOException {
+    Path root = Files.createTempDirectory("spark-lance-benchmark-");
+    // A hook, so that an interrupted run leaves no gigabytes behind. Priority 0 runs after Spark's.
+    ShutdownHookManager.get().addShutdownHook(() -> FileUtils.deleteQuietly(root.toFile()), 0);
+    return root;
+  }
+
+  /** One Spark for every format, with all tables under {@code root}. */
+  static SparkSession startSpark(String root, Map<String, Object> settings) {
+    return SparkSession.builder()
+        .master(MASTER)
+        .config("spark.driver.host", "127.0.0.1")
+        .config("spark.ui.enabled", false)
+        // These default to 200 and 50, for clusters. Here Delta would spend seconds on empty tasks.
+        .config("spark.sql.shuffle.partitions", CORES)
+        .config("spark.databricks.delta.snapshotPartitions", CORES)
+        // Decompressing the cached sources would be timed as part of every write.
+        .config("spark.sql.inMemoryColumnarStorage.compressed", false)
+        // For the checksum of a table.
+        .config("spark.sql.legacy.allowHashOnMapType", true)
+        .config("spark.sql.catalog." + MemoryCatalog.NAME, MemoryCatalog.class.getName())
+        .config(Format.sparkSettings(root))
+        .config(settings)
+        .getOrCreate();
+  }
+
+  static String describe(SparkSession spark) {
+    return "Spark %s on %s, Java %s, %s %s, %d cores"
+        .formatted(
+            spark.version(),
+            MASTER,
+            System.getProperty("java.version"),
+            System.getProperty("os.name"),
+            System.getProperty("os.arch"),
+            Runtime.getRuntime().availableProcessors());
+  }
+}

@@ -1,0 +1,107 @@
+package dev.sparklance.benchmarks;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.SparkSession;
+
+/** Lance's time and peak memory at the usual size and at ten times that, under one fixed heap. */
+public final class GrowthBenchmark {
+  private static final int GROWTH = 10;
+  private static final int USUAL_ROUNDS = 3;
+  private static final Path PROCESS = Path.of("/proc/self");
+
+  /** The resident memory is the whole process's: the heap, Arrow's buffers and lance-core's. */
+  private record Cost(double millis, double peakMegabytes) {}
+
+  private final MarkdownTable report =
+      new MarkdownTable(List.of("Work", "ms", "ms at 10x", "Growth", "Peak MB", "Peak MB at 10x"));
+
+  private GrowthBenchmark() {}
+
+  public static void main(String[] args) throws IOException {
+    String root = Bench.temporaryDirectory().toString();
+    GrowthBenchmark benchmark = new GrowthBenchmark();
+    try (SparkSession spark = Bench.startSpark(root, Map.of())) {
+      for (Source source : List.of(Source.LINEITEM, Source.VECTORS)) {
+        // From files, since the larger size would not fit in the heap.
+        source.load(spark, root);
+        Table seed = new Table(spark, root, Format.LANCE, source, "seed_" + source.view());
+        seed.create(Map.of());
+        source.unload(spark);
+        benchmark.compare(seed);
+      }
+      System.out.printf(
+          "%s, a heap of %d MB%n%n%s",
+          Bench.describe(spark), Runtime.getRuntime().maxMemory() >> 20, benchmark.report);
+    }
+  }
+
+  private void compare(Table seed) throws IOException {
+    List<Map<String, Cost>> usual = new ArrayList<>();
+    for (int round = 0; round <= USUAL_ROUNDS; round++) {
+      usual.add(measure(seed, 1));
+    }
+    measure(seed, GROWTH)
+        .forEach(
+            (work, grown) -> {
+              List<Cost> costs = usual.stream().skip(1).map(round -> round.get(work)).toList();
+              double millis =
+                  new Measurement(costs.stream().map(Cost::millis).toList()).medianMillis();
+              report.add(
+                  List.of(
+                      work + " " + seed.source().name().toLowerCase(Locale.ROOT),
+                      MarkdownTable.number(millis),
+                      MarkdownTable.number(grown.millis()),
+                      String.format(Locale.ROOT, "%.1fx", grown.millis() / millis),
+                      MarkdownTable.number(
+                          costs.stream().mapToDouble(Cost::peakMegabytes).max().orElseThrow()),
+                      MarkdownTable.number(grown.peakMegabytes())));
+            });
+  }
+
+  private static Map<String, Cost> measure(Table seed, int copies) throws IOException {
+    boolean vectors = seed.source() == Source.VECTORS;
+    Upsert upsert = vectors ? ChangeWorkloads.EMBEDDINGS : ChangeWorkloads.ITEMS;
+    String key = upsert.keys().get(0);
+    seed.sql(
+        IntStream.range(0, copies)
+            .mapToObj(
+                copy ->
+                    "SELECT %s + %d AS %1$s, * EXCEPT (%1$s) FROM ${table}"
+                        .formatted(key, copy * 10_000_000L))
+            .collect(
+                Collectors.joining(
+                    " UNION ALL ", "CREATE OR REPLACE TEMP VIEW ${source} AS ", "")));
+    Table table = new Table(seed.spark(), seed.root(), Format.LANCE, seed.source(), "grown");
+    Map<String, Cost> costs = new LinkedHashMap<>();
+    costs.put("write", cost(Step.action((created, round) -> created.create(Map.of())), table));
+    costs.put("scan", cost(new FullScan(), table));
+    if (vectors) {
+      costs.put("relabel half of the", cost(ChangeWorkloads.RELABEL, table));
+    }
+    upsert.cacheChanges().run(table, 0);
+    costs.put("upsert 1% of", cost(upsert.merge(), table));
+    table.sql("DROP VIEW ${source}_changes_0");
+    table.drop();
+    return costs;
+  }
+
+  private static Cost cost(Step step, Table table) throws IOException {
+    // This makes Linux start the peak again from the present size.
+    Files.writeString(PROCESS.resolve("clear_refs"), "5");
+    long start = System.nanoTime();
+    step.run(table, 0);
+    double millis = (System.nanoTime() - start) / 1e6;
+    String kilobytes =
+        Files.readString(PROCESS.resolve("status")).replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1");
+    return new Cost(millis, Long.parseLong(kilobytes) / 1024.0);
+  }
+}
