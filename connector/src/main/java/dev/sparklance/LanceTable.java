@@ -71,6 +71,7 @@ public final class LanceTable
   private final Map<String, String> catalogProperties;
   private final TableSchema stored;
   private final StructType schema;
+  private final Options loadedWith;
   private final Map<String, String> properties = new TreeMap<>();
 
   private LanceTable(
@@ -83,7 +84,8 @@ public final class LanceTable
     this.loadOptions = Map.copyOf(loadOptions);
     this.catalogProperties = catalogProperties;
     this.stored = loaded.schema();
-    this.schema = SparkTypes.of(options(Map.of()).withTable(loaded.properties())).schema(stored);
+    this.loadedWith = options(Map.of());
+    this.schema = SparkTypes.of(loadedWith.withTable(loaded.properties())).schema(stored);
     properties.putAll(loaded.properties());
     properties.putAll(Declarations.of(schema));
     properties.put(Settings.DATA_STORAGE_VERSION.key(), loaded.format().toString());
@@ -97,7 +99,7 @@ public final class LanceTable
   public static LanceTable of(
       Snapshot latest, Map<String, String> options, Map<String, String> catalogProperties) {
     LanceTable table = new LanceTable(latest, false, options, catalogProperties);
-    return TimeTravel.of(latest, table.options(Map.of())).map(table::at).orElse(table);
+    return TimeTravel.of(latest, table.loadedWith).map(table::at).orElse(table);
   }
 
   /** This table as it was, read-only. */
@@ -221,7 +223,7 @@ public final class LanceTable
   }
 
   private boolean isLoadedWith(Setting<Boolean> flag) {
-    return options(Map.of()).get(flag);
+    return loadedWith.get(flag);
   }
 
   private Options options(Map<String, String> callOptions) {

@@ -33,6 +33,8 @@ class ModelTest extends LanceTest {
     for (int i = 0; i < STEPS; i++) {
       long before = version("t");
       TableModel.Step step = model.change();
+      // A table this small would always have its rows moved.
+      sql("SET spark.lance.update_mode=" + (i % 3 == 0 ? "rows" : "columns"));
       sql(step.sql());
       assertThat(version("t")).as(step.sql()).isEqualTo(step.changed() ? before + 1 : before);
       maintain(random);

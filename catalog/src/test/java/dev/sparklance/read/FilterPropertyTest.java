@@ -221,7 +221,12 @@ class FilterPropertyTest extends LanceTest {
     return switch (depth == 0 ? 9 : random.nextInt(6)) {
       case 0 -> "(%s AND %s)".formatted(predicate(random, depth - 1), predicate(random, depth - 1));
       case 1 -> "(%s OR %s)".formatted(predicate(random, depth - 1), predicate(random, depth - 1));
-      case 2 -> "(NOT %s)".formatted(predicate(random, depth - 1));
+      case 2 ->
+          "(NOT %s)"
+              .formatted(
+                  random.nextInt(8) == 0
+                      ? "i " + pick(random, List.of("=", "<", ">=")) + " id"
+                      : predicate(random, depth - 1));
       default ->
           "("
               + comparison(random, random.nextInt(5) == 0 ? DOMAINS.get(8) : pick(random, DOMAINS))

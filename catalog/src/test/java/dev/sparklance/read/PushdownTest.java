@@ -16,6 +16,8 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What reaches Lance, and that it gives the right rows. */
 class PushdownTest extends LanceTest {
@@ -81,6 +83,30 @@ class PushdownTest extends LanceTest {
   }
 
   @Test
+  void anIndexThatAnswersPartOfAFilterLosesNoRow() {
+    sql("CREATE INDEX by_digit ON cat.t USING btree (digit)");
+    String late = "SELECT id FROM cat.t WHERE digit = 3 AND id % 1000 = 3 AND id > 50";
+    assertThat(rows(late)).hasSize(199);
+    assertThat(rows("SELECT id FROM cat.t WHERE digit = 3 AND id IN (3, 199993) LIMIT 2"))
+        .containsExactly("199993", "3");
+    assertThat(rows("SELECT count(*) FROM cat.t WHERE digit = 3 AND id > 50"))
+        .containsExactly("19995");
+  }
+
+  @Test
+  void anIndexKeepsTasksFromTheFragmentsOutsideARange() {
+    sql(
+        "CREATE TABLE cat.u USING lance TBLPROPERTIES (max_rows_per_file = 20000) AS SELECT id FROM"
+            + " range(0, 200000, 1, 1)",
+        "SET spark.sql.files.maxPartitionBytes=390k");
+    String range = "SELECT id FROM cat.u WHERE id >= 61000 AND id < 76000";
+    assertThat(spark.sql(range).rdd().getNumPartitions()).isGreaterThan(8);
+    sql("CREATE INDEX by_id ON cat.u USING btree (id)");
+    assertThat(spark.sql(range).rdd().getNumPartitions()).isEqualTo(1);
+    assertThat(rows(range)).hasSize(15000);
+  }
+
+  @Test
   void smallFragmentsArePacked() {
     writer("SELECT id FROM range(0, 1000, 1, 1)")
         .option("max_rows_per_file", 10)
@@ -118,6 +144,31 @@ class PushdownTest extends LanceTest {
     assertThat(rows(joined)).containsExactly("3000");
     List<SparkPlan> scans = Scala.list(joined.queryExecution().executedPlan().collectLeaves());
     assertThat(scans.get(0).longMetric("numOutputRows").value()).isEqualTo(1);
+  }
+
+  @Test
+  void aTableThatItsFilterMakesSmallIsBroadcast() {
+    sql("SET spark.sql.autoBroadcastJoinThreshold=300k");
+    String join = "SELECT count(a.digit) FROM cat.t a JOIN cat.t b USING (id) WHERE b.";
+    assertThat(plan(join + "digit = 3 AND b.flag = true")).contains("BroadcastHashJoin");
+    assertThat(rows(join + "digit = 3 AND b.flag = true")).containsExactly("6667");
+    assertThat(plan(join + "digit < 5")).doesNotContain("BroadcastHashJoin");
+    assertThat(plan(join + "id > 150000")).doesNotContain("BroadcastHashJoin");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 5, 50, 90})
+  void stringsAndDecimalsAreRightWhateverShareOfRowsPasses(int percent) {
+    sql(
+        "CREATE TABLE cat.u USING lance AS SELECT id, id % 100 p, id % 100 * 2 - 50 q,"
+            + " nullif(string(id % 3), '0') s, CAST(nullif(id % 5, 0) AS DECIMAL(9, 2)) d FROM"
+            + " range(300000)");
+    for (String filter : List.of("p < " + percent, "q < p AND p < " + percent)) {
+      String query =
+          "SELECT count(*), count(s), sum(d), sum(hash(id, s, d)) FROM cat.u WHERE " + filter;
+      assertThat(rows(query))
+          .isEqualTo(rows(query.replace("cat.u", "cat.u WITH (pushdown = false)")));
+    }
   }
 
   @Test

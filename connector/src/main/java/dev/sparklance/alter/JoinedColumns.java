@@ -3,6 +3,7 @@ package dev.sparklance.alter;
 import dev.sparklance.commit.ChangeColumns;
 import dev.sparklance.commit.CommitResult;
 import dev.sparklance.engine.History;
+import dev.sparklance.engine.IndexEntry;
 import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.ValueType;
@@ -10,7 +11,6 @@ import dev.sparklance.read.MetadataColumns;
 import dev.sparklance.read.TableState;
 import dev.sparklance.schema.Fields;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -82,7 +82,10 @@ public final class JoinedColumns {
           wanted.add(
               key, source.select(SnapshotFrames.column(key)).schema().fields()[0].dataType());
     }
-    boolean inPlace = stored.stream().allMatch(this::keepsItsIndexesRight);
+    boolean inPlace =
+        IndexEntry.followRewriteOf(
+            base, base.schema().withFields(stored).flatten().map(Fields::id).toList());
+    // Otherwise the columns start anew, without their indexes.
     List<Field> fields =
         inPlace ? stored : stored.stream().map(field -> edit.renumber(field.getName())).toList();
     return change(
@@ -93,15 +96,6 @@ public final class JoinedColumns {
             source.to(wanted))
         .failingOnAnyRowChange()
         .run(table.options());
-  }
-
-  /** Other indexes go on answering for the old values, so their column starts anew without them. */
-  private boolean keepsItsIndexesRight(Field column) {
-    List<Integer> ids = Fields.flatten(column).map(Fields::id).toList();
-    return base.indexes().stream()
-        .filter(index -> !Collections.disjoint(index.fieldIds(), ids))
-        .allMatch(
-            index -> !base.hasStableRowIds() && Set.of("btree", "bitmap").contains(index.type()));
   }
 
   private ChangeColumns change(

@@ -31,7 +31,7 @@ public abstract class Change {
     return table;
   }
 
-  final List<DataFragment> written() {
+  List<DataFragment> written() {
     return written;
   }
 

@@ -97,7 +97,11 @@ public final class ChangeColumns extends Change {
     }
     return new Proposal(
         Update.builder()
-            .updatedFragments(DataFragment.metadata(changed))
+            .updatedFragments(
+                DataFragment.metadata(
+                    changed.stream()
+                        .map(fragment -> fragment.updatedIn(latest.version() + 1))
+                        .toList()))
             .updateMode(Optional.of(Update.UpdateMode.RewriteColumns))
             // Without these, indexes would go on answering with the old values.
             .fieldsModified(writtenFieldIds().asLongStream().toArray())

@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.lance.Fragment;
 import org.lance.FragmentMetadata;
 import org.lance.operation.Delete;
@@ -15,27 +18,41 @@ import org.lance.operation.Update;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Deletes rows and adds others, for a statement that read the table. It is never committed as an
- * Append, even if it only inserts, so that concurrent writers can tell.
+ * Deletes rows, adds others and rewrites columns, for a statement that read the table. It is never
+ * committed as an Append, even if it only inserts, so that concurrent writers can tell.
  */
 public final class ChangeRows extends Change {
   private final Snapshot base;
   private final Isolation isolation;
   private final Deletions deletions;
+  private final List<DataFragment> added;
+  private final ColumnPatches patches;
   private final CommitNote note;
   private final Map<Integer, DeletionFileFor> deletionFiles = new ConcurrentHashMap<>();
 
   /** The outcome of deleting our rows from {@code source}: nothing, if none of its rows is left. */
   private record DeletionFileFor(DataFragment source, Optional<FragmentMetadata> result) {}
 
-  /** Fragments among {@code written} that carry row ids hold updated rows, which may keep them. */
   public ChangeRows(
       Snapshot base,
       ReadSet reads,
       Deletions deletions,
-      List<DataFragment> written,
+      List<DataFragment> added,
       CommitNote note) {
-    super(base.table(), written);
+    this(base, reads, deletions, added, ColumnPatches.none(), note);
+  }
+
+  /** Fragments among {@code added} that carry row ids hold updated rows, which may keep them. */
+  public ChangeRows(
+      Snapshot base,
+      ReadSet reads,
+      Deletions deletions,
+      List<DataFragment> added,
+      ColumnPatches patches,
+      CommitNote note) {
+    super(base.table(), added);
+    this.added = added;
+    this.patches = patches;
     this.base = base;
     this.isolation = new Isolation(base, reads);
     this.deletions = deletions;
@@ -52,6 +69,11 @@ public final class ChangeRows extends Change {
   }
 
   @Override
+  List<DataFragment> written() {
+    return Stream.concat(added.stream(), patches.files().stream()).toList();
+  }
+
+  @Override
   boolean isEmpty() {
     return written().isEmpty() && deletions.byFragment().isEmpty();
   }
@@ -60,7 +82,9 @@ public final class ChangeRows extends Change {
   Proposal on(Snapshot latest) {
     isolation.check(latest);
     Map<Integer, DataFragment> current = latest.fragmentsById();
-    if (!current.keySet().containsAll(deletions.byFragment().keySet())) {
+    Set<Integer> changed = new TreeSet<>(deletions.byFragment().keySet());
+    changed.addAll(patches.fragmentIds());
+    if (!current.keySet().containsAll(changed)) {
       throw conflict(
           "a concurrent compaction, after version %d, of rows that it changes"
               .formatted(base.version()));
@@ -69,31 +93,42 @@ public final class ChangeRows extends Change {
     DriverPool.forEach(
         deletions.byFragment().keySet(),
         id -> writeDeletionFile(latest, Objects.requireNonNull(current.get(id))));
+    patches.catchUp(latest);
     List<Long> removed = new ArrayList<>();
-    List<FragmentMetadata> thinned = new ArrayList<>();
-    deletionFiles.forEach(
-        (id, file) -> file.result().ifPresentOrElse(thinned::add, () -> removed.add((long) id)));
+    List<FragmentMetadata> altered = new ArrayList<>();
+    for (int id : changed) {
+      DeletionFileFor file = deletionFiles.get(id);
+      (file == null ? Optional.ofNullable(current.get(id)) : file.result().map(DataFragment::new))
+          .ifPresentOrElse(
+              left -> altered.add(patches.applyTo(left, latest.version() + 1).metadata()),
+              () -> removed.add((long) id));
+    }
     if (written().isEmpty()) {
       return new Proposal(
           Delete.builder()
               .deletedFragmentIds(removed)
-              .updatedFragments(thinned)
+              .updatedFragments(altered)
               .predicate(note.operation())
               .build(),
           note);
     }
     // An index would go on answering for a kept id with the row's old values.
-    List<DataFragment> added =
+    List<DataFragment> fresh =
         latest.indexes().isEmpty()
-            ? written()
-            : written().stream().map(DataFragment::withoutRowIds).toList();
-    return new Proposal(
+            ? added
+            : added.stream().map(DataFragment::withoutRowIds).toList();
+    Update.Builder update =
         Update.builder()
             .removedFragmentIds(removed)
-            .updatedFragments(thinned)
-            .newFragments(DataFragment.metadata(added))
-            .build(),
-        note);
+            .updatedFragments(altered)
+            .newFragments(DataFragment.metadata(fresh));
+    if (!patches.fragmentIds().isEmpty()) {
+      // Without these, indexes would go on answering with the old values.
+      update
+          .updateMode(Optional.of(Update.UpdateMode.RewriteColumns))
+          .fieldsModified(patches.fieldIds());
+    }
+    return new Proposal(update.build(), note);
   }
 
   private void writeDeletionFile(Snapshot latest, DataFragment fragment) {

@@ -6,6 +6,7 @@ import dev.sparklance.engine.Snapshot;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /** Decides whether a statement that read a table can be ordered after the commits made since. */
 final class Isolation {
@@ -42,7 +43,9 @@ final class Isolation {
       throw conflict(
           "a concurrent change of the table's schema (version %d)".formatted(step.version()));
     }
-    if (addsToReadSet(before, after) || removesFromReadSet(before, after)) {
+    if (addsToReadSet(before, after)
+        || removesFromReadSet(before, after)
+        || rewritesReadSet(before, after)) {
       throw conflict(step + " of rows that it had read");
     }
     // Alone, an append is ordered after us. But this change may have seen it, and precedes us.
@@ -54,11 +57,11 @@ final class Isolation {
   }
 
   private boolean addsToReadSet(Snapshot before, Snapshot after) {
-    return count(after, withOtherFiles(after, before)) > 0;
+    return count(after, missingFrom(before, after)) > 0;
   }
 
   private boolean removesFromReadSet(Snapshot before, Snapshot after) {
-    if (count(before, withOtherFiles(before, after)) > 0) {
+    if (count(before, missingFrom(after, before)) > 0) {
       return true;
     }
     return count(before, withOtherDeletions(before, after))
@@ -69,15 +72,18 @@ final class Isolation {
     return fragments.isEmpty() ? 0 : reads.countIn(snapshot, fragments);
   }
 
-  /** The fragments of one version that the other lacks, or stores in other files. */
-  private static List<DataFragment> withOtherFiles(Snapshot one, Snapshot other) {
-    Map<Integer, DataFragment> others = other.fragmentsById();
-    return one.fragments().stream()
+  private boolean rewritesReadSet(Snapshot before, Snapshot after) {
+    Map<Integer, DataFragment> earlier = before.fragmentsById();
+    return after.fragments().stream()
         .filter(
             fragment ->
-                !others.containsKey(fragment.id())
-                    || !others.get(fragment.id()).files().equals(fragment.files()))
-        .toList();
+                !earlier.getOrDefault(fragment.id(), fragment).files().equals(fragment.files()))
+        .anyMatch(fragment -> reads.isRewrittenIn(before, after, fragment.id()));
+  }
+
+  private static List<DataFragment> missingFrom(Snapshot one, Snapshot other) {
+    Set<Integer> ids = one.fragmentsById().keySet();
+    return other.fragments().stream().filter(fragment -> !ids.contains(fragment.id())).toList();
   }
 
   private static List<DataFragment> withOtherDeletions(Snapshot one, Snapshot other) {

@@ -10,4 +10,9 @@ public interface ReadSet {
 
   /** How many of these fragments' rows belong to the set. */
   long countIn(Snapshot snapshot, List<DataFragment> fragments);
+
+  /** Whether a row of the set may have other values, in a fragment whose files have changed. */
+  default boolean isRewrittenIn(Snapshot before, Snapshot after, int fragmentId) {
+    return true;
+  }
 }

@@ -16,6 +16,7 @@ import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.Dataset;
+import org.lance.file.LanceFileReader;
 import org.lance.ipc.ColumnOrdering;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
@@ -30,6 +31,7 @@ public final class Batches implements AutoCloseable {
   private final Map<String, FieldVector> vectors = new HashMap<>();
   private final Deque<AutoCloseable> resourcesOfBatch = new ArrayDeque<>();
   private int rows;
+  private long rowsLeft = Long.MAX_VALUE;
 
   /** Opens the reader, and hands what else it opens to {@code owner}. */
   interface Source {
@@ -62,14 +64,40 @@ public final class Batches implements AutoCloseable {
   }
 
   public static Batches scan(Snapshot snapshot, ScanRequest request) {
-    ScanOptions options = options(snapshot, request).build();
-    return new Batches(snapshot, scanning(options));
+    // lance-core cuts an index's matches to the limit before it applies the rest of the filter.
+    boolean limitIsOurs =
+        request.filter().isPresent() && request.order().isEmpty() && !snapshot.indexes().isEmpty();
+    ScanOptions options = options(snapshot, limitIsOurs ? request.unlimited() : request).build();
+    Batches batches = new Batches(snapshot, scanning(options));
+    batches.rowsLeft = request.limit().orElse(Long.MAX_VALUE);
+    return batches;
   }
 
   /** The rows with these ids, in this order. A struct comes back as a struct, however pruned. */
   public static Batches take(Snapshot snapshot, List<Long> rowIds, List<List<String>> columns) {
     List<String> names = columns.stream().map(ScanRequest::projected).toList();
     return new Batches(snapshot, (dataset, owner) -> dataset.takeRows(rowIds, names));
+  }
+
+  /** The rows at these positions among a version's live rows. */
+  public static Batches takeAt(
+      Snapshot snapshot, List<Long> positions, List<List<String>> columns) {
+    List<String> names = columns.stream().map(ScanRequest::projected).toList();
+    return new Batches(snapshot, (dataset, owner) -> dataset.take(positions, names));
+  }
+
+  /** All rows of one of Lance's files, by its path in the table. No version need name it. */
+  public static Batches ofFile(Snapshot snapshot, String path, int batchRows) {
+    TableRef table = snapshot.table();
+    return new Batches(
+        snapshot,
+        (dataset, owner) -> {
+          LanceFileReader file =
+              LanceFileReader.open(
+                  table.location().child(path).uri(), table.storageMap(), Native.allocator());
+          owner.accept(file);
+          return file.readAll(null, null, batchRows);
+        });
   }
 
   static Source scanning(ScanOptions options) {
@@ -123,8 +151,9 @@ public final class Batches implements AutoCloseable {
     return snapshot.attempt(
         "read",
         () -> {
-          boolean more = reader.loadNextBatch();
-          rows = more ? reader.getVectorSchemaRoot().getRowCount() : 0;
+          boolean more = rowsLeft > 0 && reader.loadNextBatch();
+          rows = more ? (int) Math.min(rowsLeft, reader.getVectorSchemaRoot().getRowCount()) : 0;
+          rowsLeft -= rows;
           return more;
         });
   }
@@ -174,7 +203,7 @@ public final class Batches implements AutoCloseable {
   }
 
   /** These indexes hold row addresses, which lance-core mistakes for stable row ids. */
-  private static boolean indexesAreSound(Snapshot snapshot) {
+  public static boolean indexesAreSound(Snapshot snapshot) {
     return !snapshot.hasStableRowIds()
         || snapshot.indexes().stream()
             .noneMatch(index -> Set.of("zonemap", "bloom_filter").contains(index.type()));

@@ -1,5 +1,6 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.schema.Fields;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,6 +14,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 import org.lance.FragmentMetadata;
 import org.lance.fragment.DataFile;
@@ -76,6 +78,13 @@ public record DataFragment(FragmentMetadata metadata) implements Serializable {
             .findFirst();
   }
 
+  /** Whether another version of this fragment keeps a column in the same files. */
+  public boolean hasSameValues(Field column, DataFragment other) {
+    return Fields.flatten(column)
+        .map(Fields::id)
+        .allMatch(id -> fileOf(id).equals(other.fileOf(id)));
+  }
+
   public boolean hasSameDeletions(DataFragment other) {
     return Objects.equals(deletionId(), other.deletionId());
   }
@@ -109,6 +118,21 @@ public record DataFragment(FragmentMetadata metadata) implements Serializable {
             metadata.getRowIdMeta(),
             metadata.getCreatedAtVersionMeta(),
             metadata.getLastUpdatedAtVersionMeta()));
+  }
+
+  /** This fragment with all its rows marked as updated in a version, if Lance keeps such marks. */
+  public DataFragment updatedIn(long version) {
+    return metadata.getRowIdMeta() == null
+        ? this
+        : new DataFragment(
+            new FragmentMetadata(
+                id(),
+                metadata.getFiles(),
+                storedRows(),
+                metadata.getDeletionFile(),
+                metadata.getRowIdMeta(),
+                metadata.getCreatedAtVersionMeta(),
+                RowVersions.uniform(storedRows(), version)));
   }
 
   /** New fragments, with the stable ids that their rows had before they were rewritten. */

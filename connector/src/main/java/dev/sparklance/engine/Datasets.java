@@ -84,13 +84,6 @@ final class Datasets {
 
   /** Asks storage for a version, or for the latest. */
   static Optional<Snapshot> identify(TableRef table, OptionalLong version) {
-    return glance(
-        table, version, dataset -> new Snapshot(table, dataset.version(), createdAt(dataset)));
-  }
-
-  /** Opens a version for one call, past the cache. */
-  private static <T> Optional<T> glance(
-      TableRef table, OptionalLong version, Snapshot.DatasetCall<T> call) {
     return open(table, version, new ReadOptions.Builder().setSession(LOOKOUT))
         .map(
             opened ->
@@ -98,7 +91,7 @@ final class Datasets {
                     "read",
                     () -> {
                       try (Dataset dataset = opened) {
-                        return call.apply(dataset);
+                        return new Snapshot(table, dataset.version(), createdAt(dataset));
                       }
                     }));
   }

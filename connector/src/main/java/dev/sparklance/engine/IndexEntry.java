@@ -2,6 +2,8 @@ package dev.sparklance.engine;
 
 import dev.sparklance.schema.Fields;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,6 +47,18 @@ public record IndexEntry(
     return all(snapshot).stream()
         .filter(index -> index.name().equalsIgnoreCase(name))
         .min(Comparator.comparing(index -> !index.name().equals(name)));
+  }
+
+  /**
+   * Whether the indexes of these fields stay right when a fragment gets new values of them. Others
+   * go on answering for the old values.
+   */
+  public static boolean followRewriteOf(Snapshot snapshot, Collection<Integer> fieldIds) {
+    return snapshot.indexes().stream()
+        .filter(index -> !Collections.disjoint(index.fieldIds(), fieldIds))
+        .allMatch(
+            index ->
+                !snapshot.hasStableRowIds() && Set.of("btree", "bitmap").contains(index.type()));
   }
 
   /** The path of the field with an id. */

@@ -39,6 +39,10 @@ public record ScanRequest(
   public static final String ROW_ID = "_rowid";
   public static final String ROW_ADDRESS = "_rowaddr";
 
+  ScanRequest unlimited() {
+    return new ScanRequest(columns, fragments, filter, order, offset, OptionalLong.empty(), tuning);
+  }
+
   /** Whether a name survives the way to lance-core in a projection or a filter. */
   public static boolean isAddressable(String name) {
     return !name.equals("*")

@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -83,11 +85,16 @@ public final class FilterTranslator {
       case "IS_NULL" -> column(operands[0]).map(column -> column.isNull(negated));
       case "IS_NOT_NULL" -> column(operands[0]).map(column -> column.isNull(!negated));
       case "IN" -> column(operands[0]).flatMap(column -> in(column, operands, negated));
-      case "=", "<>", "<=>", "<", "<=", ">", ">=" ->
-          operands[0] instanceof Literal<?>
-              ? compare(
-                  operands[1], MIRRORED.getOrDefault(predicate.name(), ""), operands[0], negated)
-              : compare(operands[0], predicate.name(), operands[1], negated);
+      case "=", "<>", "<=>", "<", "<=", ">", ">=" -> {
+        if (operands[0] instanceof NamedReference left
+            && operands[1] instanceof NamedReference right) {
+          yield compareColumns(left, predicate.name(), right, negated);
+        }
+        yield operands[0] instanceof Literal<?>
+            ? compare(
+                operands[1], MIRRORED.getOrDefault(predicate.name(), ""), operands[0], negated)
+            : compare(operands[0], predicate.name(), operands[1], negated);
+      }
       case "STARTS_WITH", "ENDS_WITH", "CONTAINS" ->
           column(operands[0])
               .filter(StringColumnFilter.class::isInstance)
@@ -143,6 +150,28 @@ public final class FilterTranslator {
                                   List.of(column.isNull(false), column.compare("<>", value)))
                               : column.compare("=", value);
                         }));
+  }
+
+  /** Two columns of numbers or times, if they are stored alike. */
+  private Optional<LanceFilter> compareColumns(
+      NamedReference left, String operator, NamedReference right, boolean negated) {
+    Optional<ArrowType> type = schema.find(List.of(left.fieldNames())).map(Field::getType);
+    if (!OPPOSITE.containsKey(operator)
+        || truncatesNanos
+        || left.equals(right)
+        || !type.equals(schema.find(List.of(right.fieldNames())).map(Field::getType))) {
+      return Optional.empty();
+    }
+    return column(left)
+        .filter(CountedColumnFilter.class::isInstance)
+        .flatMap(
+            one ->
+                column(right)
+                    .map(
+                        other ->
+                            one.is(
+                                negated ? OPPOSITE.getOrDefault(operator, "") : operator,
+                                other.name)));
   }
 
   private static Optional<LanceFilter> in(

@@ -66,6 +66,13 @@ public final class Settings {
           true,
           "Lets filters and MERGE use scalar indexes.");
 
+  public static final Setting<Boolean> DRIVER_LOOKUPS =
+      declare(
+          "driver_lookups",
+          TABLE,
+          FLAG,
+          true,
+          "Lets the driver answer a small lookup by key itself, without a Spark job.");
   public static final Setting<String> NANOS =
       declare(
           "nanos",
@@ -95,6 +102,14 @@ public final class Settings {
           1L << 30,
           "A data file ends once its values, before encoding, reach this size.");
 
+  public static final Setting<String> UPDATE_MODE =
+      declare(
+          "update_mode",
+          TABLE,
+          ValueType.oneOf("auto", "rows", "columns"),
+          "auto",
+          "Whether an UPDATE or MERGE moves the rows that it changes, or rewrites the columns that"
+              + " it sets where that is possible. `auto` takes the cheaper for each fragment.");
   public static final Setting<Integer> COMPACT_DELETED_PERCENT =
       declare(
           "compact_deleted_percent",

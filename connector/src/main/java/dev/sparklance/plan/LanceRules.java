@@ -16,7 +16,9 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectResolutionRule(session -> new StreamedColumns());
     extensions.injectCheckRule(session -> MissingColumns::check);
     extensions.injectPostHocResolutionRule(session -> new CarryUnassignedColumns());
+    extensions.injectColumnar(session -> new LookUpOnDriver());
     extensions.injectPreCBORule(PruneMergeTarget::new);
+    extensions.injectPreCBORule(session -> new GroupUpdatesByFragment());
     extensions.injectPostHocResolutionRule(session -> new AlterRules());
     extensions.injectCheckRule(session -> AlterRules::refuseInSparksCatalog);
     if (SparkRelease.is40()) {

@@ -3,6 +3,8 @@ package dev.sparklance.plan;
 import dev.sparklance.spark.Scala;
 import java.lang.reflect.Constructor;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Alias;
@@ -37,7 +39,10 @@ final class Trees {
 
   /** Makes a node to whose constructor later releases add optional arguments. */
   static <T> T construct(Class<T> type, Object... arguments) {
-    Constructor<?> constructor = type.getConstructors()[0];
+    Constructor<?> constructor =
+        Collections.max(
+            List.of(type.getConstructors()),
+            Comparator.comparingInt(Constructor::getParameterCount));
     Object[] all = Arrays.copyOf(arguments, constructor.getParameterCount());
     Arrays.fill(all, arguments.length, all.length, Option.empty());
     try {

@@ -1,5 +1,6 @@
 package dev.sparklance.read;
 
+import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.RowSampler;
 import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.option.FileFormat;
@@ -36,6 +37,23 @@ public final class BatchSizer {
   /** The rows of this width that make a batch. */
   public static int rowsOfWidth(long rowBytes) {
     return (int) Math.max(1, Math.min(MOST_ROWS, BATCH_BYTES / Math.max(1, rowBytes)));
+  }
+
+  /** The bytes in a row of a read, as the types and the sizes of a fragment's files suggest. */
+  public static long estimateWidth(ReadSpec spec, DataFragment fragment) {
+    return new BatchSizer(spec, new Projection(spec)).widestByFiles(Split.of(fragment).slices());
+  }
+
+  /** The same, from a few of its rows. Files cannot tell which column holds their bytes. */
+  public static long sampleWidth(ReadSpec spec, DataFragment fragment) {
+    BatchSizer sizer = new BatchSizer(spec, new Projection(spec));
+    List<List<String>> variable = sizer.width.variablePaths();
+    boolean canSample =
+        !variable.isEmpty()
+            && variable.stream().flatMap(List::stream).allMatch(ScanRequest::isAddressable);
+    return canSample
+        ? sizer.width.fixedBytes() + sizer.meanWidth(Split.Extent.of(fragment), variable)
+        : estimateWidth(spec, fragment);
   }
 
   int rows(List<Split.Slice> slices) {

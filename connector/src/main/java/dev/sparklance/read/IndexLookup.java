@@ -10,27 +10,32 @@ import dev.sparklance.filter.LanceFilter;
 import dev.sparklance.option.Settings;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
-import java.util.NavigableSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.types.DecimalType;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Asks scalar indexes where a filter's rows are, so that no task is started for the other places.
  */
 final class IndexLookup {
-  /**
-   * With more matches than this, most tasks have work, and asking would be a scan on the driver.
-   */
-  private static final int MAX_MATCHES = 10_000;
+  /** With more matches than one row in this many, most tasks have work. */
+  private static final int ROWS_PER_MATCH = 10;
+
+  /** The bounds on how many matches the driver goes through. */
+  private static final int FEW_MATCHES = 10_000;
+
+  private static final int MAX_MATCHES = 2_000_000;
+  private static final int BATCH_ROWS = 1 << 16;
 
   private static final Set<String> ANSWERED =
       Set.of("=", "<=>", "IN", "<", "<=", ">", ">=", "STARTS_WITH", "IS_NULL");
@@ -56,10 +61,10 @@ final class IndexLookup {
         covered.retainAll(index.get().fragmentIds());
       }
     }
-    Optional<NavigableSet<Long>> matches =
+    Optional<Map<Integer, RoaringBitmap>> matches =
         filters.isEmpty() || covered.isEmpty()
             ? Optional.empty()
-            : addresses(snapshot, covered, LanceFilter.allOf(filters));
+            : offsets(snapshot, covered, LanceFilter.allOf(filters));
     if (matches.isEmpty()) {
       return new SplitPlanner(spec).planAll();
     }
@@ -89,13 +94,13 @@ final class IndexLookup {
             .toList();
   }
 
-  private static boolean hasMatch(NavigableSet<Long> addresses, int fragment, long from, long to) {
-    return !addresses
-        .subSet(DataFragment.address(fragment, from), DataFragment.address(fragment, to))
-        .isEmpty();
+  private static boolean hasMatch(
+      Map<Integer, RoaringBitmap> matches, int fragment, long from, long to) {
+    RoaringBitmap offsets = matches.get(fragment);
+    return offsets != null && offsets.intersects(from, to);
   }
 
-  private static Optional<IndexEntry> indexFor(Snapshot snapshot, Predicate predicate) {
+  static Optional<IndexEntry> indexFor(Snapshot snapshot, Predicate predicate) {
     Expression[] operands = predicate.children();
     // Lance uses no index for a decimal.
     if (!ANSWERED.contains(predicate.name())
@@ -117,8 +122,10 @@ final class IndexLookup {
         .findFirst();
   }
 
-  private static Optional<NavigableSet<Long>> addresses(
+  /** The offsets of the matches in each fragment, unless they are too many. */
+  private static Optional<Map<Integer, RoaringBitmap>> offsets(
       Snapshot snapshot, Set<Integer> fragments, LanceFilter filter) {
+    long most = Math.max(FEW_MATCHES, Math.min(MAX_MATCHES, snapshot.countRows() / ROWS_PER_MATCH));
     ScanRequest request =
         new ScanRequest(
             List.of(ColumnSource.ROW_ADDRESS),
@@ -126,15 +133,22 @@ final class IndexLookup {
             Optional.of(filter.sql()),
             List.of(),
             0,
-            OptionalLong.of(MAX_MATCHES + 1),
-            new ScanRequest.Tuning(MAX_MATCHES + 1, true));
-    NavigableSet<Long> addresses = new TreeSet<>();
+            OptionalLong.of(most + 1),
+            new ScanRequest.Tuning(BATCH_ROWS, true));
+    Map<Integer, RoaringBitmap> offsets = new HashMap<>();
+    long found = 0;
     try (Batches batches = Batches.scan(snapshot, request)) {
       while (batches.next()) {
-        UInt8Vector found = (UInt8Vector) batches.vector(ColumnSource.ROW_ADDRESS);
-        IntStream.range(0, batches.rows()).forEach(row -> addresses.add(found.get(row)));
+        UInt8Vector addresses = (UInt8Vector) batches.vector(ColumnSource.ROW_ADDRESS);
+        for (int row = 0; row < batches.rows(); row++) {
+          long address = addresses.get(row);
+          offsets
+              .computeIfAbsent(DataFragment.idOf(address), id -> new RoaringBitmap())
+              .add((int) address);
+        }
+        found += batches.rows();
       }
     }
-    return addresses.size() > MAX_MATCHES ? Optional.empty() : Optional.of(addresses);
+    return found > most ? Optional.empty() : Optional.of(offsets);
   }
 }

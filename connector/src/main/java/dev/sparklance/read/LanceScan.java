@@ -40,13 +40,27 @@ public final class LanceScan
   /** The limit counts from the first row, not from the offset. */
   record Pushed(String predicates, long offset, long limit, boolean counting) {}
 
+  /** What the rows are for. Only a plain source invites runtime filters. */
+  enum Role {
+    SOURCE,
+    AGGREGATED,
+    /**
+     * That of a row-level change. Spark 4.3 would filter it by the values in the matched rows, and
+     * so leave out those that hold a NULL.
+     */
+    TARGET,
+    /** The same, where no fragment may be cut. */
+    TARGET_BY_FRAGMENT
+  }
+
   private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
 
   private final ReadSpec spec;
   private final Pushed pushed;
   private final List<LanceFilter> runtimeFilters = new ArrayList<>();
   private Optional<Function<ReadSpec, MicroBatchStream>> streams = Optional.empty();
-  private boolean isChanged;
+  private Role role = Role.SOURCE;
+  private @Nullable Estimate estimate;
 
   /** All that the rows must satisfy, runtime filters included. */
   private final List<Predicate> conditions;
@@ -60,13 +74,16 @@ public final class LanceScan
     this.conditions = new ArrayList<>(conditions);
   }
 
-  /**
-   * Invites no runtime filter. For the target of a row-level change, Spark 4.3 would make one of
-   * the values in the matched rows, and so leave out those that hold a NULL.
-   */
-  LanceScan ofChangedRows(boolean changed) {
-    isChanged = changed;
+  LanceScan as(Role purpose) {
+    role = purpose;
     return this;
+  }
+
+  /** This read as the driver can do it, if it is a lookup that needs no job. */
+  public Optional<SmallLookup> asSmallLookup() {
+    return role == Role.SOURCE && !pushed.counting()
+        ? SmallLookup.of(spec, conditions)
+        : Optional.empty();
   }
 
   /** What was pushed, in Lance's SQL. */
@@ -140,9 +157,10 @@ public final class LanceScan
       // The sum of no counts would be NULL.
       splits = List.of(new Split(List.of()));
     }
-    return splits.stream()
-        .map(split -> new ScanTask(narrowed, split, pushed.counting()))
-        .toArray(InputPartition[]::new);
+    return (role == Role.TARGET_BY_FRAGMENT ? Split.uncut(splits) : splits)
+        .stream()
+            .map(split -> new ScanTask(narrowed, split, pushed.counting()))
+            .toArray(InputPartition[]::new);
   }
 
   @Override
@@ -150,24 +168,37 @@ public final class LanceScan
     return new ScanTask.Readers();
   }
 
-  /** Filters are not guessed at: too low an estimate would broadcast a huge table. */
   @Override
   public Statistics estimateStatistics() {
+    if (estimate == null) {
+      estimate = estimate();
+    }
+    return estimate;
+  }
+
+  private Estimate estimate() {
     if (pushed.counting()) {
       return new Estimate(OptionalLong.of(Long.BYTES), OptionalLong.of(1));
     }
     long all = spec.snapshot().countRows();
     long rows = Math.max(0, Math.min(all, pushed.limit()) - pushed.offset());
     double share = all == 0 ? 0 : (double) rows / all;
-    return new Estimate(
-        OptionalLong.of((long) (new SplitPlanner(spec).estimateBytes() * share)),
-        OptionalLong.of(rows));
+    long bytes = (long) (new SplitPlanner(spec).estimateBytes() * share);
+    Optional<SampledSize> sampled =
+        role == Role.SOURCE && rows == all
+            ? SampledSize.of(spec, conditions, bytes)
+            : Optional.empty();
+    if (sampled.isPresent()) {
+      rows = (long) Math.ceil(all * sampled.get().share());
+      bytes = rows * sampled.get().rowBytes();
+    }
+    return new Estimate(OptionalLong.of(bytes), OptionalLong.of(rows));
   }
 
   /** None once rows are counted or cut off, which must happen before a join filters them. */
   @Override
   public NamedReference[] filterAttributes() {
-    if (isChanged
+    if (role != Role.SOURCE
         || pushed.counting()
         || pushed.limit() != ReadSpec.NO_LIMIT
         || pushed.offset() > 0) {

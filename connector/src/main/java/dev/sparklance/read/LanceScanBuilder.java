@@ -56,7 +56,8 @@ public final class LanceScanBuilder
   private long limit = ReadSpec.NO_LIMIT;
   private long offset;
   private boolean counting;
-  private boolean isChanged;
+  private Optional<IndexExtremes> extremes = Optional.empty();
+  private LanceScan.Role role = LanceScan.Role.SOURCE;
   private Optional<Function<ReadSpec, MicroBatchStream>> streams = Optional.empty();
 
   public LanceScanBuilder(TableState table) {
@@ -93,14 +94,14 @@ public final class LanceScanBuilder
 
   @Override
   public void pruneColumns(StructType required) {
-    if (!counting) {
+    if (!counting && extremes.isEmpty()) {
       columns = required;
     }
   }
 
   @Override
   public boolean pushLimit(int rows) {
-    if (!enabled || counting || offset > 0) {
+    if (!enabled || counting || extremes.isPresent() || offset > 0) {
       return false;
     }
     limit = Math.min(limit, rows);
@@ -128,7 +129,7 @@ public final class LanceScanBuilder
 
   @Override
   public boolean pushOffset(int rows) {
-    if (!enabled || counting || !knowsPositions()) {
+    if (!enabled || counting || extremes.isPresent() || !knowsPositions()) {
       return false;
     }
     offset += rows;
@@ -137,7 +138,11 @@ public final class LanceScanBuilder
 
   @Override
   public boolean supportCompletePushDown(Aggregation aggregation) {
-    return isCount(aggregation) && filters.isEmpty();
+    // Spark asks this first, and pushes the aggregation next.
+    boolean ofWholeColumns =
+        isUngrouped(aggregation) && offered.isEmpty() && table.options().get(Settings.USE_INDEX);
+    extremes = ofWholeColumns ? IndexExtremes.find(table, aggregation) : Optional.empty();
+    return extremes.map(IndexExtremes::areFinal).orElse(isCount(aggregation) && filters.isEmpty());
   }
 
   @Override
@@ -146,13 +151,23 @@ public final class LanceScanBuilder
     if (counting) {
       columns = new StructType();
     }
-    return counting;
+    extremes.ifPresent(found -> columns = found.columns());
+    return counting || extremes.isPresent();
   }
 
   @Override
   public Scan build() {
     table.scans().add(List.copyOf(offered));
     Snapshot snapshot = table.snapshot();
+    if (extremes.isPresent()) {
+      if (extremes.get().areFinal()) {
+        return extremes.get().toScan(snapshot);
+      }
+      // Each row is its own MIN and MAX, which Spark goes on to combine.
+      role = LanceScan.Role.AGGREGATED;
+      pushed.add(extremes.get().candidates());
+      translator.translate(extremes.get().candidates()).ifPresent(filters::add);
+    }
     refuseSearchResults(snapshot, columns);
     SchemaDrift.requireReadable(snapshot, columns, table.options());
     SchemaDrift.requireReadable(
@@ -163,12 +178,12 @@ public final class LanceScanBuilder
     return new LanceScan(
             spec, new LanceScan.Pushed(pushed.toString(), offset, limit, counting), pushed)
         .streamedBy(streams)
-        .ofChangedRows(isChanged);
+        .as(role);
   }
 
   /** Marks the scan as that of the target of a MERGE, UPDATE or DELETE. */
-  public LanceScanBuilder ofChangedRows() {
-    isChanged = true;
+  public LanceScanBuilder ofChangedRows(boolean byFragment) {
+    role = byFragment ? LanceScan.Role.TARGET_BY_FRAGMENT : LanceScan.Role.TARGET;
     return this;
   }
 
@@ -203,11 +218,15 @@ public final class LanceScanBuilder
     return filters.isEmpty() && order.isEmpty() && table.snapshot().format() != FileFormat.LEGACY;
   }
 
-  private boolean isCount(Aggregation aggregation) {
+  private boolean isUngrouped(Aggregation aggregation) {
     return enabled
         && limit == ReadSpec.NO_LIMIT
         && offset == 0
-        && aggregation.groupByExpressions().length == 0
+        && aggregation.groupByExpressions().length == 0;
+  }
+
+  private boolean isCount(Aggregation aggregation) {
+    return isUngrouped(aggregation)
         && aggregation.aggregateExpressions().length == 1
         && aggregation.aggregateExpressions()[0] instanceof CountStar;
   }

@@ -11,12 +11,14 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Finds the rows that satisfy predicates: Lance narrows them down, and Spark's own code decides.
@@ -66,10 +68,13 @@ public final class RowFinder implements Serializable {
         });
   }
 
-  /** Counts the matches, and with them the rows on which the predicates fail. */
-  long countAtLeast(Snapshot snapshot, List<DataFragment> fragments) {
+  /** Counts the matches, and the rows on which the predicates fail, at any or at some offsets. */
+  long countAtLeast(
+      Snapshot snapshot, List<DataFragment> fragments, Optional<RoaringBitmap> offsets) {
     if (columns.size() == 1) {
-      return DataFragment.liveRows(fragments);
+      return offsets
+          .map(RoaringBitmap::getLongCardinality)
+          .orElseGet(() -> DataFragment.liveRows(fragments));
     }
     var matches = condition.compile();
     LongAdder count = new LongAdder();
@@ -79,6 +84,10 @@ public final class RowFinder implements Serializable {
           spec,
           split,
           row -> {
+            if (offsets.isPresent()
+                && !offsets.get().contains((int) row.getLong(columns.size() - 1))) {
+              return;
+            }
             try {
               count.add(matches.test(row) ? 1 : 0);
             } catch (RuntimeException e) {

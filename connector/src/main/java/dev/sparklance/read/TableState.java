@@ -3,7 +3,6 @@ package dev.sparklance.read;
 import dev.sparklance.commit.ReadSet;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.types.StructType;
@@ -23,12 +22,6 @@ public record TableState(
 
   /** The rows that the query has read. Call it once the query has run. */
   public ReadSet readSet() {
-    List<RowFinder> finders = new ArrayList<>();
-    return (version, fragments) -> {
-      if (finders.isEmpty()) {
-        scans.forEach(offered -> finders.add(new RowFinder(this, offered)));
-      }
-      return finders.stream().mapToLong(finder -> finder.countAtLeast(version, fragments)).sum();
-    };
+    return new ScannedRows(this);
   }
 }

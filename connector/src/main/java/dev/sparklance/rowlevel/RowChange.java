@@ -21,9 +21,18 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** A MERGE, UPDATE or DELETE, run as a delta: addresses to delete, and rows to add. */
 public final class RowChange implements SupportsDelta {
+  /** How each fragment's rows come to one task, in order, so that it may rewrite their columns. */
+  public enum Grouping {
+    NONE,
+    /** The scan cuts no fragment, and nothing after it moves rows. */
+    BY_SCAN,
+    BY_SHUFFLE
+  }
+
   private final Command command;
   private final Function<Map<String, String>, TableState> table;
   private final Set<String> carried = new HashSet<>();
+  private Grouping grouping = Grouping.NONE;
 
   /** {@code table} gives the table as the query being planned finds it, under a call's options. */
   public RowChange(Command command, Function<Map<String, String>, TableState> table) {
@@ -39,6 +48,22 @@ public final class RowChange implements SupportsDelta {
   /** Makes updated rows keep these columns as they are stored, whatever Spark passes for them. */
   public void carry(Collection<String> columns) {
     carried.addAll(columns);
+  }
+
+  /** Chooses a grouping, which the caller must bring about if it is a shuffle. */
+  public Grouping group(boolean scanCanGroup) {
+    grouping = Grouping.NONE;
+    if (!carried.isEmpty()) {
+      TableState state = table.apply(Map.of());
+      RewriteCost cost = RowChangeJob.of(state, state.columns(), carried, false).cost();
+      if (cost.allowsColumns()) {
+        grouping =
+            scanCanGroup
+                ? Grouping.BY_SCAN
+                : cost.isWorthShuffling() ? Grouping.BY_SHUFFLE : Grouping.NONE;
+      }
+    }
+    return grouping;
   }
 
   @Override
@@ -60,7 +85,8 @@ public final class RowChange implements SupportsDelta {
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new LanceScanBuilder(table.apply(options.asCaseSensitiveMap())).ofChangedRows();
+    return new LanceScanBuilder(table.apply(options.asCaseSensitiveMap()))
+        .ofChangedRows(grouping == Grouping.BY_SCAN);
   }
 
   @Override
@@ -72,7 +98,7 @@ public final class RowChange implements SupportsDelta {
         return new RowChangeWrite(
             command.name().toLowerCase(Locale.ROOT),
             state,
-            RowChangeJob.of(state, info.schema(), carried));
+            RowChangeJob.of(state, info.schema(), carried, grouping != Grouping.NONE));
       }
     };
   }

@@ -4,24 +4,30 @@ import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.read.ReadSpec;
 import dev.sparklance.read.TableState;
+import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
+import java.util.Arrays;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DeltaWriter;
 import org.apache.spark.sql.connector.write.DeltaWriterFactory;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
  * What Spark sends to each task of a MERGE, UPDATE or DELETE.
  *
  * @param source the columns of Spark's rows, which are the table's
- * @param carried reads the columns that updated rows keep
- * @param keepsRowIds whether updated rows should keep their stable ids
+ * @param keepsRowIds whether moved rows should keep their stable ids
+ * @param ownsFragments whether each fragment's rows all go to one task, which may then rewrite its
+ *     columns
  */
-record RowChangeJob(FileSpec files, StructType source, ReadSpec carried, boolean keepsRowIds)
+record RowChangeJob(
+    FileSpec files, StructType source, RewriteCost cost, boolean keepsRowIds, boolean ownsFragments)
     implements DeltaWriterFactory {
-  static RowChangeJob of(TableState table, StructType source, Set<String> carriedColumns) {
+  static RowChangeJob of(
+      TableState table, StructType source, Set<String> carriedColumns, boolean ownsFragments) {
     Snapshot base = table.snapshot();
     TableSchema carriedFields =
         base.schema()
@@ -29,13 +35,33 @@ record RowChangeJob(FileSpec files, StructType source, ReadSpec carried, boolean
                 base.schema().fields().stream()
                     .filter(field -> carriedColumns.contains(field.getName()))
                     .toList());
-    ReadSpec carried =
-        ReadSpec.of(base, SparkTypes.VERBATIM.schema(carriedFields), table.options());
+    StructType assigned =
+        new StructType(
+            Arrays.stream(source.fields())
+                .filter(field -> !carriedColumns.contains(field.name()))
+                .toArray(StructField[]::new));
     return new RowChangeJob(
         FileSpec.matching(base, table.options()),
         source,
-        carried,
-        base.hasStableRowIds() && base.indexes().isEmpty());
+        new RewriteCost(
+            ReadSpec.of(base, assigned, table.options()),
+            ReadSpec.of(base, SparkTypes.VERBATIM.schema(carriedFields), table.options())),
+        base.hasStableRowIds() && base.indexes().isEmpty(),
+        ownsFragments);
+  }
+
+  /** Reads the columns that updated rows keep. */
+  ReadSpec carried() {
+    return cost.carried();
+  }
+
+  /** Files of just the assigned columns. */
+  FileSpec columnFiles() {
+    return new FileSpec(
+        files.table(),
+        Compression.apply(cost.fields(), files.options()),
+        files.format(),
+        files.options());
   }
 
   @Override

@@ -2,17 +2,20 @@ package dev.sparklance.rowlevel;
 
 import dev.sparklance.commit.Change;
 import dev.sparklance.commit.ChangeRows;
+import dev.sparklance.commit.ColumnPatch;
+import dev.sparklance.commit.ColumnPatches;
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.commit.CommitResult;
 import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.Deletions;
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.read.TableState;
 import dev.sparklance.spark.Shipped;
+import dev.sparklance.write.HandOver;
 import dev.sparklance.write.WriteMetrics;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.write.DeltaBatchWrite;
@@ -27,7 +30,31 @@ final class RowChangeWrite implements DeltaWrite {
   private final TableState table;
   private final RowChangeJob job;
   private Optional<CommitResult> result = Optional.empty();
-  private boolean handedOver;
+
+  private final class Tasks extends HandOver implements DeltaBatchWrite {
+    Tasks() {
+      super(job.files().table(), description());
+    }
+
+    @Override
+    public DeltaWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
+      return job;
+    }
+
+    @Override
+    protected void complete(WriterCommitMessage[] messages) {
+      result =
+          Committer.commit(
+              change(Shipped.openAll(messages, RowChangeWriter.Result.class)), table.options());
+    }
+
+    @Override
+    protected List<DataFragment> files(WriterCommitMessage[] messages) {
+      List<RowChangeWriter.Result> tasks = Shipped.openAll(messages, RowChangeWriter.Result.class);
+      return Stream.concat(written(tasks).stream(), patches(tasks).stream().map(ColumnPatch::file))
+          .toList();
+    }
+  }
 
   RowChangeWrite(String operation, TableState table, RowChangeJob job) {
     this.operation = operation;
@@ -37,54 +64,30 @@ final class RowChangeWrite implements DeltaWrite {
 
   @Override
   public DeltaBatchWrite toBatch() {
-    return new DeltaBatchWrite() {
-      @Override
-      public DeltaWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
-        return job;
-      }
-
-      /** The coordinator would fail a speculative or retried task that it has not authorized. */
-      @Override
-      public boolean useCommitCoordinator() {
-        return false;
-      }
-
-      @Override
-      public void commit(WriterCommitMessage[] messages) {
-        handedOver = true;
-        result =
-            Committer.commit(
-                change(Shipped.openAll(messages, RowChangeWriter.Result.class)), table.options());
-      }
-
-      @Override
-      public void abort(WriterCommitMessage[] messages) {
-        if (!handedOver) {
-          TableDirectory.discard(
-              job.files().table(),
-              written(Shipped.openAll(messages, RowChangeWriter.Result.class)));
-        }
-      }
-
-      @Override
-      public String toString() {
-        return description();
-      }
-    };
+    return new Tasks();
   }
 
   private Change change(List<RowChangeWriter.Result> tasks) {
     Deletions deletions = new Deletions();
     tasks.forEach(task -> deletions.addAll(task.deletions()));
     List<DataFragment> written = written(tasks);
-    long updated = tasks.stream().mapToLong(RowChangeWriter.Result::updated).sum();
+    long moved = tasks.stream().mapToLong(RowChangeWriter.Result::moved).sum();
+    ColumnPatches patches =
+        new ColumnPatches(
+            job.cost().fields().fields(),
+            patches(tasks),
+            (latest, stale) -> ColumnPatcher.rebase(job, latest, stale));
     CommitNote note =
         new CommitNote(
             operation,
-            DataFragment.liveRows(written) - updated,
-            updated,
-            deletions.count() - updated);
-    return new ChangeRows(table.snapshot(), table.readSet(), deletions, written, note);
+            DataFragment.liveRows(written) - moved,
+            moved + patches.rows(),
+            deletions.count() - moved);
+    return new ChangeRows(table.snapshot(), table.readSet(), deletions, written, patches, note);
+  }
+
+  private static List<ColumnPatch> patches(List<RowChangeWriter.Result> tasks) {
+    return tasks.stream().flatMap(task -> task.patches().stream()).toList();
   }
 
   private static List<DataFragment> written(List<RowChangeWriter.Result> tasks) {

@@ -1,7 +1,9 @@
 package dev.sparklance.rowlevel;
 
+import dev.sparklance.commit.ColumnPatch;
 import dev.sparklance.commit.Deletions;
 import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.spark.Shipped;
 import dev.sparklance.write.RowWriter;
 import dev.sparklance.write.WriteMetrics;
@@ -16,16 +18,18 @@ import org.apache.spark.sql.connector.write.DeltaWriter;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.jspecify.annotations.Nullable;
 
-/** One task of a MERGE, UPDATE or DELETE. An update deletes the old row and writes a new one. */
+/** One task of a MERGE, UPDATE or DELETE. */
 final class RowChangeWriter implements DeltaWriter<InternalRow> {
-  record Result(List<DataFragment> written, Deletions deletions, long updated)
+  record Result(
+      List<DataFragment> written, Deletions deletions, long moved, List<ColumnPatch> patches)
       implements Serializable {}
 
   private final RowChangeJob job;
   private final Deletions deletions = new Deletions();
   private @Nullable RowWriter newRows;
   private @Nullable UpdatedRowWriter updatedRows;
-  private long updated;
+  private @Nullable UpdateRouter router;
+  private long moved;
 
   RowChangeWriter(RowChangeJob job) {
     this.job = job;
@@ -38,16 +42,14 @@ final class RowChangeWriter implements DeltaWriter<InternalRow> {
 
   @Override
   public void update(InternalRow metadata, InternalRow address, InternalRow row) {
-    delete(metadata, address);
-    updated++;
-    if (job.carried().columns().isEmpty() && !job.keepsRowIds()) {
-      insert(row);
+    if (!job.ownsFragments()) {
+      move(address.getLong(0), metadata.getLong(0), row);
       return;
     }
-    if (updatedRows == null) {
-      updatedRows = new UpdatedRowWriter(job);
+    if (router == null) {
+      router = new UpdateRouter(job, this::move);
     }
-    updatedRows.write(metadata.getLong(0), row);
+    router.update(address.getLong(0), metadata.getLong(0), row);
   }
 
   @Override
@@ -60,6 +62,7 @@ final class RowChangeWriter implements DeltaWriter<InternalRow> {
 
   @Override
   public WriterCommitMessage commit() {
+    List<ColumnPatch> patches = router == null ? List.of() : router.finish();
     List<DataFragment> written = new ArrayList<>();
     if (updatedRows != null) {
       written.addAll(updatedRows.finish());
@@ -67,24 +70,46 @@ final class RowChangeWriter implements DeltaWriter<InternalRow> {
     if (newRows != null) {
       written.addAll(newRows.finish());
     }
-    return new Shipped(new Result(written, deletions, updated));
+    return new Shipped(new Result(written, deletions, moved, patches));
   }
 
   @Override
   public void abort() {
     writers().forEach(RowWriter::abort);
+    if (router != null) {
+      TableDirectory.discard(job.files().table(), router.written());
+    }
   }
 
   @Override
   public void close() {
     writers().forEach(RowWriter::close);
+    if (router != null) {
+      router.close();
+    }
   }
 
   @Override
   public CustomTaskMetric[] currentMetricsValues() {
     WriteProgress waiting =
         new WriteProgress(updatedRows == null ? 0 : updatedRows.waiting(), 0, 0);
+    if (router != null) {
+      waiting = waiting.plus(router.progress());
+    }
     return WriteMetrics.of(writers().map(RowWriter::progress).reduce(waiting, WriteProgress::plus));
+  }
+
+  private void move(long address, long rowId, InternalRow row) {
+    deletions.add(address);
+    moved++;
+    if (job.carried().columns().isEmpty() && !job.keepsRowIds()) {
+      insert(row);
+      return;
+    }
+    if (updatedRows == null) {
+      updatedRows = new UpdatedRowWriter(job);
+    }
+    updatedRows.write(rowId, row);
   }
 
   private Stream<RowWriter> writers() {

@@ -31,6 +31,7 @@ import org.apache.spark.sql.types.UserDefinedType;
  */
 public record SparkTypes(boolean nanosAsText, boolean timeEnabled, boolean verbatim)
     implements Serializable {
+  public static final SparkTypes PLAIN = new SparkTypes(false, false, false);
   public static final SparkTypes VERBATIM = new SparkTypes(false, false, true);
 
   /** A blob that is only copied: its bytes in pieces, or else the reference that it is. */

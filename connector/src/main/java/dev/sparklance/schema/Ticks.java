@@ -33,7 +33,7 @@ public final class Ticks {
 
   private Ticks() {}
 
-  static boolean isTemporal(ArrowType type) {
+  public static boolean isTemporal(ArrowType type) {
     return type instanceof ArrowType.Date
         || type instanceof ArrowType.Time
         || type instanceof ArrowType.Timestamp

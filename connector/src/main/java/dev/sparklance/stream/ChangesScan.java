@@ -75,8 +75,9 @@ record ChangesScan(
       if (before.isPresent()) {
         addWhole(shown, before.get(), diff.removed(), version, ChangePiece.Type.DELETE, pieces);
         for (VersionDiff.Altered fragment : diff.altered()) {
-          Optional<VersionView.Maker> values =
-              Optional.of(all).filter(unused -> fragment.rewritten());
+          VersionView.Maker values =
+              all.ofRewritten(
+                  before.get().schema(), fragment.before(), after.schema(), fragment.after());
           pieces.add(
               new ChangePiece.Altered(
                   side(shown, values, before.get(), fragment.before()),
@@ -113,17 +114,9 @@ record ChangesScan(
   }
 
   /** With no values to compare, only the addresses are read. */
-  private ChangePiece.Side side(
-      VersionView.Maker shown,
-      Optional<VersionView.Maker> values,
-      Snapshot snapshot,
-      DataFragment fragment) {
-    return new ChangePiece.Side(
-        shown.of(snapshot),
-        values
-            .map(maker -> maker.of(snapshot))
-            .orElseGet(() -> new VersionView(snapshot, new StructType(), null, options)),
-        Split.of(fragment));
+  private static ChangePiece.Side side(
+      VersionView.Maker shown, VersionView.Maker values, Snapshot snapshot, DataFragment fragment) {
+    return new ChangePiece.Side(shown.of(snapshot), values.of(snapshot), Split.of(fragment));
   }
 
   private Snapshot version(long version) {

@@ -7,7 +7,6 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -20,7 +19,7 @@ import java.util.Optional;
  */
 record VersionDiff(
     String operation, List<DataFragment> added, List<DataFragment> removed, List<Altered> altered) {
-  record Altered(DataFragment before, DataFragment after, boolean rewritten) {}
+  record Altered(DataFragment before, DataFragment after) {}
 
   /** {@code columns} are those whose values count. The first version has nothing before it. */
   static VersionDiff of(Optional<Snapshot> before, Snapshot after, VersionView.Maker columns) {
@@ -49,10 +48,9 @@ record VersionDiff(
       unmatched.remove(fragment.id());
       boolean rewritten =
           !(sameSchema && old.files().equals(fragment.files()))
-              && !new HashSet<>(columns.sources(was, old))
-                  .equals(new HashSet<>(columns.sources(is, fragment)));
+              && !columns.ofRewritten(was, old, is, fragment).isEmpty();
       if (rewritten || !old.hasSameDeletions(fragment)) {
-        altered.add(new Altered(old, fragment, rewritten));
+        altered.add(new Altered(old, fragment));
       }
     }
     return new VersionDiff(operation, added, List.copyOf(unmatched.values()), altered);

@@ -10,14 +10,17 @@ import dev.sparklance.schema.TableSchema;
 import dev.sparklance.write.Reshaping;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -64,13 +67,27 @@ record VersionView(
       return new VersionView(snapshot, stored, reshaping.orElse(null), options);
     }
 
-    /** For each wanted column, where a fragment keeps its values. Equal lists mean equal values. */
-    List<List<Object>> sources(TableSchema schema, DataFragment fragment) {
+    /** Where a fragment keeps a column's values. Equal sets mean equal values. */
+    private Set<List<Object>> sources(String name, TableSchema schema, DataFragment fragment) {
       List<List<Object>> sources = new ArrayList<>();
-      for (String name : wanted.fieldNames()) {
-        find(schema, name).ifPresent(field -> collect(List.of(name), field, fragment, sources));
-      }
-      return sources;
+      find(schema, name).ifPresent(field -> collect(List.of(name), field, fragment, sources));
+      return Set.copyOf(sources);
+    }
+
+    /** A maker of just the wanted columns that two versions of a fragment keep in other files. */
+    Maker ofRewritten(TableSchema was, DataFragment before, TableSchema is, DataFragment after) {
+      StructField[] rewritten =
+          Arrays.stream(wanted.fields())
+              .filter(
+                  column ->
+                      !sources(column.name(), was, before)
+                          .equals(sources(column.name(), is, after)))
+              .toArray(StructField[]::new);
+      return new Maker(new StructType(rewritten), options, renamedIn);
+    }
+
+    boolean isEmpty() {
+      return wanted.isEmpty();
     }
 
     private static void collect(

@@ -3,7 +3,6 @@ package dev.sparklance.write;
 import dev.sparklance.commit.CommitResult;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.FileSpec;
-import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.option.Settings;
 import dev.sparklance.spark.Shipped;
 import java.util.Arrays;
@@ -40,7 +39,6 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
   private final Completion completion;
   private Optional<CommitResult> result = Optional.empty();
   private final Optional<Supplier<StreamingWrite>> streaming;
-  private boolean handedOver;
 
   LanceWrite(TaskWriter.Factory tasks, Completion completion) {
     this(tasks, completion, Optional.empty());
@@ -74,36 +72,20 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
 
   @Override
   public BatchWrite toBatch() {
-    return new BatchWrite() {
+    return new HandOver(tasks.files().table(), description()) {
       @Override
       public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
         return tasks;
       }
 
-      /** Any attempt of a task may finish, since only the one that the driver hears of counts. */
       @Override
-      public boolean useCommitCoordinator() {
-        return false;
-      }
-
-      @Override
-      public void commit(WriterCommitMessage[] messages) {
-        handedOver = true;
+      protected void complete(WriterCommitMessage[] messages) {
         result = completion.complete(written(messages));
       }
 
       @Override
-      public void abort(WriterCommitMessage[] messages) {
-        // After a failed commit, only the committer knows whether a version may name the files.
-        if (!handedOver) {
-          TableDirectory.discard(tasks.files().table(), written(messages));
-          TableDirectory.removeIfEmpty(tasks.files().table());
-        }
-      }
-
-      @Override
-      public String toString() {
-        return description();
+      protected List<DataFragment> files(WriterCommitMessage[] messages) {
+        return written(messages);
       }
     };
   }

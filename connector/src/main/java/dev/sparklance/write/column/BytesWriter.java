@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 class BytesWriter extends ColumnWriter {
   private static final long HIGH_BITS = 0x8080808080808080L;
 
+  /** Up to this length, a loop is quicker than the call that copies memory. */
+  private static final int SHORT = 64;
+
   private final OffsetWriter offsets;
   private final OffHeapBuffer data;
   private final boolean text;
@@ -56,11 +59,27 @@ class BytesWriter extends ColumnWriter {
     }
     // A word of slack lets isAscii read past the end.
     long address = data.append(length, Long.BYTES);
-    Platform.copyMemory(base, offset, null, address, length);
+    copy(base, offset, address, length);
     offsets.end(data.size());
     target.batch().variableBytes += length;
     layer.bytes += length;
     return address;
+  }
+
+  private static void copy(@Nullable Object base, long from, long to, int length) {
+    if (length > SHORT) {
+      Platform.copyMemory(base, from, null, to, length);
+    } else if (length >= Long.BYTES) {
+      int last = length - Long.BYTES;
+      for (int i = 0; i < last; i += Long.BYTES) {
+        Platform.putLong(null, to + i, Platform.getLong(base, from + i));
+      }
+      Platform.putLong(null, to + last, Platform.getLong(base, from + last));
+    } else {
+      for (int i = 0; i < length; i++) {
+        Platform.putByte(null, to + i, Platform.getByte(base, from + i));
+      }
+    }
   }
 
   private static boolean isAscii(long address, int length) {

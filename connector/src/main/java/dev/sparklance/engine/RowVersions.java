@@ -1,0 +1,34 @@
+package dev.sparklance.engine;
+
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.lance.fragment.VersionMeta;
+import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
+
+/** Lance's record of the version that last updated each row, which Java has no call to make. */
+final class RowVersions {
+  private RowVersions() {}
+
+  /** A RowDatasetVersionSequence of one run, whose span is the range of all offsets. */
+  static VersionMeta uniform(long rows, long version) {
+    UnknownFieldSet span = holding(withNumber(UnknownFieldSet.getDefaultInstance(), rows));
+    byte[] sequence = holding(withNumber(holding(span), version)).toByteArray();
+    return new VersionMeta(
+        IntStream.range(0, sequence.length)
+            .mapToObj(i -> Integer.toString(Byte.toUnsignedInt(sequence[i])))
+            .collect(Collectors.joining(",", "{\"inline\":[", "]}")));
+  }
+
+  /** Each of these messages has the next as its field 1, and any number as its field 2. */
+  private static UnknownFieldSet holding(UnknownFieldSet message) {
+    return UnknownFieldSet.newBuilder()
+        .mergeLengthDelimitedField(1, message.toByteString())
+        .build();
+  }
+
+  private static UnknownFieldSet withNumber(UnknownFieldSet message, long number) {
+    return message.toBuilder()
+        .addField(2, UnknownFieldSet.Field.newBuilder().addVarint(number).build())
+        .build();
+  }
+}
