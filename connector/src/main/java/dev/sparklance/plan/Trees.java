@@ -18,10 +18,10 @@ import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Builds Catalyst nodes through the few calls that are the same in every supported Spark. */
-final class Trees {
+public final class Trees {
   private Trees() {}
 
-  static Alias alias(Expression value, String name) {
+  public static Alias alias(Expression value, String name) {
     return new Alias(
         value,
         name,

@@ -1,6 +1,7 @@
 package dev.sparklance.catalog.function;
 
 import dev.sparklance.option.SearchSettings;
+import dev.sparklance.plan.Trees;
 import dev.sparklance.search.InnerQuery;
 import dev.sparklance.search.QueryVectors;
 import dev.sparklance.spark.Scala;
@@ -11,7 +12,6 @@ import java.util.Map;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
@@ -22,7 +22,6 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StringType;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
 
 /**
  * Evaluates a table function's arguments, and spells them as the read options of the same names.
@@ -60,16 +59,6 @@ final class Constants {
     return options;
   }
 
-  static Alias named(Expression value, String name) {
-    return new Alias(
-        value,
-        name,
-        NamedExpression.newExprId(),
-        Scala.seq(List.of()),
-        Option.empty(),
-        Scala.seq(List.of()));
-  }
-
   /** Subqueries and Python functions can only be run as a query. */
   private static @Nullable Object evaluate(Expression expression) {
     if (expression instanceof Literal literal) {
@@ -77,7 +66,8 @@ final class Constants {
     }
     LogicalPlan query =
         InnerQuery.optimize(
-            new Project(Scala.seq(List.of(named(expression, "value"))), new OneRowRelation()));
+            new Project(
+                Scala.seq(List.of(Trees.alias(expression, "value"))), new OneRowRelation()));
     if (query instanceof Project project
         && project.projectList().head() instanceof Alias alias
         && alias.child() instanceof Literal folded) {

@@ -2,6 +2,7 @@ package dev.sparklance.catalog.function;
 
 import dev.sparklance.LanceDataSource;
 import dev.sparklance.LanceTable;
+import dev.sparklance.plan.Trees;
 import dev.sparklance.search.Neighbours;
 import dev.sparklance.search.QueryVectors;
 import dev.sparklance.spark.Scala;
@@ -81,8 +82,7 @@ final class KnnJoin {
     columns.forEach(
         each -> fields.addAll(List.of(Literal.create(each.name(), DataTypes.StringType), each)));
     List<NamedExpression> output =
-        new ArrayList<>(
-            List.of(Constants.named(new CreateNamedStruct(Scala.seq(fields)), QUERY_ROW)));
+        new ArrayList<>(List.of(Trees.alias(new CreateNamedStruct(Scala.seq(fields)), QUERY_ROW)));
     output.addAll(found);
     return new Project(Scala.seq(output), join);
   }
