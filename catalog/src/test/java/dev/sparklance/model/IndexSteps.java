@@ -2,12 +2,7 @@ package dev.sparklance.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.catalog.procedure.TableLookup;
-import dev.sparklance.commit.Committer;
-import dev.sparklance.commit.IndexKeeper;
-import dev.sparklance.read.TableState;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.SparkSession;
@@ -37,9 +32,6 @@ final class IndexSteps {
       }
       default -> {}
     }
-    // The model expects one version of each statement, so none is left to keep a definition first.
-    TableState table = TableLookup.find("cat.t").writableState(Map.of());
-    Committer.commit(IndexKeeper.keepAll(table.snapshot()), table.options());
   }
 
   static void assertSearchesAgree(SparkSession spark, List<TableModel.Line> lines, Random random) {

@@ -2,10 +2,14 @@ package dev.sparklance.model;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sparklance.commit.CommitNote;
+import dev.sparklance.engine.History;
+import dev.sparklance.engine.Snapshot;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.lance.index.IndexType;
@@ -34,7 +38,7 @@ class ModelTest extends LanceTest {
       long before = version("t");
       TableModel.Step step = model.change();
       sql(step.sql());
-      assertThat(version("t")).as(step.sql()).isEqualTo(step.changed() ? before + 1 : before);
+      assertThat(changesAfter(before)).as(step.sql()).isEqualTo(step.changed() ? 1 : 0);
       maintain(random);
       upkeep.step();
       if (indexed) {
@@ -60,5 +64,14 @@ class ModelTest extends LanceTest {
               pathOf("t"), dataset -> dataset.optimizeIndices(OptimizeOptions.builder().build()));
       default -> {}
     }
+  }
+
+  /** Leaves out the versions that keep an index's definition ahead of a write. */
+  private long changesAfter(long version) {
+    Snapshot latest = snapshot(pathOf("t"));
+    return LongStream.rangeClosed(version + 1, latest.version())
+        .mapToObj(each -> CommitNote.operation(History.origin(latest.table(), each).orElseThrow()))
+        .filter(operation -> !operation.equals("keep_indexes"))
+        .count();
   }
 }

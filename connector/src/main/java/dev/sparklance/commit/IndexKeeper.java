@@ -37,11 +37,6 @@ public final class IndexKeeper {
 
   private IndexKeeper() {}
 
-  /** The change that keeps all definitions now, ahead of a commit that Lance makes by itself. */
-  public static Change keepAll(Snapshot snapshot) {
-    return new IndexRecordChange(snapshot, unkept(snapshot, index -> true), List.of(), KEEP);
-  }
-
   /** What must be committed before an operation may follow {@code latest}, one change at a time. */
   static Optional<Change> before(Snapshot latest, Operation operation) {
     boolean harmless =
