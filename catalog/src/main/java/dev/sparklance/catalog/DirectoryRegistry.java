@@ -162,7 +162,8 @@ final class DirectoryRegistry implements Registry {
   /** Connecting creates the manifest, which a mere look must not do. */
   private Optional<NamespaceRegistry> existingManifest() {
     return Snapshot.findLatest(
-            new TableRef(catalog, root.location().child("__manifest"), root.storage()))
+            new TableRef(
+                catalog + ".__manifest", root.location().child("__manifest"), root.storage()))
         .map(exists -> manifest());
   }
 
@@ -176,6 +177,6 @@ final class DirectoryRegistry implements Registry {
     root.storage()
         .entries()
         .forEach((key, value) -> properties.put(StorageOptions.PREFIX + key, value));
-    return NamespaceClient.connect("dir", properties);
+    return NamespaceClient.connect(catalog, "dir", properties);
   }
 }

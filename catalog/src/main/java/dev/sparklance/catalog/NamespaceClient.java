@@ -1,7 +1,9 @@
 package dev.sparklance.catalog;
 
+import dev.sparklance.engine.LanceException;
 import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Native;
+import dev.sparklance.option.StorageOptions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -10,6 +12,8 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 import org.lance.namespace.LanceNamespace;
@@ -44,27 +48,34 @@ final class NamespaceClient {
       boolean managesVersions) {}
 
   /** Sessions come and go without closing their catalogs, so clients are shared for good. */
-  private static final Map<List<Object>, NamespaceClient> CLIENTS = new ConcurrentHashMap<>();
+  private static final Map<List<Object>, LanceNamespace> CLIENTS = new ConcurrentHashMap<>();
 
-  private final LanceNamespace namespace;
+  private final String catalog;
+  private final String impl;
+  private final Map<String, String> settings;
 
-  private NamespaceClient(LanceNamespace namespace) {
-    this.namespace = namespace;
+  private NamespaceClient(String catalog, String impl, Map<String, String> settings) {
+    this.catalog = catalog;
+    this.impl = impl;
+    this.settings = settings;
   }
 
-  static NamespaceClient connect(String impl, CaseInsensitiveStringMap options) {
+  static NamespaceClient connect(String catalog, String impl, CaseInsensitiveStringMap options) {
     Map<String, String> properties = new HashMap<>(options.asCaseSensitiveMap());
     properties.keySet().removeIf("impl"::equalsIgnoreCase);
-    return connect(impl.equalsIgnoreCase("rest") ? "rest" : impl, properties);
+    return connect(catalog, impl.equalsIgnoreCase("rest") ? "rest" : impl, properties);
   }
 
-  static NamespaceClient connect(String impl, Map<String, String> properties) {
-    return CLIENTS.computeIfAbsent(
-        List.of(impl, properties),
-        key -> new NamespaceClient(LanceNamespace.connect(impl, properties, Native.allocator())));
+  static NamespaceClient connect(String catalog, String impl, Map<String, String> properties) {
+    NamespaceClient client = new NamespaceClient(catalog, impl, properties);
+    return client.call("connect", namespace -> client);
   }
 
   Optional<Description> describe(TableName name) {
+    return call("find table " + name, namespace -> describe(namespace, name));
+  }
+
+  private static Optional<Description> describe(LanceNamespace namespace, TableName name) {
     try {
       DescribeTableResponse table =
           namespace.describeTable(new DescribeTableRequest().id(name.id()));
@@ -82,9 +93,9 @@ final class NamespaceClient {
   List<String> tables(List<String> id) {
     return allPages(
         token -> {
-          ListTablesResponse page =
-              namespace.listTables(
-                  new ListTablesRequest().id(id).includeDeclared(true).pageToken(token));
+          ListTablesRequest request =
+              new ListTablesRequest().id(id).includeDeclared(true).pageToken(token);
+          ListTablesResponse page = call("list tables", namespace -> namespace.listTables(request));
           return new Page(page.getTables(), page.getPageToken());
         });
   }
@@ -92,28 +103,32 @@ final class NamespaceClient {
   List<String> namespaces(List<String> id) {
     return allPages(
         token -> {
+          ListNamespacesRequest request = new ListNamespacesRequest().id(id).pageToken(token);
           ListNamespacesResponse page =
-              namespace.listNamespaces(new ListNamespacesRequest().id(id).pageToken(token));
+              call("list namespaces", namespace -> namespace.listNamespaces(request));
           return new Page(page.getNamespaces(), page.getPageToken());
         });
   }
 
   boolean declare(TableName name, Map<String, String> properties) {
     return unlessTaken(
-        () ->
+        "declare table " + name,
+        namespace ->
             namespace.declareTable(new DeclareTableRequest().id(name.id()).properties(properties)));
   }
 
   boolean register(TableName name, String relativeLocation) {
     return unlessTaken(
-        () ->
+        "register table " + name,
+        namespace ->
             namespace.registerTable(
                 new RegisterTableRequest().id(name.id()).location(relativeLocation)));
   }
 
   boolean rename(TableName from, TableName to) {
     return unlessTaken(
-        () ->
+        "rename table " + from,
+        namespace ->
             namespace.renameTable(
                 new RenameTableRequest()
                     .id(from.id())
@@ -122,15 +137,19 @@ final class NamespaceClient {
   }
 
   void deregister(TableName name) {
-    namespace.deregisterTable(new DeregisterTableRequest().id(name.id()));
+    call(
+        "deregister table " + name,
+        namespace -> namespace.deregisterTable(new DeregisterTableRequest().id(name.id())));
   }
 
   void drop(TableName name) {
     try {
-      namespace.dropTable(new DropTableRequest().id(name.id()));
-    } catch (InternalException e) {
+      call(
+          "drop table " + name,
+          namespace -> namespace.dropTable(new DropTableRequest().id(name.id())));
+    } catch (LanceException e) {
       // The directory namespace drops the name, then complains if the directory is gone already.
-      if (describe(name).isPresent()) {
+      if (!(e.getCause() instanceof InternalException) || describe(name).isPresent()) {
         throw e;
       }
     }
@@ -138,18 +157,38 @@ final class NamespaceClient {
 
   Map<String, String> namespaceProperties(List<String> id) {
     return Objects.requireNonNullElse(
-        namespace.describeNamespace(new DescribeNamespaceRequest().id(id)).getProperties(),
+        call(
+                "describe namespace " + String.join(".", id),
+                namespace -> namespace.describeNamespace(new DescribeNamespaceRequest().id(id)))
+            .getProperties(),
         Map.of());
   }
 
   boolean createNamespace(List<String> id, Map<String, String> properties) {
     return unlessTaken(
-        () ->
+        "create namespace " + String.join(".", id),
+        namespace ->
             namespace.createNamespace(new CreateNamespaceRequest().id(id).properties(properties)));
   }
 
   void dropNamespace(List<String> id) {
-    namespace.dropNamespace(new DropNamespaceRequest().id(id));
+    call(
+        "drop namespace " + String.join(".", id),
+        namespace -> namespace.dropNamespace(new DropNamespaceRequest().id(id)));
+  }
+
+  private <T> T call(String action, Function<LanceNamespace, T> call) {
+    try {
+      return call.apply(
+          CLIENTS.computeIfAbsent(
+              List.of(impl, settings),
+              key -> LanceNamespace.connect(impl, settings, Native.allocator())));
+    } catch (RuntimeException e) {
+      throw new LanceException(
+          "Lance catalog %s could not %s".formatted(catalog, action),
+          StorageOptions.of(settings),
+          e);
+    }
   }
 
   private record Page(Set<String> names, @Nullable String nextToken) {}
@@ -168,7 +207,11 @@ final class NamespaceClient {
     return names;
   }
 
-  private static boolean unlessTaken(Runnable create) {
+  private boolean unlessTaken(String action, Consumer<LanceNamespace> create) {
+    return call(action, namespace -> wins(() -> create.accept(namespace)));
+  }
+
+  private static boolean wins(Runnable create) {
     try {
       create.run();
       return true;

@@ -26,7 +26,9 @@ interface Registry {
     if (!impl.equalsIgnoreCase("dir")) {
       return Optional.of(
           new NamespaceRegistry(
-              catalog, NamespaceClient.connect(impl, options), StorageOptions.of(options)));
+              catalog,
+              NamespaceClient.connect(catalog, impl, options),
+              StorageOptions.of(options)));
     }
     for (String key : options.keySet()) {
       if (!Set.of("impl", "root").contains(key) && !key.startsWith(StorageOptions.PREFIX)) {

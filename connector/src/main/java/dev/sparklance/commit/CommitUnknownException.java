@@ -9,8 +9,9 @@ public final class CommitUnknownException extends LanceException {
 
   CommitUnknownException(TableRef table, long version, Throwable cause) {
     super(
-        "It is unknown whether version %d of Lance table %s was committed: %s. Look at the table's history before running the statement again."
-            .formatted(version, table, cause.getMessage()),
+        "It is unknown whether version %d of Lance table %s was committed, so look at its history before running the statement again. The commit failed with"
+            .formatted(version, table),
+        table.storage(),
         cause);
   }
 }

@@ -151,8 +151,9 @@ public final class Committer {
     try {
       origin = History.origin(table, gate.version());
     } catch (RuntimeException e) {
-      failure.addSuppressed(e);
-      throw new CommitUnknownException(table, gate.version(), failure);
+      CommitUnknownException unknown = new CommitUnknownException(table, gate.version(), failure);
+      unknown.addSuppressed(e);
+      throw unknown;
     }
     if (origin.isPresent()) {
       return origin.get().id().equals(transactionId);

@@ -1,6 +1,7 @@
 package dev.sparklance.commit;
 
 import dev.sparklance.engine.Location;
+import dev.sparklance.engine.Manifests;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -16,14 +17,11 @@ final class LinkPublisher implements Publisher {
     this.table = table;
   }
 
-  /** Newer tables count their manifests down, so that a listing starts with the latest. */
   @Override
   public TableVersion locate(long version) {
-    Location counted = table.child("_versions/" + Long.toUnsignedString(~version) + ".manifest");
+    Location newer = Manifests.countedDown(table, version);
     Location manifest =
-        Files.exists(counted.localPath())
-            ? counted
-            : table.child("_versions/" + version + ".manifest");
+        Files.exists(newer.localPath()) ? newer : Manifests.countedUp(table, version);
     return new TableVersion().version(version).manifestPath(manifest.path().substring(1));
   }
 

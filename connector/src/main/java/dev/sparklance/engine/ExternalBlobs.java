@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -82,7 +83,11 @@ public final class ExternalBlobs {
         return new StoredBlob(table.takeBlobs(List.of(0L), "blob").get(0));
       }
     } catch (RuntimeException e) {
-      throw new IOException(e.getMessage(), e);
+      if (String.valueOf(e.getMessage()).matches("(?s).*(Not found: |404 Not Found).*")) {
+        throw new NoSuchFileException(location.toString());
+      }
+      Throwable cause = storage.hiddenIn(e);
+      throw new IOException(cause.getMessage(), cause);
     } finally {
       FileUtils.deleteDirectory(scratch.toFile());
     }

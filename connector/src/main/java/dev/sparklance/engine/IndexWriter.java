@@ -1,5 +1,6 @@
 package dev.sparklance.engine;
 
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -55,6 +56,15 @@ public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements S
           try (Dataset dataset = Datasets.openPrivate(snapshot)) {
             dataset.mergeIndexMetadata(segment.toString(), type(), Optional.empty());
             return segment;
+          } catch (RuntimeException e) {
+            // lance-core takes a listing that failed for an empty one.
+            if (String.valueOf(e.getMessage()).matches("(?s).*No .* files found.*")) {
+              throw new IOException(
+                  "the store did not list the parts that the tasks wrote. Check that it answers and"
+                      + " allows listing, and try again",
+                  e);
+            }
+            throw e;
           }
         });
   }

@@ -1,17 +1,36 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.option.StorageOptions;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A failure of Lance or of the storage beneath it. */
 public class LanceException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
+  /** What to do about the failures of storage, by what their messages say. */
+  private static final Map<Pattern, String> REMEDIES =
+      Map.of(
+          Pattern.compile("No space left|quota exceeded"),
+          "Free some space on that disk",
+          Pattern.compile("40[13] (Unauthorized|Forbidden)|status: 40[13]"),
+          "Check the storage options' credentials, and what they are allowed to do",
+          Pattern.compile("status( code)?: 5\\d\\d|error sending request"),
+          "Check the store and its endpoint, and try again once it answers");
+
   public LanceException(String message, @Nullable Throwable cause) {
     super(message, cause);
   }
 
   public LanceException(TableRef table, String action, Throwable cause) {
-    super("Could not %s Lance table %s: %s".formatted(action, table, reason(cause)), cause);
+    this("Could not %s Lance table %s".formatted(action, table), table.storage(), cause);
+  }
+
+  /** Says what {@code failed}, and adds the cause, without the secrets of {@code storage}. */
+  public LanceException(String failed, StorageOptions storage, Throwable cause) {
+    super(failed + ": " + withRemedy(reason(storage.hiddenIn(cause))), storage.hiddenIn(cause));
   }
 
   /**
@@ -28,5 +47,13 @@ public class LanceException extends RuntimeException {
     return cause.getMessage() == null
         ? cause.toString()
         : cause.getMessage().replaceAll(", (location: )?\\S+\\.rs:\\d+:\\d+", "");
+  }
+
+  private static String withRemedy(String reason) {
+    return REMEDIES.entrySet().stream()
+        .filter(
+            remedy -> remedy.getKey().matcher(reason).find() && !reason.contains(remedy.getValue()))
+        .map(remedy -> ". " + remedy.getValue())
+        .collect(Collectors.joining("", reason, ""));
   }
 }

@@ -62,7 +62,7 @@ final class StoredTransaction {
       if (name.isEmpty()) {
         return Optional.empty();
       }
-      try (Blob transaction = open(table, "_transactions/" + name)) {
+      try (Blob transaction = open(table, table.location().child("_transactions/" + name))) {
         return Optional.of(
             origin(UnknownFieldSet.parseFrom(transaction.read(0, (int) transaction.size()))));
       } catch (NoSuchFileException removed) {
@@ -71,17 +71,16 @@ final class StoredTransaction {
     }
   }
 
-  /** Newer tables count their manifests down, so that a listing starts with the latest. */
   private static Blob openManifest(TableRef table, long version) throws IOException {
     try {
-      return open(table, "_versions/" + Long.toUnsignedString(~version) + ".manifest");
-    } catch (IOException olderNaming) {
-      return open(table, "_versions/" + version + ".manifest");
+      return open(table, Manifests.countedDown(table.location(), version));
+    } catch (NoSuchFileException olderNaming) {
+      return open(table, Manifests.countedUp(table.location(), version));
     }
   }
 
-  private static Blob open(TableRef table, String file) throws IOException {
-    return ExternalBlobs.open(table.location().child(file), table.storage());
+  private static Blob open(TableRef table, Location file) throws IOException {
+    return ExternalBlobs.open(file, table.storage());
   }
 
   private static History.Origin origin(UnknownFieldSet transaction) throws IOException {

@@ -1,12 +1,15 @@
 package dev.sparklance.option;
 
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** What Lance's object store needs: endpoints and credentials. They are never printed. */
 public record StorageOptions(Map<String, String> entries) implements Serializable {
@@ -16,6 +19,8 @@ public record StorageOptions(Map<String, String> entries) implements Serializabl
   private static final Pattern BARE_KEY =
       Pattern.compile(
           "(aws|azure|google)_.+|allow_http|endpoint|region|access_key_id|secret_access_key|session_token");
+
+  private static final Pattern SECRET_KEY = Pattern.compile(".*(key|secret|token|password)");
 
   /** Lance knows these under two names, and picks either if it is given both. */
   private static final Set<String> AWS_KEYS =
@@ -60,6 +65,30 @@ public record StorageOptions(Map<String, String> entries) implements Serializabl
     }
     merged.putAll(entries);
     return new StorageOptions(merged);
+  }
+
+  /** A failure, or a copy without our secrets. A store's error may quote the request's headers. */
+  public Throwable hiddenIn(Throwable failure) {
+    List<String> secrets =
+        entries.keySet().stream()
+            .filter(SECRET_KEY.asMatchPredicate())
+            .map(entries::get)
+            .filter(secret -> !secret.isEmpty())
+            .toList();
+    boolean shown =
+        ExceptionUtils.stream(failure)
+            .anyMatch(
+                cause -> secrets.stream().anyMatch(String.valueOf(cause.getMessage())::contains));
+    if (!shown) {
+      return failure;
+    }
+    String message = String.valueOf(failure.getMessage());
+    for (String secret : secrets) {
+      message = message.replace(secret, "***");
+    }
+    Throwable copy = new IOException(message);
+    copy.setStackTrace(failure.getStackTrace());
+    return copy;
   }
 
   static boolean isStorageKey(String typed) {
