@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
@@ -73,6 +74,13 @@ public final class BlobLayout {
             .map(field -> Fields.numbered(field, spareIds::incrementAndGet))
             .toList();
     return new Schema(fields, schema.metadata());
+  }
+
+  /** What a batch for {@code schema} adds to its file's pack. */
+  static long payloadBytes(FilledBatch batch, TableSchema schema) {
+    List<ArrowBuf> buffers = batch.rows().getBuffers();
+    // The three buffers of the extra column's URIs follow.
+    return appliesTo(schema) ? buffers.get(buffers.size() - 4).readableBytes() : 0;
   }
 
   /** A fragment just written for {@code schema}, without the fields that are not the table's. */

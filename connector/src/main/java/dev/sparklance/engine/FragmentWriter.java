@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -139,8 +140,15 @@ public final class FragmentWriter {
 
   private void encodeFile(FilledBatch first) {
     AtomicReference<FilledBatch> unsent = new AtomicReference<>(first);
+    AtomicLong blobBytes = new AtomicLong();
     Supplier<Optional<FilledBatch>> batches =
-        () -> Optional.ofNullable(unsent.getAndSet(null)).or(this::nextInFile);
+        () -> {
+          Optional<FilledBatch> next =
+              Optional.ofNullable(unsent.getAndSet(null)).or(this::nextInFile);
+          next.ifPresent(
+              batch -> blobBytes.addAndGet(BlobLayout.payloadBytes(batch, spec.schema())));
+          return next;
+        };
     try {
       BatchFeed.feed(
               physicalSchema(),
@@ -159,6 +167,7 @@ public final class FragmentWriter {
                           BlobLayout.appliesTo(spec.schema())
                               ? BlobLayout.visible(fragment, spec.schema())
                               : fragment)));
+      WrittenFiles.requireWhole(spec.table(), written.get(written.size() - 1), blobBytes.get());
     } finally {
       Optional.ofNullable(unsent.get()).ifPresent(FilledBatch::close);
     }

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.Executors;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -48,7 +49,11 @@ public final class IndexFiles {
       }
       return true;
     } catch (Exception e) {
-      LOG.info("Cannot reuse the pages of index {} of {}", btree.name(), table, e);
+      LOG.info(
+          "Cannot reuse the pages of index {} of {}",
+          btree.name(),
+          table,
+          table.storage().hiddenIn(e));
       return false;
     }
   }
@@ -63,18 +68,25 @@ public final class IndexFiles {
         Dataset.drop(folder.uri(), table.storageMap());
       }
     } catch (IOException | RuntimeException e) {
-      LOG.warn("Could not delete the uncommitted index files in {}", folder, e);
+      LOG.warn(
+          "Could not delete the uncommitted index files in {}",
+          folder,
+          table.storage().hiddenIn(e));
     }
   }
 
-  /** Refuses to commit local files that executors wrote to disks of their own. */
-  public static void requireVisible(TableRef table, UUID segment) {
+  /** Refuses local files that executors wrote to disks of their own, or that were cut short. */
+  public static void requireWhole(TableRef table, UUID segment) {
     Location folder = folder(table, segment);
-    if (folder.isLocal() && !Files.exists(folder.localPath())) {
+    if (!folder.isLocal()) {
+      return;
+    }
+    if (!Files.exists(folder.localPath())) {
       throw table.refusal(
           "the driver cannot see %s, which a task wrote, so nothing was committed. On a cluster, use an object store or a file system that all machines share."
               .formatted(folder));
     }
+    table.call("index", Executors.callable(() -> WrittenFiles.requireWhole(folder.localPath())));
   }
 
   static void writeNumbers(TableRef table, UUID segment, String name, float[] values)
@@ -103,7 +115,8 @@ public final class IndexFiles {
       }
       return Optional.of(values.array());
     } catch (Exception e) {
-      LOG.debug("Index {} of {} has no {}", segment.name(), table, name, e);
+      LOG.debug(
+          "Index {} of {} has no {}", segment.name(), table, name, table.storage().hiddenIn(e));
       return Optional.empty();
     }
   }

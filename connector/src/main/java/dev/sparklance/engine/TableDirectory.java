@@ -77,7 +77,7 @@ public final class TableDirectory {
                 Native.allocator())
             .close();
       } catch (Exception e) {
-        LOG.debug("Cannot open {}", file, e);
+        LOG.debug("Cannot open {}", file, table.storage().hiddenIn(e));
         return false;
       }
     }
@@ -89,8 +89,7 @@ public final class TableDirectory {
     for (Path file : localFiles(table, written)) {
       try {
         Files.deleteIfExists(file);
-        // Blobs lie in a folder named after their data file.
-        FileUtils.deleteDirectory(new File(file.toString().replaceFirst("\\.lance$", "")));
+        FileUtils.deleteDirectory(blobFolder(file.toFile()));
       } catch (IOException e) {
         LOG.warn("Could not delete the uncommitted file {}", file, e);
       }
@@ -113,7 +112,9 @@ public final class TableDirectory {
       Location location = table.location().child(folder);
       if (!location.isLocal() || Files.exists(location.localPath())) {
         table.call(
-            "drop",
+            folder.equals(FOLDERS.get(0))
+                ? "drop"
+                : "delete all files in %s of the dropped".formatted(table.location()),
             () -> {
               Dataset.drop(location.uri(), table.storageMap());
               return folder;
@@ -125,6 +126,11 @@ public final class TableDirectory {
       deleteEmpty(table.location().localPath().resolve("_latest.manifest"));
       deleteEmpty(table.location().localPath());
     }
+  }
+
+  /** Blobs lie in a folder named after their data file. */
+  static File blobFolder(File dataFile) {
+    return new File(dataFile.toString().replaceFirst("\\.lance$", ""));
   }
 
   static boolean isFile(TableRef table) {

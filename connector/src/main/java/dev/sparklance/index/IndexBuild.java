@@ -55,7 +55,7 @@ final class IndexBuild {
                   ? FragmentGroup.deal(fragments, 1)
                   : FragmentGroup.deal(fragments),
               group -> shipped.writePart(id, group.ids()));
-      IndexFiles.requireVisible(snapshot.table(), id);
+      IndexFiles.requireWhole(snapshot.table(), id);
       writer.mergeParts(id);
       Set<Integer> covered = new HashSet<>(alreadyThere);
       fragments.forEach(fragment -> covered.add(fragment.id()));
@@ -74,7 +74,7 @@ final class IndexBuild {
   long commit(
       List<IndexSegment> added, List<IndexSegment> removed, String operation, Options options) {
     try {
-      added.forEach(segment -> IndexFiles.requireVisible(snapshot.table(), segment.id()));
+      added.forEach(segment -> IndexFiles.requireWhole(snapshot.table(), segment.id()));
       return Committer.commit(
               new IndexChange(snapshot, index.name(), added, removed, operation), options)
           .orElseThrow()
