@@ -1,5 +1,6 @@
 package dev.sparklance;
 
+import dev.sparklance.commit.AfterCommit;
 import dev.sparklance.commit.DefineTable;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
@@ -60,12 +61,9 @@ public abstract class StagingCatalog implements StagingTableCatalog {
       Transform[] partitions,
       Map<String, String> properties)
       throws TableAlreadyExistsException, NoSuchNamespaceException {
-    stageCreate(identifier, columns, partitions, properties).commitStagedChanges();
-    try {
-      return loadTable(identifier);
-    } catch (NoSuchTableException droppedAtOnce) {
-      return ExceptionUtils.rethrow(droppedAtOnce);
-    }
+    StagedTable staged = stageCreate(identifier, columns, partitions, properties);
+    staged.commitStagedChanges();
+    return AfterCommit.call(staged.name(), "load it", () -> loadTable(identifier));
   }
 
   @Override

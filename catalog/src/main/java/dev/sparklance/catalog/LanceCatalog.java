@@ -6,6 +6,7 @@ import dev.sparklance.StagingCatalog;
 import dev.sparklance.TimeTravel;
 import dev.sparklance.alter.AlterTable;
 import dev.sparklance.catalog.procedure.Procedures;
+import dev.sparklance.commit.AfterCommit;
 import dev.sparklance.engine.History;
 import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Snapshot;
@@ -123,7 +124,7 @@ public final class LanceCatalog extends StagingCatalog
               .formatted(name, identifier));
     }
     AlterTable.apply(table.writableState(Map.of()), List.of(changes));
-    return loadTable(identifier);
+    return AfterCommit.call(table.name(), "load it again", () -> loadTable(identifier));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.sparklance.catalog.procedure;
 
+import dev.sparklance.commit.AfterCommit;
 import dev.sparklance.commit.CommitResult;
 import dev.sparklance.read.TableState;
 import java.util.List;
@@ -19,7 +20,10 @@ abstract class ChangeProcedure extends TableProcedure {
   final List<Row> run(Arguments arguments) {
     TableState state = arguments.writableTable();
     Optional<CommitResult> commit = change(state, arguments);
-    commit.ifPresent(made -> arguments.refreshCachedRows());
+    commit.ifPresent(
+        made ->
+            AfterCommit.run(
+                state.snapshot().table().name(), "load it again", arguments::refreshCachedRows));
     return List.of(
         RowFactory.create(
             commit.map(CommitResult::version).orElse(state.snapshot().version()),

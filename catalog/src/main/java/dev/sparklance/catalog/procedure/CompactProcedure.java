@@ -1,6 +1,8 @@
 package dev.sparklance.catalog.procedure;
 
+import dev.sparklance.commit.AfterCommit;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableRef;
 import dev.sparklance.index.IndexRefresh;
 import dev.sparklance.maintenance.Compaction;
 import dev.sparklance.option.Setting;
@@ -42,8 +44,11 @@ final class CompactProcedure extends TableProcedure {
     TableState table = arguments.table().writableState(sizing);
     Compaction.Outcome outcome = Compaction.run(table.snapshot(), table.options());
     if (outcome.fragmentsRemoved() > 0) {
-      IndexRefresh.run(
-          table.at(Snapshot.latest(table.snapshot().table())), Optional.empty(), false);
+      TableRef compacted = table.snapshot().table();
+      AfterCommit.run(
+          compacted.name(),
+          "refresh its indexes, which refresh_indexes can do later",
+          () -> IndexRefresh.run(table.at(Snapshot.latest(compacted)), Optional.empty(), false));
     }
     return List.of(
         RowFactory.create(
