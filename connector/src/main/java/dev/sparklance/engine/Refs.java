@@ -100,6 +100,19 @@ public final class Refs {
   /** Where a branch is, or the table itself for {@code main}. */
   public TableRef branch(String name) {
     String wanted = name.strip().equalsIgnoreCase(MAIN) ? MAIN : requireBranch(name).name();
+    return place(wanted);
+  }
+
+  /** Lance writes a branch's first version before it records the branch, and deletes it after. */
+  private Optional<Snapshot> unfinishedBranch(String name) {
+    return isValid(name)
+            && !name.equalsIgnoreCase(MAIN)
+            && names(branches()).stream().noneMatch(name::equalsIgnoreCase)
+        ? Snapshot.findLatest(place(name))
+        : Optional.empty();
+  }
+
+  private TableRef place(String wanted) {
     String current = currentBranch();
     if (wanted.equals(current)) {
       return table;
@@ -135,6 +148,11 @@ public final class Refs {
     List<Entry> taken = new ArrayList<>(branches());
     taken.add(new Entry(MAIN, MAIN, 0, Optional.empty()));
     requireNew("branch", name, taken);
+    if (unfinishedBranch(name).isPresent()) {
+      throw table.refusal(
+          "a call that is still running, or that failed, has begun a branch '%s'. If it failed, call drop_branch first."
+              .formatted(name));
+    }
     Ref here = here();
     change(
         "branch",
@@ -146,6 +164,11 @@ public final class Refs {
   }
 
   public Entry dropBranch(String name) {
+    Optional<Snapshot> unfinished = unfinishedBranch(name);
+    if (unfinished.isPresent()) {
+      TableDirectory.drop(unfinished.get().table());
+      return new Entry(name, MAIN, unfinished.get().version(), Optional.empty());
+    }
     Entry branch = requireBranch(name);
     List<String> dependents =
         Stream.concat(tags().stream(), branches().stream())
@@ -177,8 +200,12 @@ public final class Refs {
         : Ref.ofBranch(branch, snapshot.version());
   }
 
+  private static boolean isValid(String name) {
+    return name.matches("[\\p{L}\\p{N}_-]+(\\.[\\p{L}\\p{N}_-]+)*") && !name.endsWith(".lock");
+  }
+
   private void requireNew(String kind, String name, List<Entry> taken) {
-    if (!name.matches("[\\p{L}\\p{N}_-]+(\\.[\\p{L}\\p{N}_-]+)*") || name.endsWith(".lock")) {
+    if (!isValid(name)) {
       throw table.refusal(
           "a %s cannot be named '%s'. Use letters, digits, '_', '-' and single dots."
               .formatted(kind, name));
