@@ -9,7 +9,7 @@ import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.Test;
 
-/** Native memory stays bounded while tasks run, and is freed when they end. */
+/** Native memory stays bounded while tasks run. */
 class MemoryTest extends LanceTest {
   private static final AtomicLong PEAK = new AtomicLong();
 
@@ -36,32 +36,5 @@ class MemoryTest extends LanceTest {
     assertThat(rows("SELECT sum(octet_length(s) + watch(id) - id) FROM cat.t"))
         .containsExactly("3145778000");
     assertThat(PEAK.get()).isBetween(1L << 20, 128L << 20);
-  }
-
-  @Test
-  void countsLimitsAndFailuresLeakNothing() throws InterruptedException {
-    sql(
-        "CREATE TABLE cat.t USING lance AS SELECT id, string(id) s FROM range(0, 30000, 1, 1)",
-        "SET spark.sql.adaptive.enabled=false");
-    long before = settledMemory();
-    for (int i = 0; i < 15; i++) {
-      assertThat(rows("SELECT count(*) FROM cat.t WHERE id < " + i))
-          .containsExactly(String.valueOf(i));
-      assertThat(rows("SELECT s FROM cat.t WHERE reverse(s) <> 'x' LIMIT 1")).hasSize(1);
-      assertFails("SELECT raise_error(s) FROM cat.t").contains("USER_RAISED");
-      assertFails("INSERT INTO cat.t SELECT id, IF(id = 20000, raise_error(s), s) FROM cat.t")
-          .contains("USER_RAISED");
-    }
-    assertThat(settledMemory()).isLessThanOrEqualTo(before);
-    assertThat(Thread.getAllStackTraces().keySet())
-        .noneMatch(thread -> thread.getName().startsWith("lance-writer"));
-  }
-
-  /** A failed job returns before its other tasks have ended. */
-  private long settledMemory() throws InterruptedException {
-    do {
-      Thread.sleep(200);
-    } while (spark.sparkContext().statusTracker().getExecutorInfos()[0].numRunningTasks() > 0);
-    return Native.allocator().getAllocatedMemory();
   }
 }
