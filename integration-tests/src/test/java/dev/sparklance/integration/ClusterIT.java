@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sparklance.integration.harness.SparkDriver;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.AfterEach;
@@ -16,22 +15,7 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** Two executor JVMs, which get the bundle only through spark.jars. */
 class ClusterIT {
-  @RegisterExtension
-  static final SparkDriver spark =
-      new SparkDriver(
-          "local-cluster[2,1,1024]",
-          Map.of(
-              "spark.serializer",
-              "org.apache.spark.serializer.KryoSerializer",
-              "spark.speculation",
-              true,
-              // A retry would hide a task that fails only on its first use of an executor.
-              "spark.task.maxFailures",
-              1,
-              "spark.scheduler.minRegisteredResourcesRatio",
-              1.0,
-              "spark.cores.max",
-              2));
+  @RegisterExtension static final SparkDriver spark = SparkDriver.cluster();
 
   private static final int ROWS = 20_000;
 

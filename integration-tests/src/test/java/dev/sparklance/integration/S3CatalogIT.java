@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sparklance.integration.harness.S3Proxy;
 import dev.sparklance.integration.harness.SparkDriver;
 import java.io.IOException;
-import org.apache.spark.sql.RuntimeConfig;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -17,10 +16,7 @@ class S3CatalogIT {
 
   @BeforeEach
   void configureCatalog() {
-    RuntimeConfig conf = spark.session().conf();
-    conf.set("spark.sql.catalog.cat", "dev.sparklance.catalog.LanceCatalog");
-    conf.set("spark.sql.catalog.cat.root", "s3://" + S3Proxy.BUCKET + "/root");
-    s3.storageOptions().forEach((key, value) -> conf.set("spark.sql.catalog.cat." + key, value));
+    spark.addCatalog("cat", "s3://" + S3Proxy.BUCKET + "/root", s3.storageOptions());
   }
 
   @Test

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables on S3 by their paths, with the keys given only as options. */
 class S3PathsIT {
@@ -98,6 +99,32 @@ class S3PathsIT {
 
     assertThat(failures).isEmpty();
     assertThat(ids(uri)).isEqualTo(idsOfBatches(0, WRITERS * APPENDS_EACH));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"plain.lance", "with spaces/no-suffix"})
+  void racingAppendsAndDeletesOnABranchAllLandThere(String name) throws InterruptedException {
+    String uri = new Location("s3a", name).uri("branches");
+    s3.storageOptions()
+        .forEach((key, value) -> spark.session().conf().set("spark.lance." + key, value));
+    batch(0).save(uri);
+    spark.sql("CALL lance.system.create_branch('%s', 'dev')", uri);
+
+    Map<Integer, Throwable> failures =
+        Race.run(
+            WRITERS,
+            writer -> {
+              batch(writer + 1).option("branch", "dev").mode("append").save(uri);
+              spark.sql("DELETE FROM lance.`%s`.branch_dev WHERE id = %d", uri, writer);
+            });
+
+    assertThat(failures).isEmpty();
+    assertThat(spark.sql("SELECT id FROM lance.`%s`.branch_dev ORDER BY id", uri))
+        .isEqualTo(
+            idsOfBatches(0, WRITERS + 1).stream().skip(WRITERS).map(String::valueOf).toList());
+    assertThat(spark.sql("SELECT max(version) FROM lance.`%s`.branch_dev.history", uri))
+        .containsExactly(String.valueOf(1 + 2 * WRITERS));
+    assertThat(ids(uri)).isEqualTo(idsOfBatches(0, 1));
   }
 
   @Test

@@ -6,7 +6,6 @@ import dev.sparklance.integration.harness.NodeClient;
 import dev.sparklance.integration.harness.SparkDriver;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -15,19 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Indexes that two executor JVMs build, searched by Spark and by the LanceDB Node client. */
 class SearchIT {
-  @RegisterExtension
-  static final SparkDriver spark =
-      new SparkDriver(
-          "local-cluster[2,1,1024]",
-          Map.of(
-              "spark.serializer",
-              "org.apache.spark.serializer.KryoSerializer",
-              "spark.task.maxFailures",
-              1,
-              "spark.scheduler.minRegisteredResourcesRatio",
-              1.0,
-              "spark.cores.max",
-              2));
+  @RegisterExtension static final SparkDriver spark = SparkDriver.cluster();
 
   @TempDir Path directory;
 

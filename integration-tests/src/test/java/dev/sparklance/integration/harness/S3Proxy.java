@@ -1,5 +1,7 @@
 package dev.sparklance.integration.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.File;
 import java.io.IOException;
 import java.io.Writer;
@@ -21,9 +23,11 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** An S3 server with one empty bucket, in its own JVM on loopback, for one test class. */
 public final class S3Proxy implements BeforeAllCallback, AfterAllCallback {
   public static final String BUCKET = "bucket";
-  public static final String SECRET = "dummy-secret-of-the-tests";
+  public static final String ACCESS_KEY = "dummy-id";
 
-  private static final String ACCESS_KEY = "dummy-access-key";
+  /** Holds no word for which Spark would hide a value by itself. */
+  public static final String SECRET = "dummy-7c1f09e2";
+
   private static final InetAddress HOST = InetAddress.getLoopbackAddress();
 
   private Path directory;
@@ -43,6 +47,12 @@ public final class S3Proxy implements BeforeAllCallback, AfterAllCallback {
         SECRET,
         "storage.allow_http",
         "true");
+  }
+
+  /** Stores an object, and returns its URI. */
+  public String put(String key, String content) throws IOException {
+    FileUtils.writeStringToFile(bucket().resolve(key).toFile(), content, UTF_8);
+    return "s3://" + BUCKET + "/" + key;
   }
 
   /** The files in which the server keeps the objects under a key's directory. */
@@ -87,7 +97,11 @@ public final class S3Proxy implements BeforeAllCallback, AfterAllCallback {
     FileUtils.deleteDirectory(directory.toFile());
   }
 
-  private String endpoint() {
+  int port() {
+    return port;
+  }
+
+  public String endpoint() {
     return "http://" + HOST.getHostAddress() + ":" + port;
   }
 
@@ -101,6 +115,8 @@ public final class S3Proxy implements BeforeAllCallback, AfterAllCallback {
     settings.setProperty("s3proxy.authorization", "aws-v2-or-v4");
     settings.setProperty("s3proxy.identity", ACCESS_KEY);
     settings.setProperty("s3proxy.credential", SECRET);
+    // It would refuse a session token.
+    settings.setProperty("s3proxy.ignore-unknown-headers", "true");
     settings.setProperty("jclouds.provider", "filesystem-nio2");
     settings.setProperty("jclouds.filesystem.basedir", bucket().getParent().toString());
     settings.setProperty("jclouds.identity", "unused");

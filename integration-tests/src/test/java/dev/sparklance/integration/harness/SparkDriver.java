@@ -2,6 +2,7 @@ package dev.sparklance.integration.harness;
 
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
@@ -34,6 +35,32 @@ public final class SparkDriver implements BeforeAllCallback, BeforeEachCallback,
     return new SparkDriver("local[" + threads + "]", Map.of());
   }
 
+  /** Two executor JVMs of 1 GB, with Kryo and speculation. */
+  public static SparkDriver cluster() {
+    return new SparkDriver(
+        "local-cluster[2,1,1024]",
+        Map.of(
+            "spark.serializer",
+            "org.apache.spark.serializer.KryoSerializer",
+            "spark.speculation",
+            true,
+            // A retry would hide a task that fails only on its first use of an executor.
+            "spark.task.maxFailures",
+            1,
+            "spark.scheduler.minRegisteredResourcesRatio",
+            1.0,
+            "spark.cores.max",
+            2));
+  }
+
+  /** Gives this test's session a LanceCatalog. */
+  public void addCatalog(String name, String root, Map<String, String> options) {
+    String prefix = "spark.sql.catalog." + name;
+    session.conf().set(prefix, "dev.sparklance.catalog.LanceCatalog");
+    session.conf().set(prefix + ".root", root);
+    options.forEach((key, value) -> session.conf().set(prefix + "." + key, value));
+  }
+
   public SparkSession session() {
     return session;
   }
@@ -42,6 +69,14 @@ public final class SparkDriver implements BeforeAllCallback, BeforeEachCallback,
   @SuppressWarnings("AnnotateFormatMethod")
   public List<String> sql(String statement, Object... arguments) {
     return rows(session.sql(statement.formatted(arguments)));
+  }
+
+  /** Waits for the tasks of a job that failed or was cancelled, which outlive it. */
+  public void awaitTasks() throws InterruptedException {
+    while (Arrays.stream(session.sparkContext().statusTracker().getExecutorInfos())
+        .anyMatch(executor -> executor.numRunningTasks() > 0)) {
+      Thread.sleep(10);
+    }
   }
 
   public static List<String> rows(Dataset<Row> query) {

@@ -1,0 +1,141 @@
+package dev.sparklance.integration.harness;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.slf4j.LoggerFactory;
+
+/** Stands between a client and {@link S3Proxy}, where a test can hold, fail or lose any request. */
+public final class S3Relay implements BeforeEachCallback, AfterEachCallback {
+  private static final InetAddress HOST = InetAddress.getLoopbackAddress();
+  private static final Pattern LENGTH = Pattern.compile("(?im)^content-length: *(\\d+)");
+
+  private final S3Proxy store;
+  private ServerSocket listener;
+  private ExecutorService threads;
+  private volatile Interceptor interceptor;
+
+  /** Decides what the client receives. An empty reply breaks the connection. */
+  public interface Interceptor {
+    byte[] reply(Request request) throws Exception;
+  }
+
+  /** One HTTP request, which the store has not seen yet. */
+  public final class Request {
+    private final String head;
+    private final byte[] body;
+
+    private Request(InputStream client) throws IOException {
+      StringBuilder lines = new StringBuilder();
+      while (lines.indexOf("\r\n\r\n", lines.length() - 4) < 0) {
+        lines.append((char) new DataInputStream(client).readUnsignedByte());
+      }
+      head = lines.toString().strip();
+      Matcher length = LENGTH.matcher(head);
+      body = client.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0);
+    }
+
+    /** Whether the method and the target, as in "PUT /bucket/key", match a regular expression. */
+    public boolean is(String pattern) {
+      return toString().matches(pattern);
+    }
+
+    /** Whether this gives a manifest its final name, which is the commit itself. */
+    public boolean commits() {
+      return is("PUT .*\\.manifest");
+    }
+
+    /** Sends the request to the store, and returns the reply. */
+    public byte[] forward() throws IOException {
+      try (Socket server = new Socket(HOST, store.port())) {
+        server.setTcpNoDelay(true);
+        server.getOutputStream().write((head + "\r\nConnection: close\r\n\r\n").getBytes(UTF_8));
+        server.getOutputStream().write(body);
+        return server.getInputStream().readAllBytes();
+      }
+    }
+
+    /** An error that quotes the request's headers, as Amazon's do for a bad signature or token. */
+    public byte[] error(int status) {
+      String text = is("HEAD .*") ? "" : "<Error><Request>" + head + "</Request></Error>";
+      return String.join(
+              "\r\n",
+              "HTTP/1.1 " + status + " Error",
+              "Connection: close",
+              "Content-Length: " + text.length(),
+              "",
+              text)
+          .getBytes(UTF_8);
+    }
+
+    @Override
+    public String toString() {
+      return head.substring(0, head.indexOf(" HTTP/"));
+    }
+  }
+
+  public S3Relay(S3Proxy store) {
+    this.store = store;
+  }
+
+  /** The options with which the connector reaches the store through this relay. */
+  public Map<String, String> storageOptions() {
+    Map<String, String> options = new HashMap<>(store.storageOptions());
+    options.put(
+        "storage.aws_endpoint", "http://" + HOST.getHostAddress() + ":" + listener.getLocalPort());
+    return options;
+  }
+
+  public void intercept(Interceptor next) {
+    interceptor = next;
+  }
+
+  @Override
+  public void beforeEach(ExtensionContext context) throws IOException {
+    interceptor = Request::forward;
+    listener = new ServerSocket(0, 0, HOST);
+    threads = Executors.newCachedThreadPool();
+    threads.execute(this::acceptAll);
+  }
+
+  @Override
+  public void afterEach(ExtensionContext context) throws IOException {
+    listener.close();
+    threads.shutdownNow();
+  }
+
+  private void acceptAll() {
+    try {
+      while (true) {
+        Socket client = listener.accept();
+        threads.execute(() -> serve(client));
+      }
+    } catch (IOException closed) {
+      LoggerFactory.getLogger(S3Relay.class).debug("The test has ended", closed);
+    }
+  }
+
+  private void serve(Socket client) {
+    try (client) {
+      Request request = new Request(new BufferedInputStream(client.getInputStream()));
+      client.getOutputStream().write(interceptor.reply(request));
+    } catch (Exception e) {
+      LoggerFactory.getLogger(S3Relay.class).debug("The client has gone", e);
+    }
+  }
+}
