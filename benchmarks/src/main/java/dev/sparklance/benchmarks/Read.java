@@ -6,7 +6,6 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** A step that runs one query. */
-@FunctionalInterface
 interface Read extends Step {
   Dataset<Row> frame(Table table, int round);
 
