@@ -48,6 +48,20 @@ class ChangesTest extends LanceTest {
     assertThat(rows("SELECT id FROM lance_changes('cat.t', 3, 4)")).containsExactly("1", "1");
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {3, 20, 1200})
+  void findsDeletedRowsAllOverALargeFragment(int every) {
+    sql(
+        "CREATE TABLE cat.large AS SELECT id, string(id) s FROM range(0, 2500, 1, 1)",
+        "DELETE FROM cat.large WHERE id % " + every + " = 1");
+
+    assertThat(
+            rows(
+                "SELECT * EXCEPT (_commit_version, _change_type) FROM lance_changes('cat.large',"
+                    + " 2)"))
+        .isEqualTo(rows("SELECT id, string(id) FROM range(1, 2500, " + every + ")"));
+  }
+
   @Test
   void findsManyDeletedRowsAndTheirBlobs() {
     sql(

@@ -101,7 +101,7 @@ public final class Batches implements AutoCloseable {
                 options
                     .filter(filter)
                     .useScalarIndex(request.tuning().useIndex() && indexesAreSound(snapshot)));
-    if (request.limit().isPresent()) {
+    if (request.limit().isPresent() && !losesRowsToALimit(request)) {
       if (request.limit().getAsLong() == 0) {
         // With a filter, lance-core takes a limit of 0 for none.
         options.fragmentIds(List.of());
@@ -171,6 +171,11 @@ public final class Batches implements AutoCloseable {
     List<AutoCloseable> closing = List.copyOf(open);
     open.clear();
     AutoCloseables.closeNoChecked(AutoCloseables.all(closing));
+  }
+
+  /** lance-core applies a limit before a filter that only lists addresses or ids. */
+  private static boolean losesRowsToALimit(ScanRequest request) {
+    return request.filter().filter(sql -> sql.matches("_row(addr|id) IN \\([^()]*\\)")).isPresent();
   }
 
   /** These indexes hold row addresses, which lance-core mistakes for stable row ids. */
