@@ -131,6 +131,29 @@ class MaintenanceTest extends LanceTest {
   }
 
   @Test
+  void aCleanupFreesTheFilesThatCameAfterATagOrABranch() throws IOException {
+    sql(
+        "CREATE TABLE cat.t (b BINARY) USING lance TBLPROPERTIES ('b.lance.type' = 'blob')",
+        "INSERT INTO cat.t VALUES (X'01')",
+        "CALL cat.system.create_tag('t', 'old')",
+        "INSERT OVERWRITE cat.t VALUES (X'02')",
+        "INSERT OVERWRITE cat.t VALUES (X'03')",
+        "CALL cat.system.create_branch('t', 'side')",
+        "INSERT OVERWRITE cat.t VALUES (X'04')",
+        "INSERT OVERWRITE cat.t VALUES (X'05')");
+
+    assertThat(spark.sql("CALL cat.system.cleanup('t', retain_last => 1)").first().getLong(1))
+        .isEqualTo(2);
+    assertThat(files(pathOf("t") + "/data")).filteredOn(file -> file.endsWith(".lance")).hasSize(3);
+    assertThat(files(pathOf("t") + "/data")).filteredOn(file -> file.endsWith(".blob")).hasSize(3);
+    assertThat(
+            rows(
+                "SELECT hex(b) FROM (SELECT * FROM cat.t VERSION AS OF 'old' UNION ALL TABLE"
+                    + " cat.t.branch_side UNION ALL TABLE cat.t)"))
+        .containsExactly("01", "03", "05");
+  }
+
+  @Test
   void aCleanupRemovesOldOrphansAndSparesAWriteInProgress() throws IOException {
     sql("CREATE TABLE cat.t USING lance AS SELECT 1 id");
     Path failed = Files.writeString(Path.of(pathOf("t"), "data", "failed.lance"), "x");

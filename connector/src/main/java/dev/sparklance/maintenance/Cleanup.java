@@ -5,6 +5,7 @@ import dev.sparklance.engine.History;
 import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 
 /** Removes old versions. */
 public final class Cleanup {
@@ -49,30 +51,66 @@ public final class Cleanup {
 
   public History.Removed run(Options options) {
     StreamLedger.preserve(latest, firstKept, options);
-    return History.removeBefore(latest, firstKept);
+    Set<Long> pinned = pinned();
+    // lance-core deletes no file that is newer than the oldest version kept, such as a tag's.
+    Map<String, Long> passedOver =
+        latest.table().location().isLocal() && pinned.stream().anyMatch(pin -> pin < firstKept)
+            ? unneededFiles(pinned)
+            : Map.of();
+    History.Removed removed = History.removeBefore(latest, firstKept);
+    return passedOver.isEmpty() ? removed : alsoDelete(passedOver, removed);
   }
 
   /** What {@link #run} would remove of the versions and their data files. */
   public History.Removed dryRun() {
+    Set<Long> pinned = pinned();
+    Map<String, Long> files = unneededFiles(pinned);
+    return new History.Removed(
+        versions.stream().filter(version -> isDue(version, pinned)).count(),
+        files.size(),
+        files.values().stream().mapToLong(Long::longValue).sum());
+  }
+
+  private Set<Long> pinned() {
     Refs refs = new Refs(latest);
     String branch = refs.currentBranch();
-    Set<Long> pinned =
-        Stream.concat(refs.tags().stream(), refs.branches().stream())
-            .filter(ref -> ref.branch().equals(branch))
-            .map(Refs.Entry::version)
-            .collect(Collectors.toSet());
-    Map<Boolean, List<Long>> kept =
-        versions.stream()
-            .collect(
-                Collectors.partitioningBy(
-                    version -> version >= firstKept || pinned.contains(version)));
-    List<Long> removed = kept.getOrDefault(false, List.of());
-    Map<String, Long> files = ownFiles(removed);
+    return Stream.concat(refs.tags().stream(), refs.branches().stream())
+        .filter(ref -> ref.branch().equals(branch))
+        .map(Refs.Entry::version)
+        .collect(Collectors.toSet());
+  }
+
+  private boolean isDue(long version, Set<Long> pinned) {
+    return version < firstKept && !pinned.contains(version);
+  }
+
+  private Map<String, Long> unneededFiles(Set<Long> pinned) {
+    Map<String, Long> files =
+        ownFiles(versions.stream().filter(version -> isDue(version, pinned)).toList());
     if (!files.isEmpty()) {
-      files.keySet().removeAll(ownFiles(kept.getOrDefault(true, List.of())).keySet());
+      List<Long> kept = versions.stream().filter(version -> !isDue(version, pinned)).toList();
+      files.keySet().removeAll(ownFiles(kept).keySet());
     }
-    return new History.Removed(
-        removed.size(), files.size(), files.values().stream().mapToLong(Long::longValue).sum());
+    return files;
+  }
+
+  private History.Removed alsoDelete(Map<String, Long> files, History.Removed removed) {
+    // A tag or a restore may have come meanwhile.
+    List<Long> left =
+        History.list(Snapshot.latest(latest.table())).stream().map(History.Entry::version).toList();
+    files.keySet().removeAll(ownFiles(left).keySet());
+    Path data = latest.table().location().localPath().resolve("data");
+    long count = removed.dataFiles();
+    long bytes = removed.bytes();
+    for (Map.Entry<String, Long> file : files.entrySet()) {
+      if (FileUtils.deleteQuietly(data.resolve(file.getKey()).toFile())) {
+        count++;
+        bytes += file.getValue();
+        // Blobs lie in a folder named after their data file.
+        FileUtils.deleteQuietly(data.resolve(file.getKey().replaceFirst("\\.lance$", "")).toFile());
+      }
+    }
+    return new History.Removed(removed.versions(), count, bytes);
   }
 
   private Map<String, Long> ownFiles(List<Long> chosen) {
