@@ -72,10 +72,12 @@ public final class TableLookup {
   static StagingCatalog.Placement placeNew(CatalogPlugin catalog, String text) {
     SparkSession spark = SparkSession.active();
     List<String> parts = parse(spark, qualify(catalog, text));
+    // Not through CatalogManager, which is a class in Spark 4.1 and an interface in 4.3.
+    CatalogPlugin named =
+        spark.sessionState().analyzer().CatalogAndIdentifier().unapply(Scala.seq(parts)).get()._1();
     if (parts.size() < 2
-        || !spark.sessionState().catalogManager().isCatalogRegistered(parts.get(0))
-        || !(spark.sessionState().catalogManager().catalog(parts.get(0))
-            instanceof StagingCatalog owner)) {
+        || !named.name().equalsIgnoreCase(parts.get(0))
+        || !(named instanceof StagingCatalog owner)) {
       throw new IllegalArgumentException(
           "'%s' is not in a Lance catalog. Give a path, or a name with its catalog."
               .formatted(text));
