@@ -9,7 +9,11 @@ import scala.runtime.BoxedUnit;
 public final class LanceRules implements SparkSessionExtensionsProvider {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
+    if (!SparkRelease.isSupported()) {
+      return BoxedUnit.UNIT;
+    }
     extensions.injectHintResolutionRule(AnalyzeWrittenFrame::new);
+    extensions.injectHintResolutionRule(RefuseSchemaEvolution::new);
     extensions.injectHintResolutionRule(session -> new MissingColumns());
     extensions.injectHintResolutionRule(session -> new BlobUriCasts());
     extensions.injectPostHocResolutionRule(session -> new DescribeLanceTypes());
@@ -20,7 +24,6 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectPostHocResolutionRule(session -> new AlterRules());
     extensions.injectCheckRule(session -> AlterRules::refuseInSparksCatalog);
     if (SparkRelease.is40()) {
-      extensions.injectHintResolutionRule(RefuseSchemaEvolution::new);
       extensions.injectResolutionRule(session -> new OmittedColumns());
     }
     return BoxedUnit.UNIT;

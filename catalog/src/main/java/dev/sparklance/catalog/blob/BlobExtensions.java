@@ -2,6 +2,7 @@ package dev.sparklance.catalog.blob;
 
 import dev.sparklance.blob.BlobReader;
 import dev.sparklance.spark.Scala;
+import dev.sparklance.spark.SparkRelease;
 import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
@@ -17,6 +18,9 @@ import scala.runtime.BoxedUnit;
 public final class BlobExtensions implements SparkSessionExtensionsProvider {
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
+    if (!SparkRelease.isSupported()) {
+      return BoxedUnit.UNIT;
+    }
     scala.Function1<Seq<Expression>, Expression> builder = arguments -> call(Scala.list(arguments));
     extensions.injectFunction(
         new scala.Tuple3<>(
