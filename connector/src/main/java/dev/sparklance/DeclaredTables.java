@@ -4,6 +4,7 @@ import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.DefineTable;
 import dev.sparklance.commit.TableDefinition;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.SettingKeys;
 import dev.sparklance.schema.Declarations;
@@ -13,9 +14,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.spark.sql.connector.catalog.SupportsRead;
+import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.write.LogicalWriteInfo;
+import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -44,6 +51,41 @@ final class DeclaredTables {
         return Set.of();
       }
     };
+  }
+
+  /** An entry whose table is yet to be written, or gone. It can be dropped, but not used. */
+  static Table missing(TableRef table, StructType columns) {
+    return new Missing(table, columns);
+  }
+
+  private record Missing(TableRef table, StructType declared)
+      implements SupportsRead, SupportsWrite {
+    @Override
+    public String name() {
+      return table.name();
+    }
+
+    @Override
+    @SuppressWarnings("deprecation")
+    public StructType schema() {
+      return declared;
+    }
+
+    @Override
+    public Set<TableCapability> capabilities() {
+      return Set.of(
+          TableCapability.BATCH_READ, TableCapability.BATCH_WRITE, TableCapability.TRUNCATE);
+    }
+
+    @Override
+    public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
+      throw TableDirectory.notATable(table);
+    }
+
+    @Override
+    public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
+      throw TableDirectory.notATable(table);
+    }
   }
 
   /**

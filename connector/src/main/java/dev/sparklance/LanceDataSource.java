@@ -7,6 +7,7 @@ import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.option.StorageOptions;
+import dev.sparklance.spark.SparkRelease;
 import java.util.Arrays;
 import java.util.Map;
 import org.apache.spark.sql.SQLContext;
@@ -37,6 +38,7 @@ public final class LanceDataSource
 
   @Override
   public String extractCatalog(CaseInsensitiveStringMap options) {
+    SparkRelease.requireSupported();
     SQLConf.get()
         .setConfString("spark.sql.catalog." + PathCatalog.NAME, PathCatalog.class.getName());
     return PathCatalog.NAME;
@@ -62,13 +64,13 @@ public final class LanceDataSource
           "A Lance table cannot be partitioned by %s, as Lance has no partitions. Leave that out."
               .formatted(Arrays.toString(partitions)));
     }
-    boolean placed =
-        options.containsKey("path")
-            && (!options.containsKey(CREATED_BY_CATALOG)
-                || Snapshot.findLatest(table(options)).isPresent());
-    return placed
-        ? DeclaredTables.open(table(options), schema, properties)
-        : DeclaredTables.withoutPath(schema);
+    if (!options.containsKey("path")) {
+      return DeclaredTables.withoutPath(schema);
+    }
+    TableRef table = table(options);
+    return options.containsKey(CREATED_BY_CATALOG) && Snapshot.findLatest(table).isEmpty()
+        ? DeclaredTables.missing(table, schema)
+        : DeclaredTables.open(table, schema, properties);
   }
 
   @Override
@@ -76,15 +78,32 @@ public final class LanceDataSource
     return true;
   }
 
-  /** Spark comes here for a table that it found it cannot read: there is none at the path. */
+  /**
+   * Spark comes here for a table that it found it cannot read: there is none at the path, or it has
+   * its name from a catalog that takes it for plain files.
+   */
   @Override
   public BaseRelation createRelation(
       SQLContext context, scala.collection.immutable.Map<String, String> parameters) {
-    throw TableDirectory.notATable(
-        table(new CaseInsensitiveStringMap(CollectionConverters.asJava(parameters))));
+    SparkRelease.requireSupported();
+    TableRef table = table(new CaseInsensitiveStringMap(CollectionConverters.asJava(parameters)));
+    throw Snapshot.findLatest(table).isPresent() && !sessionCatalog().equals("builtin")
+        ? table.refusal(foreignCatalog(table.location().toString()))
+        : TableDirectory.notATable(table);
+  }
+
+  /** Why a table has no name in the {@code spark_catalog} of Delta or Iceberg, and what to do. */
+  public static String foreignCatalog(String path) {
+    return "spark_catalog is %s, which cannot hold Lance tables. Name the table as lance.`%s`, or in a LanceCatalog."
+        .formatted(sessionCatalog(), path);
+  }
+
+  private static String sessionCatalog() {
+    return SQLConf.get().getConfString("spark.sql.catalog.spark_catalog");
   }
 
   private static TableRef table(CaseInsensitiveStringMap options) {
+    SparkRelease.requireSupported();
     if (!options.containsKey("path") || options.containsKey("paths")) {
       throw new IllegalArgumentException(
           "format(\"lance\") needs exactly one path, as in load(path) or save(path).");

@@ -1,11 +1,12 @@
 package dev.sparklance.catalog;
 
 import dev.sparklance.LanceDataSource;
-import dev.sparklance.LanceTable;
 import dev.sparklance.StagingCatalog;
 import dev.sparklance.catalog.procedure.Procedures;
+import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
+import dev.sparklance.maintenance.Clones;
 import dev.sparklance.option.StorageOptions;
 import dev.sparklance.write.StagedLanceTable;
 import dev.sparklance.write.TableRequest;
@@ -15,13 +16,11 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.AnalysisException;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.NonEmptyNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.DelegatingCatalogExtension;
 import org.apache.spark.sql.connector.catalog.Identifier;
@@ -31,10 +30,8 @@ import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableChange;
-import org.apache.spark.sql.connector.catalog.V1Table;
 import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
 import org.apache.spark.sql.connector.expressions.Transform;
-import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,7 +109,7 @@ public final class LanceSessionCatalog extends DelegatingCatalogExtension
         identifier,
         () ->
             ((StagedLanceTable) paths.stageCreate(path, columns, partitions, properties))
-                .then(() -> copySchema(identifier), () -> super.dropTable(identifier)));
+                .then(() -> copySchema(identifier), () -> Metastore.remove(identifier)));
   }
 
   @Override
@@ -124,7 +121,7 @@ public final class LanceSessionCatalog extends DelegatingCatalogExtension
       throws NoSuchTableException {
     super.loadTable(identifier);
     Identifier path =
-        entry(identifier)
+        Metastore.entry(identifier)
             .filter(entry -> isLance(properties))
             .map(LanceSessionCatalog::path)
             .orElseThrow(
@@ -164,6 +161,36 @@ public final class LanceSessionCatalog extends DelegatingCatalogExtension
   }
 
   @Override
+  public boolean dropTable(Identifier identifier) {
+    Metastore.entry(identifier).ifPresent(LanceSessionCatalog::requireDroppable);
+    return super.dropTable(identifier);
+  }
+
+  @Override
+  public boolean purgeTable(Identifier identifier) {
+    Metastore.entry(identifier).ifPresent(LanceSessionCatalog::requireDroppable);
+    return super.purgeTable(identifier);
+  }
+
+  @Override
+  public boolean dropNamespace(String[] namespace, boolean cascade)
+      throws NoSuchNamespaceException, NonEmptyNamespaceException {
+    if (cascade && namespace.length == 1) {
+      Metastore.entries(namespace[0]).forEach(LanceSessionCatalog::requireDroppable);
+    }
+    return super.dropNamespace(namespace, cascade);
+  }
+
+  @Override
+  public void renameTable(Identifier from, Identifier to)
+      throws NoSuchTableException, TableAlreadyExistsException {
+    Metastore.entry(from)
+        .flatMap(Metastore::managed)
+        .ifPresent(LanceSessionCatalog::requireMovable);
+    super.renameTable(from, to);
+  }
+
+  @Override
   public UnboundProcedure loadProcedure(Identifier identifier) {
     return Procedures.load(paths, identifier);
   }
@@ -188,76 +215,52 @@ public final class LanceSessionCatalog extends DelegatingCatalogExtension
                     || key.startsWith(TableCatalog.OPTION_PREFIX));
     notes.put(LanceDataSource.CREATED_BY_CATALOG, "true");
     super.createTable(identifier, columns, new Transform[0], notes);
-    return path(entry(identifier).orElseThrow());
+    return path(Metastore.entry(identifier).orElseThrow());
   }
 
   private <T> T orUnreserve(Identifier identifier, Callable<T> create) {
     try {
       return create.call();
     } catch (Exception e) {
-      super.dropTable(identifier);
+      Metastore.remove(identifier);
       return ExceptionUtils.rethrow(e);
     }
   }
 
-  /** The Lance table is the truth. The metastore's copy is for the tools that read only that. */
-  @SuppressWarnings("deprecation")
-  private void copySchema(Identifier identifier) {
-    entry(identifier)
-        .ifPresent(
-            entry -> {
-              StructType schema =
-                  LanceTable.of(
-                          Snapshot.latest(TableRef.atPath(path(entry).name(), StorageOptions.NONE)),
-                          Map.of(),
-                          Map.of())
-                      .schema();
-              SparkSession.active()
-                  .sessionState()
-                  .catalog()
-                  .externalCatalog()
-                  .alterTableDataSchema(
-                      entry.database(),
-                      entry.identifier().table(),
-                      CharVarcharUtils.replaceCharVarcharWithStringInSchema(schema));
-            });
+  private static void copySchema(Identifier identifier) {
+    Metastore.entry(identifier).ifPresent(Metastore::copySchema);
+  }
+
+  private static void requireDroppable(CatalogTable entry) {
+    Metastore.managed(entry).ifPresent(table -> Clones.requireNone(table, "dropped"));
+  }
+
+  /** Branches and clones hold the path of a table's files. */
+  private static void requireMovable(Snapshot table) {
+    Clones.requireNone(table, "renamed");
+    if (!new Refs(table).branches().isEmpty()) {
+      throw table.table().refusal("it cannot be renamed while it has branches. Drop them first.");
+    }
   }
 
   /** What the catalog of paths calls a Lance table, or a metadata table or branch of one. */
   private Optional<Identifier> path(Identifier identifier) {
     String[] namespace = identifier.namespace();
-    if (namespace.length == 1 && super.tableExists(identifier)) {
-      return entry(identifier).map(LanceSessionCatalog::path);
+    if (Metastore.isTaken(identifier)) {
+      return Metastore.entry(identifier).map(LanceSessionCatalog::path);
     }
     if (namespace.length == 0
         || namespace.length > 2
         || !Resolver.mayBeDerived(identifier.name())) {
       return Optional.empty();
     }
-    String database =
-        namespace.length == 2
-            ? namespace[0]
-            : SparkSession.active().sessionState().catalog().getCurrentDatabase();
-    return entry(Identifier.of(new String[] {database}, namespace[namespace.length - 1]))
+    String database = namespace.length == 2 ? namespace[0] : Metastore.currentDatabase();
+    return Metastore.entry(Identifier.of(new String[] {database}, namespace[namespace.length - 1]))
         .map(owner -> Identifier.of(new String[] {path(owner).name()}, identifier.name()));
   }
 
-  private Optional<CatalogTable> entry(Identifier identifier) {
-    try {
-      return super.loadTable(identifier) instanceof V1Table table
-              && table
-                  .v1Table()
-                  .provider()
-                  .exists(provider -> isLance(Map.of(TableCatalog.PROP_PROVIDER, provider)))
-          ? Optional.of(table.v1Table())
-          : Optional.empty();
-    } catch (AnalysisException absent) {
-      return Optional.empty();
-    }
-  }
-
   private static Identifier path(CatalogTable entry) {
-    return Identifier.of(new String[0], CatalogUtils.URIToString(entry.location()));
+    return Identifier.of(new String[0], Metastore.path(entry));
   }
 
   private static boolean isLance(Map<String, String> properties) {
