@@ -1,8 +1,6 @@
 package dev.sparklance.examples;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -35,49 +33,25 @@ public final class Convert {
   private Convert() {}
 
   public static void main(String[] args) throws Exception {
-    if (args.length > 2 || (args.length > 0 && args[0].startsWith("-"))) {
-      System.err.println("usage: convert [INPUT [OUTPUT]]");
-      System.exit(2);
-    }
-    try (SparkSession spark = SparkSession.builder().appName("convert").getOrCreate()) {
-      boolean hasInput = args.length > 0;
-      Dataset<Row> input =
-          hasInput ? InputFiles.read(spark, args[0]) : Lineitem.generate(spark, LINEITEM_SCALE);
-      String output = args.length > 1 ? args[1] : temporaryTable();
-
-      input.write().format("lance").save(output);
-
-      Dataset<Row> table = spark.read().format("lance").load(output);
-      System.out.println("Wrote " + table.count() + " rows to " + output);
-      table.printSchema();
-
-      String query = hasInput ? FIRST_ROWS : REVENUE_BY_SHIP_MODE;
-      System.out.println(query);
-      table.createOrReplaceTempView("converted");
-      spark.sql(query).show();
-    } catch (Exception e) {
-      if (!(e instanceof SparkThrowable
-          || e instanceof IOException
-          || e instanceof IllegalArgumentException)) {
-        throw e;
-      }
-      report(e);
-      System.exit(1);
-    }
+    Program.checkUsage(args, args.length <= 2, "convert [INPUT [OUTPUT]]");
+    Program.run("convert", spark -> convert(spark, args));
   }
 
-  private static String temporaryTable() throws IOException {
-    return "file:" + Files.createTempDirectory("spark-lance-").resolve("converted.lance");
-  }
+  private static void convert(SparkSession spark, String[] args) throws IOException {
+    boolean hasInput = args.length > 0;
+    Dataset<Row> input =
+        hasInput ? InputFiles.read(spark, args[0]) : Lineitem.generate(spark, LINEITEM_SCALE);
+    String output = args.length > 1 ? args[1] : Program.temporaryPath("converted.lance");
 
-  /** Spark names the file in one exception, and what is wrong with it in that one's causes. */
-  private static void report(Throwable failure) {
-    System.err.println("Cannot convert:");
-    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      String.valueOf(cause.getMessage())
-          .lines()
-          .findFirst()
-          .ifPresent(line -> System.err.println("  " + line));
-    }
+    input.write().format("lance").save(output);
+
+    Dataset<Row> table = spark.read().format("lance").load(output);
+    System.out.println("Wrote " + table.count() + " rows to " + output);
+    table.printSchema();
+
+    String query = hasInput ? FIRST_ROWS : REVENUE_BY_SHIP_MODE;
+    System.out.println(query);
+    table.createOrReplaceTempView("converted");
+    spark.sql(query).show();
   }
 }
