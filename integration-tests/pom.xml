@@ -20,6 +20,12 @@
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-hive_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- The rest only orders the build: as POMs, they put nothing on the class path. -->
     <dependency>
       <groupId>dev.sparklance</groupId>
@@ -37,6 +43,32 @@
     <dependency>
       <groupId>dev.sparklance</groupId>
       <artifactId>spark-lance-examples</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.sparklance</groupId>
+      <artifactId>spark-lance-runtime-formats</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.sparklance</groupId>
+      <artifactId>spark-lance-runtime-spark-3.5</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>test</scope>
@@ -104,6 +136,18 @@
   <build>
     <plugins>
       <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <configuration>
+          <java>
+            <!-- The application in src/test/application too. -->
+            <includes>
+              <include>src/**/*.java</include>
+            </includes>
+          </java>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.6</version>
         <executions>
@@ -120,6 +164,8 @@
             <project.root>${project.basedir}/..</project.root>
             <spark-lance.jvm.args>${spark.jvm.args}</spark-lance.jvm.args>
             <spark-lance.spark.version>${spark.version}</spark-lance.spark.version>
+            <spark-lance.version>${project.version}</spark-lance.version>
+            <spark-lance.maven.repository>${settings.localRepository}</spark-lance.maven.repository>
             <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>
           </systemPropertyVariables>
           <environmentVariables>

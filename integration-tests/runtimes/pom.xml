@@ -17,9 +17,11 @@
   </description>
 
   <modules>
+    <module>spark-3.5</module>
     <module>spark-4.0</module>
     <module>spark-4.1</module>
     <module>spark-4.3</module>
+    <module>formats</module>
     <module>s3proxy</module>
   </modules>
 

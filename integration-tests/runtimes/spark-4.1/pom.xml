@@ -21,6 +21,12 @@
       <artifactId>spark-sql_2.13</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-hive_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -3,6 +3,7 @@ package dev.sparklance.integration;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sparklance.integration.harness.Linker;
 import dev.sparklance.integration.harness.Project;
 import dev.sparklance.integration.harness.SparkHome;
 import java.io.IOException;
@@ -33,6 +34,17 @@ class BundleContentsIT {
         .contains("org/lance/")
         .filteredOn(sparkPackages::contains)
         .isEmpty();
+  }
+
+  @ParameterizedTest
+  @MethodSource("dev.sparklance.integration.harness.SparkHome#all")
+  void callsOnlyWhatSparkHas(SparkHome spark) throws IOException {
+    Set<String> broken = Linker.brokenCalls(spark);
+    if (!spark.version().startsWith("4.0.")) {
+      // That rule runs only on 4.0.
+      broken.removeIf(call -> call.startsWith("OmittedColumns "));
+    }
+    assertThat(broken).isEmpty();
   }
 
   @Test

@@ -1,14 +1,14 @@
 package dev.sparklance.integration;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.sparklance.integration.harness.Project;
 import dev.sparklance.integration.harness.SparkHome;
+import dev.sparklance.integration.harness.SqlCases;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -17,21 +17,13 @@ class SqlCasesIT {
   @ParameterizedTest
   @MethodSource("dev.sparklance.integration.harness.SparkHome#all")
   void everyCasePasses(SparkHome spark) throws Exception {
-    List<String> arguments =
-        new ArrayList<>(
-            List.of("--format", "lance", "--catalog-class", "dev.sparklance.catalog.LanceCatalog"));
-    long cases = 0;
+    String ofThisRelease = spark.version().startsWith("4.0.") ? "spark-4.0" : "since-spark-4.1";
+    List<Path> files = new ArrayList<>(SqlCases.named(ofThisRelease, "sparks-catalog").files());
     Path directory = Project.file("catalog/src/test/resources/cases");
-    try (DirectoryStream<Path> files = Files.newDirectoryStream(directory, "*.sql")) {
-      for (Path file : files) {
-        arguments.add(file.toString());
-        cases += Files.readAllLines(file).stream().filter(l -> l.startsWith("-- case:")).count();
-      }
+    try (DirectoryStream<Path> common = Files.newDirectoryStream(directory, "*.sql")) {
+      common.forEach(files::add);
     }
 
-    Path runner = Project.file("catalog/target/test-classes");
-    String report = spark.submit(runner, "dev.sparklance.cases.RunCases", arguments).awaitSuccess();
-
-    assertThat(report.lines()).contains(cases + " passed, 0 failed");
+    new SqlCases(files).assertAllPass(spark, List.of(), Map.of());
   }
 }

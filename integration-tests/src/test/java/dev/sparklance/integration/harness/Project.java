@@ -1,7 +1,10 @@
 package dev.sparklance.integration.harness;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** Finds what the build has made. */
 public final class Project {
@@ -17,6 +20,18 @@ public final class Project {
     return file("examples/target/spark-lance-examples.jar");
   }
 
+  /** The tests' own classes, some of which are programs. */
+  public static Path testClasses() {
+    return file("integration-tests/target/test-classes");
+  }
+
+  /** Iceberg and Delta, with what they depend on. */
+  public static List<Path> otherFormats() throws IOException {
+    try (Stream<Path> jars = Files.list(runtimeJars("formats"))) {
+      return jars.sorted().toList();
+    }
+  }
+
   public static Path file(String relativePath) {
     Path file = ROOT.resolve(relativePath);
     if (!Files.exists(file)) {
@@ -28,6 +43,11 @@ public final class Project {
   /** The jars that a module of integration-tests/runtimes has fetched. */
   static Path runtimeJars(String name) {
     return file("integration-tests/runtimes/target/" + name + "/jars");
+  }
+
+  /** A new directory that lasts until the build is cleaned. */
+  static Path scratch(String name) throws IOException {
+    return Files.createTempDirectory(file("integration-tests/target"), name + "-");
   }
 
   static Path logs() {

@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One release of Spark, as installed by integration-tests/runtimes. */
 public record SparkHome(String version) {
@@ -12,6 +14,10 @@ public record SparkHome(String version) {
   public static final SparkHome DEFAULT =
       new SparkHome(System.getProperty("spark-lance.spark.version"));
 
+  /** A release that the bundle refuses. It is built on Scala 2.12. */
+  public static final SparkHome UNSUPPORTED = new SparkHome("3.5.10");
+
+  /** The releases that the bundle supports. */
   public static List<SparkHome> all() {
     return List.of(new SparkHome("4.0.5"), DEFAULT, new SparkHome("4.3.0"));
   }
@@ -22,6 +28,22 @@ public record SparkHome(String version) {
 
   /** Does what {@code spark-submit --jars BUNDLE --class MAIN APPLICATION ARGUMENTS} does. */
   public ChildProcess submit(Path application, String mainClass, List<String> arguments)
+      throws IOException {
+    return submit(withBundle(List.of()), application, mainClass, arguments);
+  }
+
+  /** The options of spark-submit that add the bundle, and these jars after it. */
+  public static List<String> withBundle(List<Path> others) {
+    return List.of(
+        "--jars",
+        Stream.concat(Stream.of(Project.bundle()), others.stream())
+            .map(jar -> jar.toUri().toString())
+            .collect(Collectors.joining(",")));
+  }
+
+  /** Does what {@code spark-submit OPTIONS --class MAIN APPLICATION ARGUMENTS} does. */
+  public ChildProcess submit(
+      List<String> options, Path application, String mainClass, List<String> arguments)
       throws IOException {
     String classPath = jars() + File.separator + "*";
     String resource = application.toString();
@@ -39,7 +61,7 @@ public record SparkHome(String version) {
     command.addAll(List.of("org.apache.spark.deploy.SparkSubmit", "--master", "local[2]"));
     command.addAll(List.of("--conf", "spark.ui.enabled=false"));
     command.addAll(List.of("--conf", "spark.driver.host=127.0.0.1"));
-    command.addAll(List.of("--jars", Project.bundle().toUri().toString()));
+    command.addAll(options);
     command.addAll(List.of("--class", mainClass, resource));
     command.addAll(arguments);
     return ChildProcess.java("spark-" + version, command);
