@@ -10,6 +10,7 @@ import dev.sparklance.commit.AfterCommit;
 import dev.sparklance.engine.History;
 import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.maintenance.Clones;
 import dev.sparklance.option.StorageOptions;
 import java.util.List;
 import java.util.Map;
@@ -215,7 +216,11 @@ public final class LanceCatalog extends StagingCatalog
         && !(registry.tables(namespace).isEmpty() && registry.namespaces(namespace).isEmpty())) {
       throw new NonEmptyNamespaceException(typed);
     }
+    List<Snapshot> tables = registry.managedTables(namespace).toList();
+    Clones.requireNoOthers(tables);
+    List<Runnable> releaseSources = tables.stream().map(Clones::release).toList();
     registry.dropNamespace(namespace);
+    releaseSources.forEach(Runnable::run);
     return true;
   }
 }

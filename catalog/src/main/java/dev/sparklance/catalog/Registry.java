@@ -85,6 +85,17 @@ interface Registry {
   /** Drops a namespace whose names, if it has any, point at no table. */
   void dropEmptyNamespace(List<String> namespace);
 
+  /** The tables whose data goes with a namespace, at any depth. */
+  default Stream<Snapshot> managedTables(List<String> namespace) {
+    return Stream.concat(
+        tables(namespace).stream()
+            .flatMap(table -> candidates(new TableName(namespace, table)))
+            .filter(entry -> !entry.external())
+            .flatMap(entry -> Snapshot.findLatest(entry.table()).stream()),
+        namespaces(namespace).stream()
+            .flatMap(child -> managedTables(TableName.append(namespace, child))));
+  }
+
   /** Drops a namespace and all that is in it, which Lance's own cascade does not. */
   default void dropNamespace(List<String> namespace) {
     namespaces(namespace).forEach(child -> dropNamespace(TableName.append(namespace, child)));

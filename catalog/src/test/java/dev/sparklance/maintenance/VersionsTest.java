@@ -98,6 +98,22 @@ class VersionsTest extends LanceTest {
   }
 
   @Test
+  void aNamespaceIsNotDroppedFromUnderAClone() {
+    sql(
+        "CREATE NAMESPACE cat.db",
+        "CREATE TABLE cat.db.source USING lance AS SELECT 7 id",
+        "CALL cat.system.clone('db.source', 'db.inside')",
+        "CALL cat.system.clone('db.source', 'outside')",
+        "CALL cat.system.clone('t', 'db.of_t')");
+    assertFails("DROP NAMESPACE cat.db CASCADE")
+        .contains("db.source", "while clones read its files");
+    assertThat(rows("SELECT * FROM cat.outside UNION ALL SELECT * FROM cat.db.inside"))
+        .containsExactly("7", "7");
+    sql("DROP TABLE cat.outside", "DROP NAMESPACE cat.db CASCADE");
+    assertThat(rows("SELECT name FROM cat.t.tags WHERE name LIKE 'clone-%'")).isEmpty();
+  }
+
+  @Test
   void aRestoreBringsBackRowsAndColumnsAsANewVersion() {
     sql("ALTER TABLE cat.t DROP COLUMN b");
     assertThat(rows("CALL cat.system.restore('t', 2)")).containsExactly("5|true|0");

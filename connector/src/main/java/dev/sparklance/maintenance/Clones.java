@@ -13,7 +13,9 @@ import dev.sparklance.option.Options;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 
 /** Shallow clones. A tag on the source keeps a cleanup from the files that a clone still needs. */
 public final class Clones {
@@ -49,11 +51,22 @@ public final class Clones {
 
   /** Refuses to take a table's files from where its clones look for them. */
   public static void requireNone(Snapshot table, String verb) {
+    requireNone(table, verb, Set.of());
+  }
+
+  /** Refuses to drop tables if a clone that is not among them reads their files. */
+  public static void requireNoOthers(List<Snapshot> dropped) {
+    Set<String> own =
+        dropped.stream().map(table -> tagOf(table.table())).collect(Collectors.toSet());
+    dropped.forEach(table -> requireNone(table, "dropped", own));
+  }
+
+  private static void requireNone(Snapshot table, String verb, Set<String> ignoredTags) {
     List<String> tags =
         new Refs(table)
             .tags().stream()
                 .map(Refs.Entry::name)
-                .filter(name -> name.startsWith(TAG_PREFIX))
+                .filter(name -> name.startsWith(TAG_PREFIX) && !ignoredTags.contains(name))
                 .toList();
     if (!tags.isEmpty()) {
       throw table
