@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -24,6 +25,7 @@ import org.lance.ipc.ScanOptions;
 /** Arrow batches from Lance. One thread reads and closes them: a racing close aborts the JVM. */
 public final class Batches implements AutoCloseable {
   private static final int READ_AHEAD = 4;
+  private static final int MANY_FIELDS = 200;
 
   private final Snapshot snapshot;
   private final Deque<AutoCloseable> resources = new ArrayDeque<>();
@@ -64,10 +66,9 @@ public final class Batches implements AutoCloseable {
   }
 
   public static Batches scan(Snapshot snapshot, ScanRequest request) {
-    // lance-core cuts an index's matches to the limit before it applies the rest of the filter.
-    boolean limitIsOurs =
-        request.filter().isPresent() && request.order().isEmpty() && !snapshot.indexes().isEmpty();
-    ScanOptions options = options(snapshot, limitIsOurs ? request.unlimited() : request).build();
+    ScanOptions options =
+        options(snapshot, losesRowsToALimit(snapshot, request) ? request.unlimited() : request)
+            .build();
     Batches batches = new Batches(snapshot, scanning(options));
     batches.rowsLeft = request.limit().orElse(Long.MAX_VALUE);
     return batches;
@@ -118,7 +119,9 @@ public final class Batches implements AutoCloseable {
             .batchSize(request.tuning().batchRows())
             .batchReadahead(READ_AHEAD);
     // A column that cannot be named comes only with all the others.
-    if (request.columns().stream().allMatch(path -> ScanRequest.isAddressable(path.get(0)))) {
+    boolean nameable =
+        request.columns().stream().allMatch(path -> ScanRequest.isAddressable(path.get(0)));
+    if (nameable && !namesEveryColumn(snapshot, request.columns())) {
       options.columns(names);
     }
     request.fragments().ifPresent(options::fragmentIds);
@@ -129,7 +132,7 @@ public final class Batches implements AutoCloseable {
                 options
                     .filter(filter)
                     .useScalarIndex(request.tuning().useIndex() && indexesAreSound(snapshot)));
-    if (request.limit().isPresent() && !losesRowsToALimit(request)) {
+    if (request.limit().isPresent()) {
       if (request.limit().getAsLong() == 0) {
         // With a filter, lance-core takes a limit of 0 for none.
         options.fragmentIds(List.of());
@@ -143,6 +146,26 @@ public final class Batches implements AutoCloseable {
       options.setColumnOrderings(request.order().stream().map(Batches::ordering).toList());
     }
     return options;
+  }
+
+  /**
+   * Whether a scan would take long to start. lance-core checks the whole schema, in quadratic time,
+   * for each column that a scan names: 30 ms each among 1,000. A fetch does so once.
+   */
+  public static boolean isSlowToName(Snapshot snapshot, List<List<String>> columns) {
+    return snapshot.schema().flatten().skip(MANY_FIELDS).findAny().isPresent()
+        && !namesEveryColumn(snapshot, columns);
+  }
+
+  /** Then a scan need name none. */
+  private static boolean namesEveryColumn(Snapshot snapshot, List<List<String>> columns) {
+    Set<List<String>> all =
+        snapshot.schema().fields().stream()
+            .map(field -> List.of(field.getName()))
+            .collect(Collectors.toSet());
+    Set<List<String>> named = new HashSet<>(columns);
+    named.removeAll(Set.of(List.of(ScanRequest.ROW_ID), List.of(ScanRequest.ROW_ADDRESS)));
+    return named.equals(all);
   }
 
   /** Moves to the next batch, which frees the last. */
@@ -202,9 +225,16 @@ public final class Batches implements AutoCloseable {
     AutoCloseables.closeNoChecked(AutoCloseables.all(closing));
   }
 
-  /** lance-core applies a limit before a filter that only lists addresses or ids. */
-  private static boolean losesRowsToALimit(ScanRequest request) {
-    return request.filter().filter(sql -> sql.matches("_row(addr|id) IN \\([^()]*\\)")).isPresent();
+  /**
+   * lance-core applies a limit before a filter that only lists addresses or ids, and before the
+   * part of a filter that an index does not answer.
+   */
+  private static boolean losesRowsToALimit(Snapshot snapshot, ScanRequest request) {
+    return request.order().isEmpty()
+        && request
+            .filter()
+            .filter(sql -> sql.matches("(?s)_row(addr|id) IN .*") || !snapshot.indexes().isEmpty())
+            .isPresent();
   }
 
   /** These indexes hold row addresses, which lance-core mistakes for stable row ids. */

@@ -13,7 +13,8 @@ public final class RowSampler {
   /** The bytes in these columns of a fragment's n-th live row. */
   public static long width(
       Snapshot snapshot, int fragmentId, long offset, List<List<String>> columns) {
-    // Not take(), which needs 40 ms to find a position in a large fragment that has deletions.
+    // Not by default take(), which needs 40 ms to find a position in a large fragment that has
+    // deletions.
     ScanRequest oneRow =
         new ScanRequest(
             columns,
@@ -27,11 +28,23 @@ public final class RowSampler {
         new Key(fragmentId, offset, columns),
         "sample",
         dataset -> {
-          try (Batches row = Batches.scan(snapshot, oneRow)) {
+          boolean fetched =
+              Batches.isSlowToName(snapshot, columns)
+                  && columns.stream().allMatch(path -> path.size() == 1);
+          try (Batches row =
+              fetched
+                  ? Batches.takeAt(
+                      snapshot, List.of(rowsBefore(snapshot, fragmentId) + offset), columns)
+                  : Batches.scan(snapshot, oneRow)) {
             return row.next()
                 ? columns.stream().mapToLong(path -> row.vector(path).getBufferSize()).sum()
                 : 0L;
           }
         });
+  }
+
+  private static long rowsBefore(Snapshot snapshot, int fragmentId) {
+    return DataFragment.liveRows(
+        snapshot.fragments().stream().takeWhile(fragment -> fragment.id() != fragmentId).toList());
   }
 }

@@ -1,5 +1,6 @@
 package dev.sparklance.option;
 
+import dev.sparklance.spark.SparkRelease;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.internal.config.ConfigEntry;
@@ -16,6 +17,9 @@ public final class SecretRedaction implements SparkSessionExtensionsProvider {
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
+    if (!SparkRelease.isSupported()) {
+      return BoxedUnit.UNIT;
+    }
     ConfigEntry<?> setting =
         org.apache.spark.internal.config.package$.MODULE$.SECRET_REDACTION_PATTERN();
     SparkConf conf = SparkEnv.get().conf();

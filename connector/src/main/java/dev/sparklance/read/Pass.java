@@ -4,6 +4,7 @@ import dev.sparklance.engine.Batches;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
 import dev.sparklance.read.vector.Columns;
 import dev.sparklance.schema.Fields;
@@ -50,7 +51,7 @@ final class Pass {
     Projection scanned = new Projection(spec);
     BatchSizer sizer = new BatchSizer(spec, scanned);
     if (spec.filter() == null || !spec.order().isEmpty() || !scanned.isWorthFetching()) {
-      return List.of(new ScanPart(scanned, spec.filter(), sizer.rows(slices)));
+      return scan(scanned, spec.filter(), sizer.rows(slices));
     }
     // Lance decodes every narrow column of every row before it filters, so few rows are fetched.
     long few =
@@ -66,7 +67,23 @@ final class Pass {
     if (share > MANY_PASS && sizer.widestRow(slices) <= NARROW_ROW_BYTES) {
       filter = spec.rechecked() && share > MOST_PASS ? null : filter + mentionOf(scanned.paths());
     }
-    return List.of(new ScanPart(scanned, filter, sizer.rows(slices)));
+    return scan(scanned, filter, sizer.rows(slices));
+  }
+
+  /**
+   * Of a very wide table, each batch is fetched instead if there are fewer of them than columns.
+   */
+  private List<Part> scan(Projection scanned, @Nullable String filter, int batchRows) {
+    Part whole = new ScanPart(scanned, filter, batchRows);
+    long batches =
+        1 + slices.stream().mapToLong(slice -> slice.to() - slice.from()).sum() / batchRows;
+    boolean fetches =
+        batches < scanned.paths().size()
+            && spec.order().isEmpty()
+            && spec.snapshot().format() != FileFormat.LEGACY
+            && scanned.isWorthFetching()
+            && Batches.isSlowToName(spec.snapshot(), scanned.paths());
+    return fetches ? whole.remainder(0) : List.of(whole);
   }
 
   /** Nothing if more than a few rows pass the filter. */
