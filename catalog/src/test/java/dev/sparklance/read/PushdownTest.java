@@ -172,6 +172,16 @@ class PushdownTest extends LanceTest {
   }
 
   @Test
+  void aStructWithAVarcharDoesNotUpsetTheSampling() {
+    sql(
+        "CREATE TABLE cat.u (s STRUCT<a: BIGINT, b: VARCHAR(9)>) USING lance",
+        "INSERT INTO cat.u SELECT struct(id, string(id)) FROM range(20000)",
+        "SET spark.sql.autoBroadcastJoinThreshold=100k");
+    assertThat(rows("SELECT u.s.b FROM cat.u JOIN cat.t ON u.s.a = id WHERE u.s.a < 2"))
+        .containsExactly("0", "1");
+  }
+
+  @Test
   void onlyASmallTableIsBroadcast() {
     sql(
         "CREATE TABLE cat.small USING lance AS SELECT id FROM range(100)",

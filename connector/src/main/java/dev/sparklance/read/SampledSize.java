@@ -13,6 +13,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.slf4j.LoggerFactory;
@@ -44,12 +45,12 @@ record SampledSize(double share, long rowBytes) {
         pushed.stream()
             .filter(each -> !each.name().equals("IS_NOT_NULL") && RowCondition.canEvaluate(each))
             .toList();
-    StructType columns =
-        spec.columns()
-            .merge(
-                RowCondition.columnsOf(
-                    selective, SparkTypes.of(spec.options()).schema(snapshot.schema())),
-                true);
+    StructType columns = spec.columns();
+    for (StructField tested :
+        RowCondition.columnsOf(selective, SparkTypes.of(spec.options()).schema(snapshot.schema()))
+            .fields()) {
+      columns = columns.getFieldIndex(tested.name()).isDefined() ? columns : columns.add(tested);
+    }
     ReadSpec sample = ReadSpec.of(snapshot, columns, spec.options());
     boolean mayShrink =
         !selective.isEmpty()

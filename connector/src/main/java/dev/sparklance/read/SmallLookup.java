@@ -7,6 +7,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.option.Settings;
+import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.SparkTypes;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,6 +51,11 @@ public final class SmallLookup {
     Snapshot snapshot = spec.snapshot();
     StructType keys =
         RowCondition.columnsOf(pushed, SparkTypes.of(spec.options()).schema(snapshot.schema()));
+    if (snapshot.schema().fields().stream()
+        .anyMatch(
+            field -> keys.getFieldIndex(field.getName()).isDefined() && Fields.holdsBlob(field))) {
+      return Optional.empty();
+    }
     List<DataFragment> searched = unindexed(spec, pushed).orElse(snapshot.fragments());
     ReadSpec search = ReadSpec.of(snapshot, keys, spec.options());
     long most =
