@@ -6,14 +6,17 @@ import dev.sparklance.benchmarks.floor.Work;
 import dev.sparklance.read.LanceScan;
 import dev.sparklance.spark.Scala;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 
 /** What a row would cost with no storage under Spark, and with no Spark over lance-core. */
@@ -106,9 +109,13 @@ record Floors(Floor spark, Floor core) {
 
   private static List<Work> scans(Dataset<Row> query) {
     LogicalPlan plan = query.queryExecution().optimizedPlan();
+    Set<Scan> seen = new HashSet<>();
     return Stream.concat(Stream.of(plan), Scala.list(plan.subqueriesAll()).stream())
         .flatMap(part -> Scala.list(part.collectLeaves()).stream())
+        .filter(DataSourceV2ScanRelation.class::isInstance)
         .map(DataSourceV2ScanRelation.class::cast)
+        // A runtime filter repeats the scan that it is made from.
+        .filter(leaf -> seen.add(leaf.scan()))
         .map(
             leaf ->
                 LanceAlone.scan(

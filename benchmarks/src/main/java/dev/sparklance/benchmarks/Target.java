@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** How many times as fast Lance should be as the fastest of some peers. */
 record Target(double ratio, Set<Format> peers) {
@@ -39,9 +40,13 @@ record Target(double ratio, Set<Format> peers) {
       return Optional.empty();
     }
     double peer = Objects.requireNonNull(millis.get(fastest.get()));
-    // Where the connector beats lance-core's own way to do the work, that is no floor.
-    double core = millis.getOrDefault(Floors.Kind.CORE, 0.0);
-    double floor = Math.max(millis.getOrDefault(Floors.Kind.SPARK, 0.0), core <= lance ? core : 0);
+    // What the connector beats, by another way to do the work, is no floor.
+    double floor =
+        Stream.of(Floors.Kind.values())
+            .mapToDouble(kind -> millis.getOrDefault(kind, 0.0))
+            .filter(each -> each <= lance)
+            .max()
+            .orElse(0);
     String result = "missed";
     if (peer / lance >= ratio) {
       // A peer that was left out might have been the faster one.

@@ -27,8 +27,10 @@ public final class LanceAlone {
 
   /** Decodes these columns of the rows that pass a filter. */
   public static Work scan(Snapshot table, List<String> columns, Optional<String> filter) {
-    ScanOptions.Builder options =
-        new ScanOptions.Builder().columns(new ArrayList<>(columns)).withRowId(columns.isEmpty());
+    ScanOptions.Builder options = new ScanOptions.Builder().withRowId(columns.isEmpty());
+    if (columns.size() < table.schema().fields().size()) {
+      options.columns(new ArrayList<>(columns));
+    }
     filter.ifPresent(options::filter);
     return () -> table.call("scan", dataset -> drain(dataset, options.build(), batch -> {}));
   }
