@@ -68,6 +68,16 @@
                     <exclude>arrow_cdata_jni/x86_64/*.dylib</exclude>
                   </excludes>
                 </filter>
+                <filter>
+                  <artifact>net.java.dev.jna:jna</artifact>
+                  <includes>
+                    <include>com/**/*.class</include>
+                    <include>com/sun/jna/darwin-aarch64/*</include>
+                    <include>com/sun/jna/linux-aarch64/*</include>
+                    <include>com/sun/jna/linux-x86-64/*</include>
+                    <include>META-INF/AL2.0</include>
+                  </includes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>

@@ -107,6 +107,19 @@
     </dependency>
     <dependency>
       <groupId>dev.sparklance</groupId>
+      <artifactId>spark-lance-runtime-spark-4.2</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.sparklance</groupId>
       <artifactId>spark-lance-runtime-spark-4.3</artifactId>
       <version>${project.version}</version>
       <type>pom</type>

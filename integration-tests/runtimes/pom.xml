@@ -20,6 +20,7 @@
     <module>spark-3.5</module>
     <module>spark-4.0</module>
     <module>spark-4.1</module>
+    <module>spark-4.2</module>
     <module>spark-4.3</module>
     <module>formats</module>
     <module>s3proxy</module>

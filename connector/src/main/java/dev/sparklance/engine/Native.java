@@ -4,7 +4,6 @@ import java.nio.ByteBuffer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.lance.JniLoader;
-import org.slf4j.LoggerFactory;
 
 /** Loads lance-core's native library safely. Everything in this package starts here. */
 public final class Native {
@@ -36,11 +35,14 @@ public final class Native {
           if (previous != null) {
             previous.uncaughtException(thread, error);
           } else {
-            LoggerFactory.getLogger(Native.class).error("Uncaught exception in {}", thread, error);
+            // As the JVM does when it has no handler.
+            System.err.print("Exception in thread \"" + thread.getName() + "\" ");
+            error.printStackTrace(System.err);
           }
         });
     CallbackClasses.shareWithSystemLoader();
     try {
+      NativeEnvironment.prepare();
       JniLoader.ensureLoaded();
     } catch (LinkageError e) {
       throw new UnsupportedOperationException(

@@ -55,6 +55,9 @@ class BundleContentsIT {
             "nativelib/linux-x86-64/liblance_jni.so",
             "nativelib/linux-aarch64/liblance_jni.so",
             "nativelib/darwin-aarch64/liblance_jni.dylib",
+            "com/sun/jna/linux-x86-64/libjnidispatch.so",
+            "com/sun/jna/linux-aarch64/libjnidispatch.so",
+            "com/sun/jna/darwin-aarch64/libjnidispatch.jnilib",
             "arrow_cdata_jni/x86_64/libarrow_cdata_jni.so",
             "arrow_cdata_jni/aarch_64/libarrow_cdata_jni.so",
             "arrow_cdata_jni/aarch_64/libarrow_cdata_jni.dylib");

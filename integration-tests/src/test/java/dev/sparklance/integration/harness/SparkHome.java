@@ -19,7 +19,7 @@ public record SparkHome(String version) {
 
   /** The releases that the bundle supports. */
   public static List<SparkHome> all() {
-    return List.of(new SparkHome("4.0.5"), DEFAULT, new SparkHome("4.3.0"));
+    return List.of(new SparkHome("4.0.5"), DEFAULT, new SparkHome("4.2.1"), new SparkHome("4.3.0"));
   }
 
   public Path jars() {

@@ -1,0 +1,36 @@
+package dev.sparklance.engine;
+
+import com.sun.jna.Function;
+import com.sun.jna.Platform;
+import org.apache.spark.SparkEnv;
+
+/** The settings that lance-core takes only from the process's environment, once. */
+final class NativeEnvironment {
+  /** With one thread, a piece of work that waits for another never ends. */
+  private static final int LEAST_CPU_THREADS = 2;
+
+  private NativeEnvironment() {}
+
+  /** Must run before lance-core's library loads. */
+  static void prepare() {
+    setDefault("LANCE_CPU_THREADS", String.valueOf(Math.max(LEAST_CPU_THREADS, cores())));
+  }
+
+  /**
+   * The cores that Spark gave this JVM. lance-core would size its pool by the machine, less two,
+   * and each scan decodes as many batches ahead as the pool has threads.
+   */
+  private static int cores() {
+    int machine = Runtime.getRuntime().availableProcessors();
+    SparkEnv spark = SparkEnv.get();
+    return spark == null || spark.executorId().equals("driver")
+        ? machine
+        : Math.min(machine, spark.conf().getInt("spark.executor.cores", machine));
+  }
+
+  /** Keeps a value that the user has set. Java 17 has no call of its own for this. */
+  private static void setDefault(String name, String value) {
+    Function.getFunction(Platform.C_LIBRARY_NAME, "setenv")
+        .invokeInt(new Object[] {name, value, /* overwrite */ 0});
+  }
+}
