@@ -197,7 +197,8 @@ public final class Batches implements AutoCloseable {
     return snapshot.attempt(
         "read",
         () -> {
-          boolean more = rowsLeft > 0 && reader.loadNextBatch();
+          boolean more =
+              rowsLeft > 0 && SlicedBatches.loadNextBatch(reader, resourcesOfBatch::push);
           rows = more ? (int) Math.min(rowsLeft, reader.getVectorSchemaRoot().getRowCount()) : 0;
           rowsLeft -= rows;
           return more;
