@@ -76,7 +76,12 @@ public final class Batches implements AutoCloseable {
             snapshot,
             (version, owner) ->
                 scan(
-                    request.withDeleted() ? version.withDeleted(snapshot) : version.dataset(),
+                    request.withDeleted()
+                        ? version.view(
+                            snapshot,
+                            DeletionFiles.class,
+                            () -> DeletionFiles.manifestWithout(snapshot))
+                        : version.dataset(),
                     options,
                     owner));
     batches.rowsLeft = request.limit().orElse(Long.MAX_VALUE);

@@ -1,7 +1,7 @@
 package dev.sparklance.engine;
 
 import dev.sparklance.option.StorageOptions;
-import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
-import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
 import org.lance.ReadOptions;
 import org.lance.Session;
@@ -27,7 +27,6 @@ import org.lance.Session;
 final class Datasets {
   private static final int MAX_IDLE = 24;
   private static final int MAX_IDLE_PER_TABLE = 2;
-  private static final long MAX_IDLE_BYTES = 1L << 30;
   private static final long INDEX_CACHE_BYTES = 512L << 20;
   private static final long METADATA_CACHE_BYTES = 128L << 20;
 
@@ -39,26 +38,33 @@ final class Datasets {
   /** In order of use, the most recent last. */
   private static final Map<Key, Open> OPEN = new LinkedHashMap<>(16, 0.75f, true);
 
+  /** Tests lower this bound. */
+  static volatile long maxIdleBytes = 1L << 30;
+
   private record Key(Location location, StorageOptions storage, long version, Instant createdAt) {}
 
   private static final class Open {
     final Dataset dataset;
     final Map<Object, Object> facts = new ConcurrentHashMap<>();
-    volatile @Nullable Dataset withDeleted;
+    final Map<Object, Dataset> views = new ConcurrentHashMap<>();
     int leases;
+
+    /** The size of the caches when a lease that could fill them last ended. */
+    volatile long cachedBytes;
 
     Open(Dataset dataset) {
       this.dataset = dataset;
     }
 
     Stream<Dataset> datasets() {
-      return Stream.concat(Stream.of(dataset), Stream.ofNullable(withDeleted));
+      return Stream.concat(Stream.of(dataset), views.values().stream());
     }
   }
 
   /** Keeps a dataset open until it is closed. */
   static final class Lease implements AutoCloseable {
     private final Open open;
+    private boolean used;
 
     private Lease(Open open) {
       this.open = open;
@@ -66,23 +72,20 @@ final class Datasets {
     }
 
     Dataset dataset() {
+      used = true;
       return open.dataset;
     }
 
-    /** The same version with no row deleted. It shares no cache, lest the two be mixed up. */
-    Dataset withDeleted(Snapshot snapshot) throws IOException {
-      synchronized (open) {
-        Dataset opened = open.withDeleted;
-        if (opened == null) {
-          opened =
+    /** The same version under an edited manifest. It shares no cache, lest the two be mixed up. */
+    Dataset view(Snapshot snapshot, Object key, Callable<ByteBuffer> manifest) {
+      used = true;
+      return open.views.computeIfAbsent(
+          key,
+          unused ->
               openPrivate(
                   snapshot,
                   new ReadOptions.Builder()
-                      .setSerializedManifest(DeletionFiles.manifestWithout(snapshot)));
-          open.withDeleted = opened;
-        }
-        return opened;
-      }
+                      .setSerializedManifest(snapshot.attempt("open", manifest))));
     }
 
     @SuppressWarnings("unchecked")
@@ -98,8 +101,13 @@ final class Datasets {
 
     @Override
     public void close() {
+      if (used) {
+        open.cachedBytes = open.datasets().mapToLong(each -> each.session().sizeBytes()).sum();
+      }
       synchronized (OPEN) {
-        open.leases--;
+        if (--open.leases == 0 && used) {
+          evict();
+        }
       }
     }
   }
@@ -159,6 +167,16 @@ final class Datasets {
     throw new VersionGoneException(snapshot);
   }
 
+  /** The bytes in the caches of the versions that nothing uses. */
+  static long idleBytes() {
+    synchronized (OPEN) {
+      return OPEN.values().stream()
+          .filter(open -> open.leases == 0)
+          .mapToLong(open -> open.cachedBytes)
+          .sum();
+    }
+  }
+
   private static void evict() {
     List<Map.Entry<Key, Open>> newestFirst = new ArrayList<>(OPEN.entrySet());
     Collections.reverse(newestFirst);
@@ -171,10 +189,10 @@ final class Datasets {
         continue;
       }
       if (kept < MAX_IDLE
-          && bytes < MAX_IDLE_BYTES
+          && bytes + open.cachedBytes <= maxIdleBytes
           && keptOfTable.merge(entry.getKey().location(), 1, Integer::sum) <= MAX_IDLE_PER_TABLE) {
         kept++;
-        bytes += open.datasets().mapToLong(dataset -> dataset.session().sizeBytes()).sum();
+        bytes += open.cachedBytes;
       } else {
         OPEN.remove(entry.getKey());
         open.datasets().forEach(Dataset::close);
