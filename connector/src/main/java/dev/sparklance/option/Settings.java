@@ -91,6 +91,14 @@ public final class Settings {
               + " text. `truncate` drops the digits on a read, and is an option of that read"
               + " only.");
 
+  public static final Setting<Boolean> IGNORE_MEM_WAL =
+      declare(
+          "ignore_mem_wal",
+          TABLE,
+          FLAG,
+          false,
+          "Uses a table without the rows that another client has logged in its MemWAL.");
+
   public static final Setting<Integer> MAX_ROWS_PER_FILE =
       declare("max_rows_per_file", TABLE, COUNT, 1 << 20, "Rows in a data file.");
 
