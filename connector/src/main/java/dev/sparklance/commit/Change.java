@@ -35,6 +35,16 @@ public abstract class Change {
     return written;
   }
 
+  /** Its new files and folders other than {@link #written}, as paths within the table. */
+  List<String> otherFiles() {
+    return List.of();
+  }
+
+  /** The version that the new one is made from. */
+  Snapshot source(Snapshot latest) {
+    return latest;
+  }
+
   /** Whether committing would leave the table as it is. */
   boolean isEmpty() {
     return false;

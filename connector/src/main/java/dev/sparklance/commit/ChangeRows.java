@@ -74,6 +74,14 @@ public final class ChangeRows extends Change {
   }
 
   @Override
+  List<String> otherFiles() {
+    return deletionFiles.values().stream()
+        .flatMap(file -> file.result().stream())
+        .flatMap(fragment -> new DataFragment(fragment).ownDeletionFile().stream())
+        .toList();
+  }
+
+  @Override
   boolean isEmpty() {
     return written().isEmpty() && deletions.byFragment().isEmpty();
   }
@@ -114,7 +122,7 @@ public final class ChangeRows extends Change {
     }
     // An index would go on answering for a kept id with the row's old values.
     List<DataFragment> fresh =
-        latest.indexes().isEmpty()
+        latest.manifest().indexes().isEmpty()
             ? added
             : added.stream().map(DataFragment::withoutRowIds).toList();
     Update.Builder update =

@@ -1,19 +1,24 @@
 package dev.sparklance.commit;
 
+import dev.sparklance.engine.FileModes;
 import dev.sparklance.engine.History;
 import dev.sparklance.engine.LanceException;
+import dev.sparklance.engine.ManifestPatch;
+import dev.sparklance.engine.MemWal;
 import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.VersionGoneException;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.UUID;
-import java.util.concurrent.ThreadLocalRandom;
 import org.lance.CommitBuilder;
 import org.lance.Transaction;
 import org.slf4j.LoggerFactory;
@@ -22,9 +27,6 @@ import org.slf4j.LoggerFactory;
  * The one way that a change becomes a version: strictly on top of the version it was checked on.
  */
 public final class Committer {
-  private static final long FIRST_BACKOFF_MILLIS = 10;
-  private static final long LONGEST_BACKOFF_MILLIS = 2_000;
-
   private final Change change;
   private final TableRef table;
   private final Options options;
@@ -41,6 +43,12 @@ public final class Committer {
   /** Commits a change, unless it is empty. */
   public static Optional<CommitResult> commit(Change change, Options options) {
     return new Committer(change, options, Publisher.of(change.table())).commit();
+  }
+
+  /** Refuses a table that no change may follow. Call it before a job, to spare its work. */
+  public static void requireWritable(Snapshot latest, Options options) {
+    latest.manifest().requireUnderstood(latest.table());
+    MemWal.requireMerged(latest, options);
   }
 
   Optional<CommitResult> commit() {
@@ -60,36 +68,82 @@ public final class Committer {
 
   private CommitResult keepTrying() {
     Instant deadline = Instant.now().plusMillis(options.get(Settings.COMMIT_TIMEOUT));
-    int attempt = 0;
-    while (true) {
-      Optional<Snapshot> latest = Snapshot.findLatest(table);
-      Change.Proposal proposal = latest.map(this::propose).orElseGet(change::onMissingTable);
-      TableDirectory.requireVisible(table, change.written());
-      Optional<Change> first =
-          latest.flatMap(version -> IndexKeeper.before(version, proposal.operation()));
-      if (first.isPresent()) {
-        commitFirst(first.get());
-        continue;
-      }
-      Gate gate = new Gate(table, latest, publisher, proposal.operation());
-      attempt++;
-      if (attempt(gate, proposal, attempt)) {
-        latest.ifPresent(version -> tidyUp(version, proposal));
-        return new CommitResult(gate.version(), attempt, proposal.note());
+    for (int attempt = 1; ; attempt++) {
+      Optional<Plan> plan = plan();
+      if (plan.isPresent() && attempt(plan.get(), attempt)) {
+        return finish(plan.get(), attempt);
       }
       if (attempt >= options.get(Settings.COMMIT_MAX_ATTEMPTS) || Instant.now().isAfter(deadline)) {
         throw change.conflict(
             "other writers at each of %d attempts, the most that commit_max_attempts and commit_timeout allow"
                 .formatted(attempt));
       }
-      backOff(attempt);
+      Backoff.pause(table, attempt);
     }
   }
 
-  private Change.Proposal propose(Snapshot latest) {
+  /** Nothing if a rival's commit and a cleanup took the latest version away meanwhile. */
+  private Optional<Plan> plan() {
+    while (true) {
+      Optional<Snapshot> latest = Snapshot.findLatest(table);
+      try {
+        Optional<Plan> plan = latest.isEmpty() ? Optional.of(planCreation()) : planOn(latest.get());
+        if (plan.isPresent()) {
+          return plan;
+        }
+      } catch (VersionGoneException e) {
+        if (latest.isEmpty() || latest.get().stillExists()) {
+          throw e;
+        }
+        return Optional.empty();
+      }
+    }
+  }
+
+  private Plan planCreation() {
+    Change.Proposal proposal = change.onMissingTable();
+    TableDirectory.requireVisible(table, change.written());
+    return new Plan(Optional.empty(), proposal, ManifestPatch.NONE);
+  }
+
+  /** Nothing if another change had to be committed first, and now is. */
+  private Optional<Plan> planOn(Snapshot latest) {
+    requireWritable(latest, options);
+    if (!(change instanceof RelocateIndexes) && !latest.misplacedIndexes().isEmpty()) {
+      // Until then the version shows no index, and the change could not guard them.
+      commitFirst(new RelocateIndexes(latest));
+      return Optional.empty();
+    }
     Change.Proposal proposal = change.on(latest);
+    ManifestPatch patch = patch(latest, proposal);
+    TableDirectory.requireVisible(table, change.written());
     IndexKeeper.during(latest, proposal.operation());
-    return proposal;
+    Optional<Change> first = IndexKeeper.before(latest, proposal.operation());
+    first.ifPresent(this::commitFirst);
+    return first.isPresent()
+        ? Optional.empty()
+        : Optional.of(new Plan(Optional.of(latest), proposal, patch));
+  }
+
+  private ManifestPatch patch(Snapshot latest, Change.Proposal proposal) {
+    Snapshot source = change.source(latest);
+    long nextRowId = latest.manifest().nextRowId();
+    return new ManifestPatch(
+        new UnreadableIndexes(latest, proposal.operation()).toKeep(),
+        source.misplacedIndexes(),
+        // A restore would hand out again the stable row ids of the versions that it undoes.
+        source.manifest().nextRowId() < nextRowId
+            ? OptionalLong.of(nextRowId)
+            : OptionalLong.empty());
+  }
+
+  private void followUmask(Plan plan) {
+    if (table.location().isLocal()) {
+      List<String> paths = new ArrayList<>(FileModes.pathsOf(change.written()));
+      paths.addAll(change.otherFiles());
+      paths.add("_transactions/%s-%s.txn".formatted(plan.version() - 1, transactionId));
+      FileModes.followUmask(table.location(), paths);
+    }
   }
 
   private void commitFirst(Change preparation) {
@@ -102,6 +156,12 @@ public final class Committer {
   }
 
   /** The change has landed, so nothing here may fail it. */
+  private CommitResult finish(Plan plan, int attempts) {
+    FileModes.followUmask(table.location(), List.of("_versions/latest_version_hint.json"));
+    plan.parent().ifPresent(before -> tidyUp(before, plan.proposal()));
+    return new CommitResult(plan.version(), attempts, plan.proposal().note());
+  }
+
   private void tidyUp(Snapshot before, Change.Proposal proposal) {
     try {
       IndexKeeper.after(before, proposal.operation()).ifPresent(next -> commit(next, options));
@@ -112,7 +172,9 @@ public final class Committer {
   }
 
   /** Returns false if another writer got in first. */
-  private boolean attempt(Gate gate, Change.Proposal proposal, int attempt) {
+  private boolean attempt(Plan plan, int attempt) {
+    Change.Proposal proposal = plan.proposal();
+    Gate gate = new Gate(table, plan, publisher, () -> followUmask(plan));
     CommitBuilder builder =
         // CommitBuilder(dataset) would ignore the gate.
         new CommitBuilder(table.location().uri(), Native.allocator())
@@ -127,7 +189,7 @@ public final class Committer {
     try (Transaction transaction =
         new Transaction.Builder()
             .uuid(transactionId)
-            .readVersion(gate.version() - 1)
+            .readVersion(plan.version() - 1)
             .operation(proposal.operation())
             .transactionProperties(proposal.note().properties(attempt, options))
             .build()) {
@@ -165,15 +227,5 @@ public final class Committer {
       return false;
     }
     throw new LanceException(table, "commit to", failure);
-  }
-
-  private void backOff(int attempt) {
-    long ceiling = Math.min(LONGEST_BACKOFF_MILLIS, FIRST_BACKOFF_MILLIS << Math.min(attempt, 16));
-    try {
-      Thread.sleep(ThreadLocalRandom.current().nextLong(ceiling));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new LanceException(table, "commit to", e);
-    }
   }
 }

@@ -29,28 +29,30 @@ final class Gate implements LanceNamespace {
   }
 
   private final TableRef table;
-  private final Optional<Snapshot> parent;
+  private final Plan plan;
   private final Publisher publisher;
   private final Operation operation;
+  private final Runnable beforePublishing;
   private volatile boolean triedToPublish;
   private volatile boolean published;
   private volatile Optional<Exception> failure = Optional.empty();
 
-  Gate(TableRef table, Optional<Snapshot> parent, Publisher publisher, Operation operation) {
-    this.operation = operation;
+  Gate(TableRef table, Plan plan, Publisher publisher, Runnable beforePublishing) {
+    this.operation = plan.proposal().operation();
+    this.beforePublishing = beforePublishing;
     this.table = table;
-    this.parent = parent;
+    this.plan = plan;
     this.publisher = publisher;
   }
 
   /** The only version that may pass. */
   long version() {
-    return parent.map(Snapshot::version).orElse(0L) + 1;
+    return plan.version();
   }
 
   /** Compares more than numbers, which repeat after a DROP and can be freed by a cleanup. */
   boolean isOvertaken() {
-    return !Snapshot.findLatest(table).equals(parent);
+    return !Snapshot.findLatest(table).equals(plan.parent());
   }
 
   boolean triedToPublish() {
@@ -67,12 +69,16 @@ final class Gate implements LanceNamespace {
 
   @Override
   public CreateTableVersionResponse createTableVersion(CreateTableVersionRequest request) {
-    try {
-      if (request.getVersion() == version() && !isOvertaken()) {
-        triedToPublish = true;
-        TableVersion version = publisher.publish(request);
-        published = true;
-        return new CreateTableVersionResponse().version(version);
+    try (StagedManifest staged = new StagedManifest(table, request)) {
+      if (request.getVersion() == version()) {
+        CreateTableVersionRequest ready = staged.with(plan.patch());
+        beforePublishing.run();
+        if (!isOvertaken()) {
+          triedToPublish = true;
+          TableVersion version = publisher.publish(ready);
+          published = true;
+          return new CreateTableVersionResponse().version(version);
+        }
       }
     } catch (Exception e) {
       failure = Optional.of(e);

@@ -39,6 +39,11 @@ public final class IndexChange extends Change {
   }
 
   @Override
+  List<String> otherFiles() {
+    return added.stream().map(segment -> "_indices/" + segment.id()).toList();
+  }
+
+  @Override
   boolean isEmpty() {
     return added.isEmpty() && removed.isEmpty();
   }

@@ -26,6 +26,11 @@ public final class MoveRows extends Change {
     this.groups = groups;
   }
 
+  /** Refuses, before any row is copied, what the commit would. */
+  public static void requireMovable(Snapshot base, List<DataFragment> fragments) {
+    UnreadableIndexes.requireMovable(base, DataFragment.metadata(fragments));
+  }
+
   /** The groups that the commit holds. */
   public List<Group> moved() {
     return proposed;

@@ -1,6 +1,7 @@
 package dev.sparklance.commit;
 
 import dev.sparklance.engine.Native;
+import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.StorageOptions;
 import java.util.HashMap;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.lance.namespace.DirectoryNamespace;
+import org.lance.namespace.errors.ConcurrentModificationException;
 import org.lance.namespace.errors.TableAlreadyExistsException;
 import org.lance.namespace.errors.TableNotFoundException;
 import org.lance.namespace.model.CreateTableVersionRequest;
@@ -20,6 +22,8 @@ import org.slf4j.LoggerFactory;
 final class ObjectStorePublisher implements Publisher {
   private static final List<String> ALIAS = List.of("_commit");
 
+  private static final int MOST_ATTEMPTS = 10;
+
   private final TableRef table;
 
   ObjectStorePublisher(TableRef table) {
@@ -29,7 +33,18 @@ final class ObjectStorePublisher implements Publisher {
   @Override
   public TableVersion publish(CreateTableVersionRequest staged) {
     staged.setId(ALIAS);
-    return withNamespace(namespace -> namespace.createTableVersion(staged).getVersion());
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return withNamespace(namespace -> namespace.createTableVersion(staged).getVersion());
+      } catch (ConcurrentModificationException e) {
+        // S3 answers 409 while another request for the name is under way, and that one may fail.
+        // Only this very manifest is safe to send again, for the other request may be our own.
+        if (attempt == MOST_ATTEMPTS || Snapshot.find(table, staged.getVersion()).isPresent()) {
+          throw e;
+        }
+        Backoff.pause(table, attempt);
+      }
+    }
   }
 
   @Override
@@ -46,10 +61,7 @@ final class ObjectStorePublisher implements Publisher {
     // The namespace appends "/_commit.lance" to its root. After '#', that is no part of the path.
     properties.put("root", table.location().uri() + "#");
     properties.put("manifest_enabled", "false");
-    table
-        .storage()
-        .entries()
-        .forEach((key, value) -> properties.put(StorageOptions.PREFIX + key, value));
+    table.storageMap().forEach((key, value) -> properties.put(StorageOptions.PREFIX + key, value));
     try (DirectoryNamespace namespace = new DirectoryNamespace()) {
       namespace.initialize(properties, Native.allocator());
       try {

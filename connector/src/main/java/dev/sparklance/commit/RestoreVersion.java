@@ -14,11 +14,17 @@ public final class RestoreVersion extends Change {
   }
 
   @Override
+  Snapshot source(Snapshot latest) {
+    return target;
+  }
+
+  @Override
   Proposal on(Snapshot latest) {
     if (!target.stillExists()) {
       throw conflict(
           "a cleanup, or a DROP and re-creation, that removed version " + target.version());
     }
+    target.manifest().requireUnderstood(table());
     return new Proposal(
         Restore.builder().version(target.version()).build(), CommitNote.of("restore"));
   }

@@ -3,6 +3,7 @@ package dev.sparklance.commit;
 import dev.sparklance.engine.LanceException;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -31,6 +32,11 @@ public final class StreamBatch extends Change {
     this.query = query;
     this.batch = batch;
     this.checked = base.version();
+  }
+
+  @Override
+  List<String> otherFiles() {
+    return rows.otherFiles();
   }
 
   @Override

@@ -47,16 +47,31 @@ public final class History {
                     "read the history of", () -> StoredTransaction.read(table, version)));
   }
 
-  /** The version that a number or a tag names. */
+  /** The version that a number or a tag names. Other clients can name a tag with a number. */
   public static Snapshot resolve(Snapshot latest, String versionOrTag) {
-    TableRef table = latest.table();
     String text = versionOrTag.strip();
-    if (!text.matches("-?\\d{1,18}")) {
-      Refs refs = new Refs(latest);
-      Refs.Entry tag = refs.requireTag(text);
-      return resolve(Snapshot.latest(refs.branch(tag.branch())), String.valueOf(tag.version()));
+    Refs refs = new Refs(latest);
+    boolean isNumber = text.matches("-?\\d{1,18}");
+    if (isNumber && !refs.hasTag(text)) {
+      return numbered(latest, Long.parseLong(text));
     }
-    long version = Long.parseLong(text);
+    Refs.Entry tag = refs.requireTag(text);
+    Snapshot tagged = numbered(Snapshot.latest(refs.branch(tag.branch())), tag.version());
+    long number = isNumber ? Long.parseLong(text) : 0;
+    if (number >= 1
+        && number <= latest.version()
+        && !(number == tag.version() && tag.branch().equals(refs.currentBranch()))) {
+      throw latest
+          .table()
+          .refusal(
+              "'%s' is both a version and a tag of another. Write '0%1$s' for the version, or '0%d' on the branch %s for the tag."
+                  .formatted(text, tag.version(), tag.branch()));
+    }
+    return tagged;
+  }
+
+  public static Snapshot numbered(Snapshot latest, long version) {
+    TableRef table = latest.table();
     if (version < 1 || version > latest.version()) {
       throw table.refusal(
           "there is no version %d. The latest is %d.".formatted(version, latest.version()));

@@ -54,11 +54,14 @@ public record IndexEntry(
    * go on answering for the old values.
    */
   public static boolean followRewriteOf(Snapshot snapshot, Collection<Integer> fieldIds) {
-    return snapshot.indexes().stream()
-        .filter(index -> !Collections.disjoint(index.fieldIds(), fieldIds))
-        .allMatch(
-            index ->
-                !snapshot.hasStableRowIds() && Set.of("btree", "bitmap").contains(index.type()));
+    return snapshot.unreadableIndexes().stream()
+            .allMatch(index -> Collections.disjoint(index.fieldIds(), fieldIds))
+        && snapshot.indexes().stream()
+            .filter(index -> !Collections.disjoint(index.fieldIds(), fieldIds))
+            .allMatch(
+                index ->
+                    !snapshot.hasStableRowIds()
+                        && Set.of("btree", "bitmap").contains(index.type()));
   }
 
   /** The path of the field with an id. */

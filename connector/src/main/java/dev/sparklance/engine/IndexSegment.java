@@ -28,10 +28,12 @@ public record IndexSegment(
     String details)
     implements Serializable {
 
+  private static final String UNKNOWN = "unknown";
+
   static IndexSegment of(Index index) {
     return new IndexSegment(
         index.name(),
-        String.valueOf(index.indexType()).toLowerCase(Locale.ROOT),
+        index.indexType() == null ? UNKNOWN : index.indexType().toString().toLowerCase(Locale.ROOT),
         List.copyOf(index.fields()),
         Set.copyOf(index.fragments().orElse(List.of())),
         index.uuid(),
@@ -46,6 +48,11 @@ public record IndexSegment(
 
   public boolean isText() {
     return type.equals("inverted");
+  }
+
+  /** An old writer recorded no details, and so no type, but lance-core reads its indexes. */
+  boolean hasKnownType() {
+    return !type.equals(UNKNOWN) || details.isEmpty();
   }
 
   /** Whether Lance keeps this for its own purposes. */

@@ -5,7 +5,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.lance.Dataset;
 import org.lance.Ref;
@@ -55,10 +57,23 @@ public final class Refs {
         .toList();
   }
 
+  /** The versions of the snapshot's branch that tags and other branches keep. */
+  public Set<Long> pinnedVersions() {
+    String branch = currentBranch();
+    return Stream.concat(tags().stream(), branches().stream())
+        .filter(ref -> ref.branch().equals(branch))
+        .map(Entry::version)
+        .collect(Collectors.toSet());
+  }
+
+  static boolean mayBeBranch(TableRef table) {
+    return table.location().path().contains(TREE);
+  }
+
   /** The branch that the snapshot is of. */
   public String currentBranch() {
     String path = table.location().path();
-    return !path.contains(TREE)
+    return !mayBeBranch(table)
         ? MAIN
         : branches().stream()
             .map(Entry::name)
@@ -67,22 +82,54 @@ public final class Refs {
             .orElse(MAIN);
   }
 
-  /** The branch of this name, in any letter case if only one fits. */
-  public Optional<Entry> findBranch(String name) {
-    List<Entry> alike =
-        branches().stream().filter(branch -> branch.name().equalsIgnoreCase(name.strip())).toList();
-    return alike.stream()
-        .filter(branch -> alike.size() == 1 || branch.name().equals(name.strip()))
-        .findFirst();
+  /** The name of a branch, or {@code main}, given in any letter case if only one fits. */
+  private String exactName(String typed) {
+    String name = typed.strip();
+    if (name.equals(MAIN)) {
+      return MAIN;
+    }
+    List<String> branches = names(branches());
+    List<String> alike =
+        Stream.concat(Stream.of(MAIN), branches.stream()).filter(name::equalsIgnoreCase).toList();
+    if (alike.isEmpty()) {
+      throw noBranch(typed);
+    }
+    if (alike.size() > 1 && !alike.contains(name)) {
+      throw table.refusal(
+          "the branch '%s' could be any of %s. Write it as one of them.".formatted(typed, alike));
+    }
+    return alike.size() == 1 ? alike.get(0) : name;
   }
 
+  /** A branch other than main. */
   public Entry requireBranch(String name) {
-    return findBranch(name)
-        .orElseThrow(
-            () ->
-                table.refusal(
-                    "there is no branch '%s'. Its branches are %s."
-                        .formatted(name, names(branches()))));
+    String exact = exactName(name);
+    return branches().stream()
+        .filter(branch -> branch.name().equals(exact))
+        .findFirst()
+        .orElseThrow(() -> noBranch(name));
+  }
+
+  private IllegalArgumentException noBranch(String name) {
+    return table.refusal(
+        "there is no branch '%s'. Its branches are %s.".formatted(name, names(branches())));
+  }
+
+  /** Asks for one tag, where {@link #tags} reads them all. */
+  public boolean hasTag(String name) {
+    return snapshot.call(
+        "read a tag of",
+        dataset -> {
+          try {
+            dataset.tags().getVersion(name);
+            return true;
+          } catch (RuntimeException e) {
+            if (String.valueOf(e.getMessage()).contains("does not exist")) {
+              return false;
+            }
+            throw e;
+          }
+        });
   }
 
   public Entry requireTag(String name) {
@@ -99,8 +146,7 @@ public final class Refs {
 
   /** Where a branch is, or the table itself for {@code main}. */
   public TableRef branch(String name) {
-    String wanted = name.strip().equalsIgnoreCase(MAIN) ? MAIN : requireBranch(name).name();
-    return place(wanted);
+    return place(exactName(name));
   }
 
   /** Lance writes a branch's first version before it records the branch, and deletes it after. */
@@ -134,7 +180,13 @@ public final class Refs {
           "the tag '%s' would be read as a version number. Put a letter in it.".formatted(name));
     }
     Ref here = here();
-    change("tag", dataset -> dataset.tags().create(name, here));
+    if (!table.location().isLocal()) {
+      change("tag", dataset -> dataset.tags().create(name, here));
+    } else if (!snapshot.attempt(
+        "tag",
+        () -> LocalTags.create(place(MAIN).location(), name, snapshot, here.getBranchName()))) {
+      throw taken("tag", name);
+    }
   }
 
   public Entry dropTag(String name) {
@@ -161,6 +213,8 @@ public final class Refs {
                     ? dataset.createBranch(name, here)
                     : dataset.createBranch(name, here, table.storageMap()))
                 .close());
+    FileModes.followUmask(
+        place(MAIN).location(), List.of("." + TREE + name, "_refs/branches/" + name + ".json"));
   }
 
   public Entry dropBranch(String name) {
@@ -191,6 +245,7 @@ public final class Refs {
         "clone",
         dataset ->
             dataset.shallowClone(target.location().uri(), here, target.storageMap()).close());
+    FileModes.followUmask(target.location(), List.of("_transactions", "_versions"));
   }
 
   private Ref here() {
@@ -211,9 +266,13 @@ public final class Refs {
               .formatted(kind, name));
     }
     if (names(taken).stream().anyMatch(name::equalsIgnoreCase)) {
-      throw table.refusal(
-          "it has a %s '%s' already. Drop that, or choose another name.".formatted(kind, name));
+      throw taken(kind, name);
     }
+  }
+
+  private IllegalArgumentException taken(String kind, String name) {
+    return table.refusal(
+        "it has a %s '%s' already. Drop that, or choose another name.".formatted(kind, name));
   }
 
   private void change(String action, Consumer<Dataset> change) {

@@ -11,8 +11,8 @@ final class RowVersions {
 
   /** A RowDatasetVersionSequence of one run, whose span is the range of all offsets. */
   static VersionMeta uniform(long rows, long version) {
-    UnknownFieldSet span = holding(withNumber(UnknownFieldSet.getDefaultInstance(), rows));
-    byte[] sequence = holding(withNumber(holding(span), version)).toByteArray();
+    UnknownFieldSet span = holding(Protobuf.with(UnknownFieldSet.getDefaultInstance(), 2, rows));
+    byte[] sequence = holding(Protobuf.with(holding(span), 2, version)).toByteArray();
     return new VersionMeta(
         IntStream.range(0, sequence.length)
             .mapToObj(i -> Integer.toString(Byte.toUnsignedInt(sequence[i])))
@@ -23,12 +23,6 @@ final class RowVersions {
   private static UnknownFieldSet holding(UnknownFieldSet message) {
     return UnknownFieldSet.newBuilder()
         .mergeLengthDelimitedField(1, message.toByteString())
-        .build();
-  }
-
-  private static UnknownFieldSet withNumber(UnknownFieldSet message, long number) {
-    return message.toBuilder()
-        .addField(2, UnknownFieldSet.Field.newBuilder().addVarint(number).build())
         .build();
   }
 }

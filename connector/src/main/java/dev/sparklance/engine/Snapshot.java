@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import org.lance.Dataset;
@@ -36,6 +37,8 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
     FRAGMENTS,
     SUMMARY,
     INDEXES,
+    MANIFEST,
+    MISPLACED_INDEXES,
     COMMON_FIELDS,
     ROWS
   }
@@ -141,6 +144,36 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
         Fact.INDEXES,
         "list the indexes of",
         dataset -> dataset.getIndexes().stream().map(IndexSegment::of).toList());
+  }
+
+  public StoredManifest manifest() {
+    return remember(Fact.MANIFEST, "open", unused -> StoredManifest.parse(table, version));
+  }
+
+  /** The segments whose format or type lance-core does not know. */
+  public List<StoredIndex> unreadableIndexes() {
+    if (manifest().indexes().isEmpty()) {
+      return List.of();
+    }
+    Set<UUID> readable =
+        indexes().stream()
+            .filter(segment -> segment.isInternal() || segment.hasKnownType())
+            .map(IndexSegment::id)
+            .collect(Collectors.toSet());
+    return manifest().indexes().stream().filter(index -> !readable.contains(index.id())).toList();
+  }
+
+  /** Whether {@link #indexes} has a segment, which it does not if the format is too new. */
+  public boolean lists(StoredIndex index) {
+    return indexes().stream().anyMatch(segment -> segment.id().equals(index.id()));
+  }
+
+  /** See {@link InheritedIndexes#misplaced}. */
+  public Map<UUID, Integer> misplacedIndexes() {
+    return remember(
+        Fact.MISPLACED_INDEXES,
+        "list the indexes of",
+        unused -> InheritedIndexes.misplaced(table, manifest()));
   }
 
   /** Whether a row id from a user is safe to fetch: an address must lie within a fragment. */

@@ -8,7 +8,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
-import org.sparkproject.spark_core.protobuf.ByteString;
 import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
 /**
@@ -50,11 +49,9 @@ final class StoredTransaction {
       UnknownFieldSet manifest = file.manifest();
       if (manifest.hasField(MANIFEST_TRANSACTION_OFFSET)) {
         return Optional.of(
-            origin(
-                file.messageAt(
-                    manifest.getField(MANIFEST_TRANSACTION_OFFSET).getVarintList().get(0))));
+            origin(file.messageAt(Protobuf.number(manifest, MANIFEST_TRANSACTION_OFFSET))));
       }
-      String name = text(manifest, MANIFEST_TRANSACTION_FILE);
+      String name = Protobuf.text(manifest, MANIFEST_TRANSACTION_FILE);
       if (name.isEmpty()) {
         return Optional.empty();
       }
@@ -70,9 +67,8 @@ final class StoredTransaction {
 
   private static History.Origin origin(UnknownFieldSet transaction) throws IOException {
     Map<String, String> properties = new HashMap<>();
-    for (ByteString bytes : transaction.getField(PROPERTIES).getLengthDelimitedList()) {
-      UnknownFieldSet entry = UnknownFieldSet.parseFrom(bytes);
-      properties.put(text(entry, 1), text(entry, 2));
+    for (UnknownFieldSet entry : Protobuf.children(transaction, PROPERTIES)) {
+      properties.put(Protobuf.text(entry, 1), Protobuf.text(entry, 2));
     }
     String operation =
         IntStream.range(0, OPERATIONS.size())
@@ -80,13 +76,6 @@ final class StoredTransaction {
             .mapToObj(OPERATIONS::get)
             .findFirst()
             .orElse("Unknown");
-    return new History.Origin(text(transaction, UUID), operation, properties);
-  }
-
-  private static String text(UnknownFieldSet message, int field) {
-    return message.getField(field).getLengthDelimitedList().stream()
-        .findFirst()
-        .orElse(ByteString.EMPTY)
-        .toStringUtf8();
+    return new History.Origin(Protobuf.text(transaction, UUID), operation, properties);
   }
 }

@@ -4,17 +4,19 @@ import dev.sparklance.commit.StreamLedger;
 import dev.sparklance.engine.History;
 import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.StoredManifest;
+import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.Options;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.UUID;
 import org.apache.commons.io.FileUtils;
 
 /** Removes old versions. */
@@ -50,20 +52,26 @@ public final class Cleanup {
   }
 
   public History.Removed run(Options options) {
+    Set<Long> pinned = new Refs(latest).pinnedVersions();
+    // A feature that lance-core does not know may name files, which it would take for leftovers.
+    versions.stream()
+        .filter(version -> !isDue(version, pinned))
+        .forEach(
+            version ->
+                StoredManifest.read(latest.table(), version).requireUnderstood(latest.table()));
     StreamLedger.preserve(latest, firstKept, options);
-    Set<Long> pinned = pinned();
     // lance-core deletes no file that is newer than the oldest version kept, such as a tag's.
     Map<String, Long> passedOver =
         latest.table().location().isLocal() && pinned.stream().anyMatch(pin -> pin < firstKept)
             ? unneededFiles(pinned)
             : Map.of();
-    History.Removed removed = History.removeBefore(latest, firstKept);
+    History.Removed removed = removeOldVersions();
     return passedOver.isEmpty() ? removed : alsoDelete(passedOver, removed);
   }
 
   /** What {@link #run} would remove of the versions and their data files. */
   public History.Removed dryRun() {
-    Set<Long> pinned = pinned();
+    Set<Long> pinned = new Refs(latest).pinnedVersions();
     Map<String, Long> files = unneededFiles(pinned);
     return new History.Removed(
         versions.stream().filter(version -> isDue(version, pinned)).count(),
@@ -71,13 +79,35 @@ public final class Cleanup {
         files.values().stream().mapToLong(Long::longValue).sum());
   }
 
-  private Set<Long> pinned() {
+  /**
+   * lance-core keeps a branch's files only if the branch spells this table's path just as we do, so
+   * the start of any other branch has a tag meanwhile.
+   */
+  private History.Removed removeOldVersions() {
     Refs refs = new Refs(latest);
-    String branch = refs.currentBranch();
-    return Stream.concat(refs.tags().stream(), refs.branches().stream())
-        .filter(ref -> ref.branch().equals(branch))
-        .map(Refs.Entry::version)
-        .collect(Collectors.toSet());
+    String here = refs.currentBranch();
+    List<String> tags = new ArrayList<>();
+    try {
+      for (Refs.Entry branch : refs.branches()) {
+        if (branch.branch().equals(here)
+            && branch.version() < firstKept
+            && versions.contains(branch.version())
+            && !spellsOurPath(refs.branch(branch.name()))) {
+          String tag = "cleanup-" + UUID.randomUUID();
+          new Refs(History.numbered(latest, branch.version())).createTag(tag);
+          tags.add(tag);
+        }
+      }
+      return History.removeBefore(latest, firstKept);
+    } finally {
+      tags.forEach(refs::dropTag);
+    }
+  }
+
+  private boolean spellsOurPath(TableRef branch) {
+    return Snapshot.findLatest(branch)
+        .filter(found -> found.manifest().sources().containsValue(latest.table().location().uri()))
+        .isPresent();
   }
 
   private boolean isDue(long version, Set<Long> pinned) {

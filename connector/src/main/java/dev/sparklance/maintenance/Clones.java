@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.sparklance.commit.ChangeProperties;
 import dev.sparklance.commit.Committer;
+import dev.sparklance.engine.History;
+import dev.sparklance.engine.InheritedIndexes;
 import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
@@ -20,7 +22,6 @@ import java.util.stream.Collectors;
 /** Shallow clones. A tag on the source keeps a cleanup from the files that a clone still needs. */
 public final class Clones {
   private static final String TAG_PREFIX = "clone-";
-  private static final String SOURCE = "clone.source";
 
   private Clones() {}
 
@@ -33,6 +34,7 @@ public final class Clones {
           "it cannot be cloned to %s. Choose a place outside it, on the same kind of storage."
               .formatted(target.location()));
     }
+    Committer.requireWritable(source, options);
     TableDirectory.requireVacant(target);
     String tag = tagOf(target);
     Refs refs = new Refs(source);
@@ -44,7 +46,9 @@ public final class Clones {
       throw e;
     }
     Committer.commit(
-        new ChangeProperties(Snapshot.latest(target), Map.of(SOURCE, Optional.of(from.toString()))),
+        new ChangeProperties(
+            Snapshot.latest(target),
+            Map.of(InheritedIndexes.CLONE_SOURCE, Optional.of(from.toString()))),
         options);
     return tag;
   }
@@ -79,19 +83,32 @@ public final class Clones {
 
   /** What frees the source's files, once this table is gone. */
   public static Runnable release(Snapshot table) {
-    String source = table.properties().get(SOURCE);
+    Optional<TableRef> source = table.manifest().parent(table.table());
     String tag = tagOf(table.table());
-    if (source == null) {
-      return () -> {};
-    }
-    return () ->
-        Snapshot.findLatest(TableRef.atPath(source, table.table().storage()))
-            .map(Refs::new)
-            .filter(refs -> refs.tags().stream().anyMatch(each -> each.name().equals(tag)))
-            .ifPresent(refs -> refs.dropTag(tag));
+    return () -> holding(source, tag).ifPresent(refs -> refs.dropTag(tag));
   }
 
-  /** Named after the place, so that a table with a copy of a clone's properties frees nothing. */
+  /** Hands the tag of a clone that was at {@code before} over to the place where it is now. */
+  public static void follow(TableRef before, Snapshot moved) {
+    String old = tagOf(before);
+    String tag = tagOf(moved.table());
+    Optional<TableRef> source = moved.manifest().parent(moved.table());
+    if (!old.equals(tag)) {
+      holding(source, old)
+          .ifPresent(
+              refs -> {
+                new Refs(History.resolve(Snapshot.latest(source.orElseThrow()), old))
+                    .createTag(tag);
+                refs.dropTag(old);
+              });
+    }
+  }
+
+  private static Optional<Refs> holding(Optional<TableRef> source, String tag) {
+    return source.flatMap(Snapshot::findLatest).map(Refs::new).filter(refs -> refs.hasTag(tag));
+  }
+
+  /** Named after the place, so that a copy of a clone's directory frees nothing. */
   private static String tagOf(TableRef clone) {
     return TAG_PREFIX + UUID.nameUUIDFromBytes(clone.location().toString().getBytes(UTF_8));
   }

@@ -1,6 +1,8 @@
 package dev.sparklance.catalog.procedure;
 
 import dev.sparklance.engine.Refs;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.maintenance.Branches;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.apache.spark.sql.Row;
@@ -14,30 +16,32 @@ final class RefProcedure extends TableProcedure {
               "create_tag",
               "Names a version, and keeps it from cleanups.",
               true,
-              (refs, name) -> {
+              (snapshot, name) -> {
+                Refs refs = new Refs(snapshot);
                 refs.createTag(name);
                 return refs.requireTag(name);
               }),
-          new RefProcedure("drop_tag", "Removes a tag.", false, Refs::dropTag),
           new RefProcedure(
-              "create_branch",
-              "Starts a branch at a version.",
-              true,
-              (refs, name) -> {
-                refs.createBranch(name);
-                return refs.requireBranch(name);
-              }),
+              "drop_tag",
+              "Removes a tag.",
+              false,
+              (snapshot, name) -> new Refs(snapshot).dropTag(name)),
           new RefProcedure(
-              "drop_branch", "Deletes a branch and its own data.", false, Refs::dropBranch));
+              "create_branch", "Starts a branch at a version.", true, Branches::create),
+          new RefProcedure(
+              "drop_branch",
+              "Deletes a branch and its own data.",
+              false,
+              (snapshot, name) -> new Refs(snapshot).dropBranch(name)));
 
   private final boolean takesVersion;
-  private final BiFunction<Refs, String, Refs.Entry> action;
+  private final BiFunction<Snapshot, String, Refs.Entry> action;
 
   private RefProcedure(
       String name,
       String description,
       boolean takesVersion,
-      BiFunction<Refs, String, Refs.Entry> action) {
+      BiFunction<Snapshot, String, Refs.Entry> action) {
     super(
         name,
         description,
@@ -49,8 +53,8 @@ final class RefProcedure extends TableProcedure {
 
   @Override
   List<Row> run(Arguments arguments) {
-    Refs refs = new Refs(takesVersion ? arguments.version() : arguments.table().snapshot());
-    Refs.Entry ref = action.apply(refs, arguments.required("name", String.class));
+    Snapshot snapshot = takesVersion ? arguments.version() : arguments.table().snapshot();
+    Refs.Entry ref = action.apply(snapshot, arguments.required("name", String.class));
     return List.of(RowFactory.create(ref.name(), ref.branch(), ref.version()));
   }
 }

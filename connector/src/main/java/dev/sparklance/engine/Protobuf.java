@@ -1,0 +1,51 @@
+package dev.sparklance.engine;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.sparkproject.spark_core.protobuf.ByteString;
+import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
+
+/** Reads and sets the fields of Lance's messages by number. An absent field has its default. */
+final class Protobuf {
+  private Protobuf() {}
+
+  static long number(UnknownFieldSet message, int field) {
+    List<Long> values = message.getField(field).getVarintList();
+    return values.isEmpty() ? 0 : values.get(0);
+  }
+
+  static ByteString bytes(UnknownFieldSet message, int field) {
+    List<ByteString> values = message.getField(field).getLengthDelimitedList();
+    return values.isEmpty() ? ByteString.EMPTY : values.get(0);
+  }
+
+  static String text(UnknownFieldSet message, int field) {
+    return bytes(message, field).toStringUtf8();
+  }
+
+  static UnknownFieldSet child(UnknownFieldSet message, int field) throws IOException {
+    return UnknownFieldSet.parseFrom(bytes(message, field));
+  }
+
+  static List<UnknownFieldSet> children(UnknownFieldSet message, int field) throws IOException {
+    List<UnknownFieldSet> children = new ArrayList<>();
+    for (ByteString bytes : message.getField(field).getLengthDelimitedList()) {
+      children.add(UnknownFieldSet.parseFrom(bytes));
+    }
+    return children;
+  }
+
+  static UUID uuid(UnknownFieldSet message, int field) throws IOException {
+    ByteBuffer bytes = bytes(child(message, field), 1).asReadOnlyByteBuffer();
+    return new UUID(bytes.getLong(), bytes.getLong());
+  }
+
+  static UnknownFieldSet with(UnknownFieldSet message, int field, long number) {
+    return message.toBuilder()
+        .addField(field, UnknownFieldSet.Field.newBuilder().addVarint(number).build())
+        .build();
+  }
+}
