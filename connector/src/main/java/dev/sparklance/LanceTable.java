@@ -4,6 +4,7 @@ import dev.sparklance.alter.MergeSchemaWriteBuilder;
 import dev.sparklance.commit.ChangeRows;
 import dev.sparklance.commit.Committer;
 import dev.sparklance.engine.ConflictException;
+import dev.sparklance.engine.MemWal;
 import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
@@ -127,7 +128,7 @@ public final class LanceTable
   }
 
   public Table metadata(MetadataTable kind) {
-    return kind.of(loaded.table(), () -> state(Map.of()).snapshot());
+    return kind.of(loaded.table(), () -> locate(Map.of()).snapshot());
   }
 
   @Override
@@ -222,6 +223,12 @@ public final class LanceTable
     return true;
   }
 
+  private boolean namesPastVersion(TableState state) {
+    return past
+        || state.options().given(Settings.VERSION).isPresent()
+        || state.options().given(Settings.TIMESTAMP).isPresent();
+  }
+
   private boolean isLoadedWith(Setting<Boolean> flag) {
     return loadedWith.get(flag);
   }
@@ -235,6 +242,14 @@ public final class LanceTable
 
   @Override
   public TableState state(Map<String, String> callOptions) {
+    TableState state = locate(callOptions);
+    if (!namesPastVersion(state)) {
+      MemWal.requireMerged(state.snapshot(), state.options());
+    }
+    return state;
+  }
+
+  private TableState locate(Map<String, String> callOptions) {
     Options given = options(callOptions);
     // Limits and counts are worked out for the whole table.
     Options options =
@@ -266,9 +281,7 @@ public final class LanceTable
   public TableState writableState(Map<String, String> callOptions) {
     TableState state = state(callOptions);
     TableRef table = state.snapshot().table();
-    if (past
-        || state.options().given(Settings.VERSION).isPresent()
-        || state.options().given(Settings.TIMESTAMP).isPresent()) {
+    if (namesPastVersion(state)) {
       throw table.refusal(
           "version %d is read-only, as a past version. Write to the table without naming one."
               .formatted(state.snapshot().version()));
@@ -276,6 +289,7 @@ public final class LanceTable
     if (!state.snapshot().schema().withoutIds().storesLike(stored.withoutIds())) {
       throw new ConflictException(table, "a change of the table's schema since it was loaded");
     }
+    Committer.requireWritable(state.snapshot(), state.options());
     return state;
   }
 

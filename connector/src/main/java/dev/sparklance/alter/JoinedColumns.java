@@ -43,7 +43,7 @@ public final class JoinedColumns {
       TableState latest, Dataset<Row> source, String key, Optional<Long> expectedVersion) {
     this.base =
         expectedVersion
-            .map(version -> History.resolve(latest.snapshot(), version.toString()))
+            .map(version -> History.numbered(latest.snapshot(), version))
             .orElse(latest.snapshot());
     this.table = new TableState(base, latest.columns(), latest.options(), latest.scans());
     this.source = source;

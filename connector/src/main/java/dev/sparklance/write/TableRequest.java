@@ -1,5 +1,6 @@
 package dev.sparklance.write;
 
+import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.TableDefinition;
 import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.Snapshot;
@@ -88,6 +89,7 @@ public record TableRequest(
           own.forEach(Options::checkProperty);
           Options options = Options.of(writeOptions).withTable(own);
           WriteOptions.refusePastVersion(options);
+          replaced.ifPresent(old -> Committer.requireWritable(old, options));
           own.keySet()
               .removeIf(
                   key ->
