@@ -3,8 +3,7 @@ package dev.sparklance.engine;
 import java.io.IOException;
 import java.nio.FloatBuffer;
 import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.List;
+import java.nio.file.NoSuchFileException;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.Executors;
@@ -12,17 +11,23 @@ import java.util.stream.IntStream;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.commons.io.FileUtils;
 import org.lance.Dataset;
 import org.lance.file.LanceFileReader;
 import org.lance.file.LanceFileWriter;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.sparkproject.spark_core.protobuf.ByteString;
+import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
 /** The files of index segments, where lance-core has no call for the job. */
 public final class IndexFiles {
   private static final Logger LOG = LoggerFactory.getLogger(IndexFiles.class);
   private static final int BATCH_ROWS = 1 << 16;
+  private static final String FOLDERS = "_indices/";
+  private static final int MANIFEST_BASES = 18;
+  private static final int BASE_PATH = 4;
 
   /**
    * lance-core hands out no codebook, and centroids only as bulky JSON, so copies lie beside its
@@ -33,30 +38,6 @@ public final class IndexFiles {
   static final String CODEBOOK = "spark_codebook.lance";
 
   private IndexFiles() {}
-
-  /**
-   * Adds a btree's sorted pages to the parts of a new one, which saves reading and sorting its
-   * rows. Returns false if it is laid out in another way.
-   */
-  public static boolean adoptPages(TableRef table, IndexSegment btree, UUID target) {
-    try {
-      for (String file : List.of("page_data.lance", "page_lookup.lance")) {
-        // Lance numbers its own parts in multiples of 2^32.
-        copy(
-            table,
-            folder(table, btree.id()).child(file),
-            folder(table, target).child("part_1_" + file));
-      }
-      return true;
-    } catch (Exception e) {
-      LOG.info(
-          "Cannot reuse the pages of index {} of {}",
-          btree.name(),
-          table,
-          table.storage().hiddenIn(e));
-      return false;
-    }
-  }
 
   /** Deletes the files of a segment that no version names. */
   public static void discard(TableRef table, UUID segment) {
@@ -87,6 +68,49 @@ public final class IndexFiles {
               .formatted(folder));
     }
     table.call("index", Executors.callable(() -> WrittenFiles.requireWhole(folder.localPath())));
+  }
+
+  /**
+   * The folder of a segment that has a certain file. A branch or a clone leaves it in the table
+   * that it came from.
+   */
+  static Optional<Location> find(Snapshot snapshot, IndexSegment segment, String file)
+      throws IOException {
+    TableRef table = snapshot.table();
+    Location own = folder(table, segment.id());
+    if (exists(table, own.child(file))) {
+      return Optional.of(own);
+    }
+    try (ManifestFile manifest = ManifestFile.open(table, snapshot.version())) {
+      for (ByteString base :
+          manifest.manifest().getField(MANIFEST_BASES).getLengthDelimitedList()) {
+        for (ByteString path :
+            UnknownFieldSet.parseFrom(base).getField(BASE_PATH).getLengthDelimitedList()) {
+          Location other = Location.ofUrl(path.toStringUtf8()).child(FOLDERS + segment.id());
+          if (exists(table, other.child(file))) {
+            return Optional.of(other);
+          }
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Another client's compaction may move rows, and put off rewriting their addresses here. */
+  public static boolean mayHoldOldAddresses(Snapshot snapshot, IndexSegment segment) {
+    return snapshot.indexes().stream()
+        .anyMatch(
+            moves ->
+                moves.name().equals("__lance_frag_reuse") && moves.builtOn() >= segment.builtOn());
+  }
+
+  static boolean exists(TableRef table, Location file) throws IOException {
+    try {
+      ExternalBlobs.open(file, table.storage()).close();
+      return true;
+    } catch (NoSuchFileException e) {
+      return false;
+    }
   }
 
   static void writeNumbers(TableRef table, UUID segment, String name, float[] values)
@@ -121,22 +145,20 @@ public final class IndexFiles {
     }
   }
 
-  private static void copy(TableRef table, Location from, Location to) throws Exception {
-    try (LanceFileReader file = Batches.openFile(table, from);
-        ArrowReader batches = file.readAll(null, null, BATCH_ROWS);
-        LanceFileWriter writer = writer(table, to)) {
-      while (batches.loadNextBatch()) {
-        writer.write(batches.getVectorSchemaRoot());
-      }
-      writer.addSchemaMetadata(new HashMap<>(file.schema().getCustomMetadata()));
+  /** Gives a file its schema. */
+  static void writeNoRows(LanceFileWriter file, Schema schema) throws IOException {
+    try (VectorSchemaRoot none = VectorSchemaRoot.create(schema, Native.allocator())) {
+      none.allocateNew();
+      none.setRowCount(0);
+      file.write(none);
     }
   }
 
-  private static LanceFileWriter writer(TableRef table, Location file) throws IOException {
+  static LanceFileWriter writer(TableRef table, Location file) throws IOException {
     return LanceFileWriter.open(file.uri(), Native.allocator(), null, table.storageMap());
   }
 
-  private static Location folder(TableRef table, UUID segment) {
-    return table.location().child("_indices/" + segment);
+  static Location folder(TableRef table, UUID segment) {
+    return table.location().child(FOLDERS + segment);
   }
 }

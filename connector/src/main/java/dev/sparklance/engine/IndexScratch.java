@@ -42,22 +42,22 @@ final class IndexScratch {
         }
       }
       column.setValueCount(vectors.size());
-      return of(column);
+      return of(column, "memory://" + UUID.randomUUID());
     }
   }
 
   /** A row's id is its place in the list. */
-  static Dataset ofTexts(List<byte[]> texts) {
+  static Dataset ofTexts(List<byte[]> texts, String uri) {
     try (LargeVarCharVector column = new LargeVarCharVector(COLUMN, Native.allocator())) {
       for (int row = 0; row < texts.size(); row++) {
         column.setSafe(row, texts.get(row));
       }
       column.setValueCount(texts.size());
-      return of(column);
+      return of(column, uri);
     }
   }
 
-  private static Dataset of(FieldVector column) {
+  private static Dataset of(FieldVector column, String uri) {
     VectorSchemaRoot root = VectorSchemaRoot.of(column);
     AtomicBoolean sent = new AtomicBoolean();
     return BatchFeed.feed(
@@ -68,7 +68,7 @@ final class IndexScratch {
                 : Optional.of(new FilledBatch(new VectorUnloader(root).getRecordBatch(), Map.of())),
         stream ->
             Dataset.write().allocator(Native.allocator()).stream(stream)
-                .uri("memory://" + UUID.randomUUID())
+                .uri(uri)
                 .maxRowsPerFile(Integer.MAX_VALUE)
                 .execute());
   }

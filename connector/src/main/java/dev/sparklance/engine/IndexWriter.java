@@ -15,6 +15,12 @@ import org.lance.index.scalar.ScalarIndexParams;
 
 /** Writes an index's files, and commits nothing. */
 public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements Serializable {
+  /**
+   * What a task holds of a full-text index before it writes a part. A word takes over 100 bytes, so
+   * a part's words fit the queue that {@link NativeEnvironment} sets up. lance-core would otherwise
+   * wait for room in it on a thread that it needs to empty it.
+   */
+  private static final int TEXT_PART_MIB = 512;
 
   /** Whether lance-core can build this type without committing it by itself. */
   public static boolean canWrite(String type) {
@@ -38,11 +44,23 @@ public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements S
         });
   }
 
-  /** Writes one part of a scalar or text segment, named after its first fragment. */
-  public IndexSegment writePart(UUID segment, List<Integer> fragments) {
-    IndexDefinition part =
-        index.type().equals("bitmap") ? index.with("shard_id", fragments.get(0)) : index;
-    return snapshot.attempt("index", () -> write(segment, fragments, params(part)));
+  /** Writes the parts of a scalar or text segment for these fragments, and describes it. */
+  public IndexSegment writeParts(UUID segment, List<Integer> fragments) {
+    return snapshot.attempt(
+        "index",
+        () ->
+            switch (index.type()) {
+              case "btree", "bitmap" -> writeSorted(segment, fragments);
+              case IndexDefinition.FULL_TEXT -> writeText(segment, fragments);
+              default -> write(segment, fragments, params(index));
+            });
+  }
+
+  /** Describes a btree none of whose parts lance-core wrote, by having it write an empty one. */
+  public IndexSegment describe(UUID segment, int fragment) {
+    return snapshot.attempt(
+        "index",
+        () -> write(options(segment, List.of(fragment), params(index)).train(false).build()));
   }
 
   /** Makes one segment of the parts. */
@@ -70,26 +88,60 @@ public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements S
   }
 
   static IndexParams params(IndexDefinition index) {
+    IndexDefinition bounded =
+        index.isText() ? index.with("memory_limit", TEXT_PART_MIB).with("num_workers", 1) : index;
     return IndexParams.builder()
         .setScalarIndexParams(
             ScalarIndexParams.create(
                 index.isText() ? "inverted" : index.type(),
-                IndexDefinition.JSON.valueToTree(index.options()).toString()))
+                IndexDefinition.JSON.valueToTree(bounded.options()).toString()))
         .build();
   }
 
-  /** Naming the fragments is what keeps lance-core from committing. */
-  private IndexSegment write(UUID id, List<Integer> fragments, IndexParams params) {
-    try (Dataset dataset = Datasets.openPrivate(snapshot)) {
-      return IndexSegment.of(
-          dataset.createIndex(
-              IndexOptions.builder(List.of(ScanRequest.projected(index.column())), type(), params)
-                  .withIndexName(index.name())
-                  .withIndexUUID(id.toString())
-                  .withFragmentIds(new ArrayList<>(fragments))
-                  .replace(true)
-                  .build()));
+  private IndexSegment writeSorted(UUID segment, List<Integer> fragments) throws Exception {
+    boolean btree = index.type().equals("btree");
+    Optional<IndexSegment> written = Optional.empty();
+    for (SortRun run : SortRun.plan(snapshot, index.column(), fragments, btree)) {
+      if (run.isCut()) {
+        new BtreeParts(snapshot, index.column(), segment).write(run);
+      } else {
+        IndexDefinition part = btree ? index : index.with("shard_id", run.fragments().get(0));
+        written = Optional.of(write(segment, run.fragments(), params(part)));
+      }
     }
+    return written.orElseGet(() -> describe(segment, fragments.get(0)));
+  }
+
+  /** For rows without words lance-core writes nothing, and then finds no part to merge. */
+  private IndexSegment writeText(UUID segment, List<Integer> fragments) throws Exception {
+    IndexSegment written = write(segment, fragments, params(index));
+    TableRef table = snapshot.table();
+    Location first =
+        IndexFiles.folder(table, segment)
+            .child("part_" + DataFragment.address(fragments.get(0), 0) + "_" + TextPart.METADATA);
+    if (!IndexFiles.exists(table, first)) {
+      TextPart.writeNone(table, first, index);
+    }
+    return written;
+  }
+
+  private IndexSegment write(UUID id, List<Integer> fragments, IndexParams params) {
+    return write(options(id, fragments, params).build());
+  }
+
+  private IndexSegment write(IndexOptions options) {
+    try (Dataset dataset = Datasets.openPrivate(snapshot)) {
+      return IndexSegment.of(dataset.createIndex(options));
+    }
+  }
+
+  /** Naming the fragments is what keeps lance-core from committing. */
+  private IndexOptions.Builder options(UUID id, List<Integer> fragments, IndexParams params) {
+    return IndexOptions.builder(List.of(ScanRequest.projected(index.column())), type(), params)
+        .withIndexName(index.name())
+        .withIndexUUID(id.toString())
+        .withFragmentIds(new ArrayList<>(fragments))
+        .replace(true);
   }
 
   private IndexType type() {

@@ -12,14 +12,7 @@ import java.util.stream.IntStream;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.Float4Vector;
 import org.apache.arrow.vector.UInt8Vector;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.ipc.ArrowReader;
 import org.jspecify.annotations.Nullable;
-import org.lance.Dataset;
-import org.lance.index.IndexOptions;
-import org.lance.index.IndexType;
-import org.lance.ipc.FullTextQuery;
-import org.lance.ipc.LanceScanner;
 import org.lance.ipc.Query;
 import org.lance.ipc.ScanOptions;
 
@@ -72,71 +65,6 @@ public record SearchScan(
       nearest.setRefineFactor(effort.refineFactor());
     }
     read(options(DISTANCE, OptionalLong.empty()).nearest(nearest.build()), DISTANCE, hits);
-  }
-
-  /** Rows with any of the words. */
-  public void withAnyWord(String text, OptionalLong limit, Consumer<SearchHit> hits) {
-    read(
-        options(SCORE, limit).fullTextQuery(words(text, column, FullTextQuery.Operator.OR)),
-        SCORE,
-        hits);
-  }
-
-  /** Rows with all the words, and outside the index also those with only some. */
-  public void withAllWords(String text, Consumer<SearchHit> hits) {
-    read(
-        options(SCORE, OptionalLong.empty())
-            .fullTextQuery(words(text, column, FullTextQuery.Operator.AND)),
-        SCORE,
-        hits);
-  }
-
-  /** Rows with the phrase, but none outside the index. */
-  public void withPhrase(String text, OptionalLong limit, Consumer<SearchHit> hits) {
-    read(options(SCORE, limit).fullTextQuery(FullTextQuery.phrase(text, column)), SCORE, hits);
-  }
-
-  /** Searches texts in UTF-8 as an index of them would. A hit's id is its place in the list. */
-  public static List<SearchHit> among(
-      TableRef table, List<byte[]> texts, IndexDefinition index, String text, boolean phrase) {
-    if (texts.isEmpty()) {
-      return List.of();
-    }
-    String column = IndexScratch.COLUMN;
-    ScanOptions options =
-        new ScanOptions.Builder()
-            .columns(List.of(SCORE))
-            .withRowId(true)
-            .fullTextQuery(
-                phrase
-                    ? FullTextQuery.phrase(text, column)
-                    : words(text, column, FullTextQuery.Operator.OR))
-            .build();
-    return table.call(
-        "search",
-        () -> {
-          List<SearchHit> hits = new ArrayList<>();
-          try (Dataset scratch = IndexScratch.ofTexts(texts)) {
-            scratch.createIndex(
-                IndexOptions.builder(
-                        List.of(column),
-                        IndexType.INVERTED,
-                        IndexWriter.params(index.with(IndexDefinition.POSITIONS, phrase)))
-                    .build());
-            try (LanceScanner scanner = scratch.newScan(options);
-                ArrowReader reader = scanner.scanBatches()) {
-              while (reader.loadNextBatch()) {
-                VectorSchemaRoot batch = reader.getVectorSchemaRoot();
-                report(batch.getVector(ScanRequest.ROW_ID), batch.getVector(SCORE), hits::add);
-              }
-            }
-          }
-          return hits;
-        });
-  }
-
-  private static FullTextQuery words(String text, String column, FullTextQuery.Operator operator) {
-    return FullTextQuery.match(text, column, 1, Optional.of(0), 50, operator, 0);
   }
 
   private ScanOptions.Builder options(String value, OptionalLong limit) {

@@ -13,10 +13,10 @@ import dev.sparklance.engine.VectorField;
 import dev.sparklance.engine.VectorModel;
 import dev.sparklance.option.Options;
 import dev.sparklance.spark.Cluster;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Builds an index's segments on the executors, and commits them once. */
 final class IndexBuild {
@@ -34,7 +34,7 @@ final class IndexBuild {
   List<IndexSegment> whole() {
     return index.isVector()
         ? vectors(snapshot.fragments(), VectorModel.train(snapshot, index, vectorField()))
-        : List.of(merged(UUID.randomUUID(), snapshot.fragments(), Set.of()));
+        : List.of(merged(UUID.randomUUID(), snapshot.fragments(), List.of()));
   }
 
   /** One segment from each task. */
@@ -45,7 +45,7 @@ final class IndexBuild {
   }
 
   /** One segment from the parts of all tasks, and from any that lie in its folder already. */
-  IndexSegment merged(UUID id, List<DataFragment> fragments, Set<Integer> alreadyThere) {
+  IndexSegment merged(UUID id, List<DataFragment> fragments, List<DataFragment> alreadyThere) {
     IndexWriter shipped = writer;
     try {
       // A zone map has no parts.
@@ -54,12 +54,15 @@ final class IndexBuild {
               index.type().equals("zonemap")
                   ? FragmentGroup.deal(fragments, 1)
                   : FragmentGroup.deal(fragments),
-              group -> shipped.writePart(id, group.ids()));
+              group -> shipped.writeParts(id, group.ids()));
+      IndexSegment segment =
+          parts.isEmpty() ? writer.describe(id, alreadyThere.get(0).id()) : parts.get(0);
       IndexFiles.requireWhole(snapshot.table(), id);
       writer.mergeParts(id);
-      Set<Integer> covered = new HashSet<>(alreadyThere);
-      fragments.forEach(fragment -> covered.add(fragment.id()));
-      return parts.get(0).covering(covered);
+      return segment.covering(
+          Stream.concat(alreadyThere.stream(), fragments.stream())
+              .map(DataFragment::id)
+              .collect(Collectors.toSet()));
     } catch (Exception e) {
       IndexFiles.discard(snapshot.table(), id);
       throw e;

@@ -1,12 +1,16 @@
 package dev.sparklance.index;
 
+import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.IndexRecordChange;
 import dev.sparklance.engine.Batches;
+import dev.sparklance.engine.BtreeParts;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.IndexEntry;
 import dev.sparklance.engine.IndexFiles;
 import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TextIndex;
 import dev.sparklance.engine.VectorModel;
 import dev.sparklance.option.Options;
 import dev.sparklance.read.TableState;
@@ -29,7 +33,7 @@ public final class IndexRefresh {
   /**
    * What was done to an index.
    *
-   * @param action unchanged, extended, rebuilt or skipped
+   * @param action unchanged, extended, rebuilt, emptied or skipped
    * @param reason why it was skipped
    */
   public record Outcome(
@@ -83,46 +87,71 @@ public final class IndexRefresh {
   }
 
   private Outcome refresh(boolean rebuild) {
-    if (snapshot.fragments().isEmpty() || (index.uncovered().isEmpty() && !rebuild)) {
-      return new Outcome(index.name(), "unchanged", 0, snapshot.version(), Optional.empty());
+    boolean holdsRemovedRows = index.segments().stream().anyMatch(this::holdsRemovedRows);
+    if (snapshot.fragments().isEmpty()) {
+      return holdsRemovedRows ? empty() : unchanged();
+    }
+    if (index.uncovered().isEmpty() && !holdsRemovedRows && !rebuild && !isUnsearchable()) {
+      return unchanged();
     }
     IndexColumns.requireSuited(snapshot, index.definition());
     Optional<Outcome> extended =
-        rebuild || isOutgrown() || mayHoldOldValues() ? Optional.empty() : extend();
+        rebuild || isOutgrown() || isRemapPending() ? Optional.empty() : extend();
     return extended.orElseGet(
         () -> commit("rebuilt", snapshot.fragments(), build.whole(), index.segments()));
   }
 
+  private Outcome unchanged() {
+    return new Outcome(index.name(), "unchanged", 0, snapshot.version(), Optional.empty());
+  }
+
+  /** Leaves only the definition, as CREATE INDEX does on a table without rows. */
+  private Outcome empty() {
+    Committer.commit(
+        new IndexRecordChange(snapshot, List.of(index.definition()), List.of(), OPERATION),
+        options);
+    return commit("emptied", List.of(), List.of(), index.segments());
+  }
+
   private Optional<Outcome> extend() {
-    List<DataFragment> fresh = index.uncovered();
     if (index.isVector()) {
-      return VectorModel.of(index, build.vectorField())
-          .flatMap(model -> append(build.vectors(fresh, model)));
+      return mayHoldOldValues() ? Optional.empty() : extendVectors();
     }
-    UUID id = UUID.randomUUID();
     // With two segments, lance-core's optimize fails on a btree and aborts on a bitmap, and its
     // full-text search of chosen fragments misses rows.
     if (!index.definition().type().equals("btree") || index.segments().size() > 1) {
       return Optional.empty();
     }
-    if (!IndexFiles.adoptPages(snapshot.table(), index.segments().get(0), id)) {
+    UUID id = UUID.randomUUID();
+    if (!new BtreeParts(snapshot, index.column(), id).adopt(index.segments().get(0))) {
       IndexFiles.discard(snapshot.table(), id);
       return Optional.empty();
     }
+    List<DataFragment> fresh = index.uncovered();
     return Optional.of(
         commit(
             "extended",
             fresh,
-            List.of(build.merged(id, fresh, index.fragmentIds())),
+            List.of(build.merged(id, fresh, index.covered())),
             index.segments()));
   }
 
-  private Optional<Outcome> append(List<IndexSegment> added) {
-    if (added.get(0).format() != index.segments().get(0).format()) {
-      added.forEach(segment -> IndexFiles.discard(snapshot.table(), segment.id()));
+  private Optional<Outcome> extendVectors() {
+    List<IndexSegment> removed = index.segments().stream().filter(this::holdsRemovedRows).toList();
+    List<IndexSegment> kept = new ArrayList<>(index.segments());
+    kept.removeAll(removed);
+    List<DataFragment> fresh =
+        new IndexEntry(snapshot, index.name(), index.column(), kept).uncovered();
+    Optional<List<IndexSegment>> added =
+        VectorModel.of(index, build.vectorField()).map(model -> build.vectors(fresh, model));
+    if (added.isEmpty()) {
       return Optional.empty();
     }
-    return Optional.of(commit("extended", index.uncovered(), added, List.of()));
+    if (added.get().stream().anyMatch(each -> each.format() != index.segments().get(0).format())) {
+      added.get().forEach(segment -> IndexFiles.discard(snapshot.table(), segment.id()));
+      return Optional.empty();
+    }
+    return Optional.of(commit("extended", fresh, added.get(), removed));
   }
 
   private Outcome commit(
@@ -136,6 +165,20 @@ public final class IndexRefresh {
         DataFragment.liveRows(read),
         build.commit(added, removed, OPERATION, options),
         Optional.empty());
+  }
+
+  /** Such a segment would keep deleted values on disk after a cleanup has removed their files. */
+  private boolean holdsRemovedRows(IndexSegment segment) {
+    return !snapshot.fragmentsById().keySet().containsAll(segment.fragmentIds());
+  }
+
+  private boolean isUnsearchable() {
+    return index.isText() && TextIndex.open(index).isEmpty();
+  }
+
+  private boolean isRemapPending() {
+    return index.segments().stream()
+        .anyMatch(segment -> IndexFiles.mayHoldOldAddresses(snapshot, segment));
   }
 
   private boolean isOutgrown() {
@@ -155,9 +198,7 @@ public final class IndexRefresh {
     boolean updatedInPlace =
         index.uncovered().stream()
             .anyMatch(fragment -> fragment.id() < lastCovered || fragment.files().size() > 1);
-    // A compaction that put off its remapping leaves old addresses in the index's files.
-    boolean remapPending = snapshot.indexes().stream().anyMatch(IndexSegment::isInternal);
-    return updatedInPlace || remapPending || (snapshot.hasStableRowIds() && hasOlderRows());
+    return updatedInPlace || (snapshot.hasStableRowIds() && hasOlderRows());
   }
 
   /** Other clients' updates keep a stable row id. */

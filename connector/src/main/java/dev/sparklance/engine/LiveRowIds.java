@@ -1,0 +1,61 @@
+package dev.sparklance.engine;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.apache.arrow.vector.UInt8Vector;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
+
+/** Tells the entries of an index that hold in a version from those of deleted or changed rows. */
+final class LiveRowIds {
+  private static final List<String> ROW_ID = List.of(ScanRequest.ROW_ID);
+  private static final int BATCH_ROWS = 1 << 16;
+
+  private LiveRowIds() {}
+
+  /**
+   * The live rows of the fragments that a segment covers. A row that another client updated may
+   * have kept its stable id, but then it lies in a fragment that the segment does not cover.
+   */
+  static Roaring64NavigableMap coveredBy(Snapshot snapshot, IndexSegment segment) {
+    Roaring64NavigableMap ids = new Roaring64NavigableMap();
+    for (DataFragment fragment : snapshot.fragments()) {
+      if (!segment.fragmentIds().contains(fragment.id())) {
+        continue;
+      }
+      Optional<String> deletions = fragment.ownDeletionFile();
+      if (snapshot.hasStableRowIds()
+          || (deletions.isEmpty() && fragment.liveRows() < fragment.storedRows())) {
+        scan(snapshot, fragment, ids);
+      } else {
+        long first = DataFragment.address(fragment.id(), 0);
+        ids.addRange(first, first + fragment.storedRows());
+        deletions.ifPresent(
+            file ->
+                DeletionFiles.read(snapshot, file)
+                    .forEach((int offset) -> ids.removeLong(first + offset)));
+      }
+    }
+    return ids;
+  }
+
+  private static void scan(Snapshot snapshot, DataFragment fragment, Roaring64NavigableMap into) {
+    ScanRequest request =
+        new ScanRequest(
+            List.of(ROW_ID),
+            Optional.of(List.of(fragment.id())),
+            Optional.empty(),
+            List.of(),
+            0,
+            OptionalLong.empty(),
+            new ScanRequest.Tuning(BATCH_ROWS, false));
+    try (Batches batches = Batches.scan(snapshot, request)) {
+      while (batches.next()) {
+        UInt8Vector ids = (UInt8Vector) batches.vector(ROW_ID);
+        for (int row = 0; row < batches.rows(); row++) {
+          into.addLong(ids.get(row));
+        }
+      }
+    }
+  }
+}
