@@ -151,7 +151,7 @@ final class Datasets {
 
   /** Opens a version for a caller that closes it, and so may change it. */
   static Dataset openPrivate(Snapshot snapshot) {
-    return openPrivate(snapshot, new ReadOptions.Builder());
+    return InheritedIndexes.openUsable(snapshot, options -> openPrivate(snapshot, options));
   }
 
   private static Dataset openPrivate(Snapshot snapshot, ReadOptions.Builder options) {
