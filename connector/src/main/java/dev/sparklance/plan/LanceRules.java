@@ -19,6 +19,7 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectPostHocResolutionRule(session -> new DescribeLanceTypes());
     extensions.injectResolutionRule(session -> new StreamedColumns());
     extensions.injectCheckRule(session -> MissingColumns::check);
+    extensions.injectPreCBORule(session -> new WithholdRuntimeFilters());
     extensions.injectPostHocResolutionRule(session -> new CarryUnassignedColumns());
     extensions.injectColumnar(session -> new LookUpOnDriver());
     extensions.injectColumnar(session -> new AggregateInLance());

@@ -1,7 +1,6 @@
 package dev.sparklance.read;
 
 import dev.sparklance.filter.FilterTranslator;
-import dev.sparklance.filter.LanceFilter;
 import dev.sparklance.option.Settings;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,7 +10,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -33,8 +34,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A read of one version, with what was pushed into it. */
-public final class LanceScan
-    implements Scan, Batch, SupportsReportStatistics, SupportsRuntimeV2Filtering {
+public final class LanceScan implements Scan, SupportsReportStatistics, SupportsRuntimeV2Filtering {
   private static final int MAX_DESCRIBED_FILTER = 1_000;
 
   /** Without an index, a longer list of join keys costs Lance more than it saves Spark. */
@@ -56,11 +56,23 @@ public final class LanceScan
     TARGET_BY_FRAGMENT
   }
 
+  private record FilteredBatch(LanceScan scan, List<Predicate> runtimeFilters) implements Batch {
+    @Override
+    public InputPartition[] planInputPartitions() {
+      return scan.plan(runtimeFilters);
+    }
+
+    @Override
+    public PartitionReaderFactory createReaderFactory() {
+      return new ScanTask.Readers();
+    }
+  }
+
   private record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {}
 
   private final ReadSpec spec;
   private final Pushed pushed;
-  private final List<LanceFilter> runtimeFilters = new ArrayList<>();
+  private BooleanSupplier invitesRuntimeFilters = () -> false;
   private Optional<Function<ReadSpec, MicroBatchStream>> streams = Optional.empty();
   private Role role = Role.SOURCE;
   private @Nullable Estimate estimate;
@@ -68,8 +80,11 @@ public final class LanceScan
   /** What the read's own filter was made from. */
   private final List<Predicate> predicates;
 
-  /** All that the rows must satisfy, runtime filters included. */
-  private final List<Predicate> conditions;
+  /**
+   * The runtime filters for the batch that a thread asks for next. One scan can stand in several
+   * places of a plan, or be planned again, each time with other filters.
+   */
+  private final Map<Thread, List<Predicate>> runtimeFilters = new ConcurrentHashMap<>();
 
   /** The splits for each filter, since Spark asks again whenever it copies the plan. */
   private final Map<String, List<Split>> lookups = new ConcurrentHashMap<>();
@@ -82,11 +97,14 @@ public final class LanceScan
     this.spec = spec;
     this.pushed = pushed;
     this.predicates = List.copyOf(predicates);
-    this.conditions = new ArrayList<>(predicates);
   }
 
   LanceScan as(Role purpose) {
     role = purpose;
+    // Rows that are counted or cut off must be so before a join filters them.
+    if (returnsEveryMatch()) {
+      invitesRuntimeFilters = QueryState.current().runtimeFilters().enter(spec.snapshot());
+    }
     return this;
   }
 
@@ -156,7 +174,8 @@ public final class LanceScan
 
   @Override
   public Batch toBatch() {
-    return this;
+    List<Predicate> given = runtimeFilters.remove(Thread.currentThread());
+    return new FilteredBatch(this, given == null ? List.of() : given);
   }
 
   LanceScan streamedBy(Optional<Function<ReadSpec, MicroBatchStream>> source) {
@@ -174,9 +193,11 @@ public final class LanceScan
     return ColumnarSupportMode.SUPPORTED;
   }
 
-  @Override
-  public InputPartition[] planInputPartitions() {
-    ReadSpec narrowed = spec.where(runtimeFilters);
+  private InputPartition[] plan(List<Predicate> joinKeys) {
+    FilterTranslator translator = new FilterTranslator(spec.snapshot(), spec.options());
+    ReadSpec narrowed =
+        spec.where(joinKeys.stream().flatMap(keys -> translator.translate(keys).stream()).toList());
+    List<Predicate> conditions = Stream.concat(predicates.stream(), joinKeys.stream()).toList();
     List<Split> splits;
     if (pushed.counting() && spec.filter() == null) {
       splits = List.of(new Split(List.of()));
@@ -197,11 +218,6 @@ public final class LanceScan
         .stream()
             .map(split -> new ScanTask(narrowed, split, pushed.counting()))
             .toArray(InputPartition[]::new);
-  }
-
-  @Override
-  public PartitionReaderFactory createReaderFactory() {
-    return new ScanTask.Readers();
   }
 
   @Override
@@ -231,10 +247,9 @@ public final class LanceScan
     return new Estimate(OptionalLong.of(bytes), OptionalLong.of(rows));
   }
 
-  /** None once rows are counted or cut off, which must happen before a join filters them. */
   @Override
   public NamedReference[] filterAttributes() {
-    if (!returnsEveryMatch()) {
+    if (!invitesRuntimeFilters.getAsBoolean()) {
       return new NamedReference[0];
     }
     FilterTranslator translator = new FilterTranslator(spec.snapshot(), spec.options());
@@ -246,13 +261,13 @@ public final class LanceScan
 
   @Override
   public void filter(Predicate[] offered) {
-    FilterTranslator translator = new FilterTranslator(spec.snapshot(), spec.options());
     for (Predicate predicate : offered) {
       if (predicate.children().length <= MAX_UNINDEXED_KEYS
           || Arrays.stream(predicate.references())
               .allMatch(column -> usesIndexOn(column.fieldNames()[0]))) {
-        translator.translate(predicate).ifPresent(runtimeFilters::add);
-        conditions.add(predicate);
+        runtimeFilters
+            .computeIfAbsent(Thread.currentThread(), unused -> new ArrayList<>())
+            .add(predicate);
       }
     }
   }

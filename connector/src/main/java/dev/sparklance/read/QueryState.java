@@ -17,6 +17,7 @@ public final class QueryState {
 
   private final Map<Location, Snapshot> versions = new ConcurrentHashMap<>();
   private final IdentityHashMap<Object, List<List<Predicate>>> scans = new IdentityHashMap<>();
+  private final RuntimeFilterBudget runtimeFilters = new RuntimeFilterBudget();
 
   private QueryState() {}
 
@@ -29,6 +30,10 @@ public final class QueryState {
     Snapshot pinned =
         versions.computeIfAbsent(table.location(), location -> Snapshot.latest(table));
     return new Snapshot(table, pinned.version(), pinned.createdAt());
+  }
+
+  public RuntimeFilterBudget runtimeFilters() {
+    return runtimeFilters;
   }
 
   /** The filters offered to each scan built on a handle so far. The list grows with more. */

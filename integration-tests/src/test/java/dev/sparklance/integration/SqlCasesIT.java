@@ -19,6 +19,9 @@ class SqlCasesIT {
   void everyCasePasses(SparkHome spark) throws Exception {
     String ofThisRelease = spark.version().startsWith("4.0.") ? "spark-4.0" : "since-spark-4.1";
     List<Path> files = new ArrayList<>(SqlCases.named(ofThisRelease, "sparks-catalog").files());
+    if (!spark.version().startsWith("4.0.")) {
+      files.addAll(SqlCases.named("recursion").files());
+    }
     Path directory = Project.file("catalog/src/test/resources/cases");
     try (DirectoryStream<Path> common = Files.newDirectoryStream(directory, "*.sql")) {
       common.forEach(files::add);
