@@ -16,3 +16,35 @@ CREATE TABLE ${t} USING ${format} TBLPROPERTIES (enable_stable_row_ids = true) A
 MERGE INTO ${t} t USING (SELECT id FROM range(300002)) s ON t.id = s.id WHEN MATCHED AND t.b THEN DELETE;
 SELECT count_if(hash(id) > 0) FROM ${t};
 --> 0
+
+-- Metadata columns in a change of rows.
+
+-- case: row_level_statements_take_metadata_columns
+CREATE TABLE ${t} USING ${format} AS SELECT id, 0 AS n FROM range(0, 100, 1, 1);
+UPDATE ${t} SET n = 1 WHERE _fragid = 0;
+SELECT sum(n) FROM ${t};
+--> 100
+
+-- case: deletes_and_merges_take_metadata_columns
+CREATE TABLE ${t} USING ${format} AS SELECT id, -1L AS n FROM range(0, 9, 1, 1);
+INSERT INTO ${t} SELECT id, -1 FROM range(9, 12, 1, 1);
+DELETE FROM ${t} WHERE _fragid = 0 AND _rowid > 1;
+UPDATE ${t} SET n = _fragid + 10 WHERE EXISTS (SELECT 1 FROM range(1) r WHERE r.id = _fragid) AND id = 0;
+MERGE INTO ${t} t USING (SELECT id FROM range(1, 11, 3)) s ON t.id = s.id AND t._fragid < 2
+  WHEN MATCHED AND t._fragid = 1 THEN UPDATE SET n = t._fragid
+  WHEN NOT MATCHED AND s.id = 4 THEN INSERT (id, n) VALUES (s.id, 4)
+  WHEN NOT MATCHED BY SOURCE AND t._fragid = 1 THEN DELETE;
+SELECT * FROM ${t} ORDER BY id;
+--> 0|10
+--> 1|-1
+--> 4|4
+--> 10|1
+
+-- case: a_change_of_rows_takes_the_size_of_a_blob
+CREATE TABLE ${t} (id INT, n BIGINT, b BINARY) USING ${format} TBLPROPERTIES ('b.lance.type' = 'blob');
+INSERT INTO ${t} VALUES (1, 0, X'01'), (2, 0, X'0102'), (3, 0, X'010203');
+DELETE FROM ${t} WHERE b__blob_size = 1;
+UPDATE ${t} SET n = b__blob_size WHERE _rowaddr > id * -1.5;
+SELECT id, n FROM ${t} ORDER BY id;
+--> 2|2
+--> 3|3

@@ -19,6 +19,9 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectPostHocResolutionRule(session -> new DescribeLanceTypes());
     extensions.injectResolutionRule(session -> new StreamedColumns());
     extensions.injectCheckRule(session -> MissingColumns::check);
+    extensions.injectResolutionRule(session -> new RewriteBeforeMetadataColumns());
+    extensions.injectPostHocResolutionRule(session -> new SupplyMetadataColumns());
+    extensions.injectPlanNormalizationRule(BypassCacheOfTarget::new);
     extensions.injectPreCBORule(session -> new WithholdRuntimeFilters());
     extensions.injectPostHocResolutionRule(session -> new CarryUnassignedColumns());
     extensions.injectColumnar(session -> new LookUpOnDriver());
