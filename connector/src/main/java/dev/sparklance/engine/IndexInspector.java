@@ -97,8 +97,13 @@ final class IndexInspector {
     }
   }
 
-  private static JsonNode statistics(IndexEntry index, Dataset dataset) {
+  /** An array with the statistics of each segment. */
+  static JsonNode segmentStatistics(IndexEntry index, Dataset dataset) {
     JsonNode all = IndexDefinition.JSON.valueToTree(dataset.getIndexStatistics(index.name()));
-    return all.path("indices").path(0);
+    return all.path("indices");
+  }
+
+  private static JsonNode statistics(IndexEntry index, Dataset dataset) {
+    return segmentStatistics(index, dataset).path(0);
   }
 }

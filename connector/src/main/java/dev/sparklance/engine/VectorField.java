@@ -48,6 +48,13 @@ public record VectorField(String name, int dimension, boolean multi, int floatBi
                             field.getName(), LanceTypeNames.describe(field), field.getName())));
   }
 
+  /** Whether a vector column's numbers are uint8, as those of binary embeddings are. */
+  public static boolean holdsBytes(Field field) {
+    return field.getChildren().isEmpty()
+        ? field.getType().equals(new ArrowType.Int(8, false))
+        : holdsBytes(Fields.item(field));
+  }
+
   public String defaultMetric() {
     return multi ? "cosine" : "l2";
   }

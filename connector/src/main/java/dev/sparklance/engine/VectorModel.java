@@ -12,6 +12,7 @@ import org.lance.index.vector.PQBuildParams;
 import org.lance.index.vector.SQBuildParams;
 import org.lance.index.vector.VectorIndexParams;
 import org.lance.index.vector.VectorTrainer;
+import org.slf4j.LoggerFactory;
 
 /**
  * What all segments of a vector index share. Other clients merge segments without encoding their
@@ -30,20 +31,41 @@ public final class VectorModel implements Serializable {
   /** Lance's statistics spell out the centroids of every segment, which the driver must hold. */
   private static final long MAX_REPORTED_NUMBERS = 2_000_000;
 
-  private record PartitionsOf(String index) {}
+  /** A build must see a rare outlier, whereas a refresh should cost as little as its new rows. */
+  private static final int TRIED_BY_BUILD = 32_768;
 
+  private static final int TRIED_BY_REFRESH = 2048;
+
+  private final String type;
   private final float[] centroids;
   private final float[] codebook;
   private final int dimension;
 
-  private VectorModel(float[] centroids, float[] codebook, int dimension) {
+  private VectorModel(String type, float[] centroids, float[] codebook, int dimension) {
+    this.type = type;
     this.centroids = centroids;
     this.codebook = codebook;
     this.dimension = dimension;
   }
 
   /** Trains on a sample of the table, or refuses if it has too few vectors. */
-  public static VectorModel train(Snapshot snapshot, IndexDefinition index, VectorField field) {
+  public static VectorModel train(Snapshot snapshot, IndexDefinition asked, VectorField field) {
+    IndexDefinition index = asked;
+    if (losesNeighbours(snapshot, asked, field, TRIED_BY_BUILD)) {
+      index = new IndexDefinition(asked.name(), "ivf_flat", asked.column(), asked.options());
+      LoggerFactory.getLogger(VectorModel.class)
+          .warn(
+              "Index {} of {} is built as ivf_flat, since {} cannot rank these vectors by {}",
+              asked.name(),
+              snapshot.table(),
+              asked.type(),
+              asked.metric());
+    }
+    return trainAsDefined(snapshot, index, field);
+  }
+
+  private static VectorModel trainAsDefined(
+      Snapshot snapshot, IndexDefinition index, VectorField field) {
     int codes = hasCodebook(index) ? 1 << index.number(IndexDefinition.BITS, 8) : 0;
     int partitions =
         index.number(IndexDefinition.PARTITIONS, defaultPartitions(index, snapshot.countRows()));
@@ -53,8 +75,8 @@ public final class VectorModel implements Serializable {
             (long) needed * SAMPLES_PER_CENTROID,
             MAX_SAMPLE_BYTES / Float.BYTES / field.dimension());
     List<float[]> sample =
-        VectorSample.draw(
-            snapshot, field, (int) Math.max(needed, affordable), index.metric().equals("cosine"));
+        new VectorSample(snapshot, field, index.metric())
+            .draw((int) Math.max(needed, affordable), 0, snapshot.countRows());
     if (!index.options().containsKey(IndexDefinition.PARTITIONS)) {
       // Most rows may be NULL.
       partitions = Math.min(partitions, Math.max(1, sample.size()));
@@ -78,8 +100,11 @@ public final class VectorModel implements Serializable {
     return snapshot.table().call("train an index of", () -> train(sample, index, ivf));
   }
 
-  /** The model of an index that exists, or nothing if it cannot be had. */
+  /** The model of an index that exists, or nothing if it cannot be had or no longer suits. */
   public static Optional<VectorModel> of(IndexEntry index, VectorField field) {
+    if (losesNeighbours(index.snapshot(), index.definition(), field, TRIED_BY_REFRESH)) {
+      return Optional.empty();
+    }
     Optional<float[]> codebook =
         hasCodebook(index.definition())
             ? saved(index, IndexFiles.CODEBOOK)
@@ -87,25 +112,10 @@ public final class VectorModel implements Serializable {
     return codebook.flatMap(
         codes ->
             centroids(index, field)
-                .map(centroids -> new VectorModel(centroids, codes, field.dimension())));
-  }
-
-  /**
-   * The partitions in each segment of an index: its own number, or else the default for its size.
-   */
-  public static int countPartitions(IndexEntry index, VectorField field) {
-    return index
-        .snapshot()
-        .remember(
-            new PartitionsOf(index.name()),
-            "describe an index of",
-            dataset ->
-                saved(index, IndexFiles.CENTROIDS)
-                    .map(centroids -> centroids.length / field.dimension())
-                    .orElseGet(
-                        () ->
-                            defaultPartitions(
-                                index.definition(), DataFragment.liveRows(index.covered()))));
+                .map(
+                    centroids ->
+                        new VectorModel(
+                            index.definition().type(), centroids, codes, field.dimension())));
   }
 
   public static int defaultPartitions(IndexDefinition index, long rows) {
@@ -128,10 +138,10 @@ public final class VectorModel implements Serializable {
             .setDistanceType(VectorField.distanceType(index.metric()));
     if (hasCodebook(index)) {
       params.setPqParams(quantizer(index, dimension).setCodebook(codebook).build());
-    } else if (index.type().endsWith("_sq")) {
+    } else if (type.endsWith("_sq")) {
       params.setSqParams(new SQBuildParams.Builder().build());
     }
-    if (index.type().contains("hnsw")) {
+    if (type.contains("hnsw")) {
       params.setHnswParams(
           new HnswBuildParams.Builder()
               .setM(index.number(IndexDefinition.NEIGHBOURS, 20))
@@ -151,7 +161,7 @@ public final class VectorModel implements Serializable {
       centroids = VectorTrainer.trainIvfCentroids(vectors, IndexScratch.COLUMN, ivf, metric);
     }
     if (!hasCodebook(index)) {
-      return new VectorModel(centroids, new float[0], dimension);
+      return new VectorModel(index.type(), centroids, new float[0], dimension);
     }
     // The index encodes what is left after the centroid, and the trainer does not know that.
     if (metric == DistanceType.L2) {
@@ -159,11 +169,18 @@ public final class VectorModel implements Serializable {
     }
     try (Dataset residuals = IndexScratch.ofVectors(sample)) {
       return new VectorModel(
+          index.type(),
           centroids,
           VectorTrainer.trainPqCodebook(
               residuals, IndexScratch.COLUMN, quantizer(index, dimension).build()),
           dimension);
     }
+  }
+
+  private static boolean losesNeighbours(
+      Snapshot snapshot, IndexDefinition index, VectorField field, int sampled) {
+    return index.type().endsWith("_sq")
+        && !ByteCodes.suit(snapshot, field, index.metric(), sampled);
   }
 
   private static Optional<float[]> saved(IndexEntry index, String file) {
@@ -172,7 +189,9 @@ public final class VectorModel implements Serializable {
 
   private static Optional<float[]> centroids(IndexEntry index, VectorField field) {
     long reported =
-        (long) countPartitions(index, field) * field.dimension() * index.segments().size();
+        (long) VectorIndexShape.of(index).partitions()
+            * field.dimension()
+            * index.segments().size();
     return saved(index, IndexFiles.CENTROIDS)
         .or(
             () ->

@@ -12,26 +12,30 @@ import org.apache.arrow.vector.complex.FixedSizeListVector;
 import org.apache.arrow.vector.complex.ListVector;
 
 /** Draws vectors from all over a table, to train an index on. */
-final class VectorSample {
+record VectorSample(Snapshot snapshot, VectorField field, String metric) {
   private static final int ROWS_PER_TAKE = 2048;
 
   /** A prime, so that stepping by it reaches each row of any smaller table once. */
   private static final BigInteger STEP = BigInteger.valueOf(1_000_000_000_039L);
 
-  private VectorSample() {}
-
-  /** Fewer than {@code wanted} only if the table has no more that are finite. */
-  static List<float[]> draw(Snapshot snapshot, VectorField field, int wanted, boolean unitLength) {
-    long rows = snapshot.countRows();
+  /**
+   * Vectors from a range of rows, of length 1 if the metric is cosine. Fewer than {@code wanted}
+   * only if the range has no more that are finite.
+   */
+  List<float[]> draw(int wanted, long start, long end) {
+    long rows = end - start;
+    boolean unitLength = metric.equals("cosine");
     List<float[]> sample = new ArrayList<>();
-    for (long from = 0; from < rows && sample.size() < wanted; from += ROWS_PER_TAKE) {
+    int rowsPerTake = Math.min(ROWS_PER_TAKE, wanted);
+    for (long from = 0; from < rows && sample.size() < wanted; from += rowsPerTake) {
       List<Long> positions =
-          LongStream.range(from, Math.min(rows, from + ROWS_PER_TAKE))
+          LongStream.range(from, Math.min(rows, from + rowsPerTake))
               .mapToObj(
                   i ->
-                      STEP.multiply(BigInteger.valueOf(i))
-                          .mod(BigInteger.valueOf(rows))
-                          .longValue())
+                      start
+                          + STEP.multiply(BigInteger.valueOf(i))
+                              .mod(BigInteger.valueOf(rows))
+                              .longValue())
               .sorted()
               .toList();
       try (Batches batches = Batches.takeAt(snapshot, positions, List.of(List.of(field.name())))) {

@@ -31,11 +31,15 @@ final class BestHits {
     return new BestHits(k, BY_VALUE.reversed());
   }
 
-  /** NaN has no rank. An index that another client updated may give a row twice. */
+  /** Whether a hit would be among the best so far. NaN has no rank. */
+  boolean admits(SearchHit hit) {
+    return !Float.isNaN(hit.value())
+        && (!isFull() || best.comparator().compare(hit, best.last()) < 0);
+  }
+
+  /** An index that another client updated may give a row twice. */
   void add(SearchHit hit) {
-    if (Float.isNaN(hit.value())
-        || (isFull() && best.comparator().compare(hit, best.last()) >= 0)
-        || !rowIds.add(hit.rowId())) {
+    if (!admits(hit) || !rowIds.add(hit.rowId())) {
       return;
     }
     best.add(hit);

@@ -7,7 +7,11 @@ import dev.sparklance.read.Split;
 import dev.sparklance.read.SplitReader;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.FloatType;
 
@@ -21,27 +25,36 @@ record ExactSearch(ReadSpec vectors, Metric metric, RowFilter filter) implements
 
   List<SearchHit> in(Split split, float[][] query, int k) {
     BestHits best = BestHits.lowest(k);
-    SplitReader.forEachRow(vectors, split, row -> measure(row, query, best));
+    SplitReader.forEachRow(vectors, split, row -> measure(row, query, best::admits, best::add));
     return best.toList();
   }
 
-  void among(List<Long> rowIds, float[][] query, BestHits best) {
+  void among(List<Long> rowIds, float[][] query, Consumer<SearchHit> hits) {
     if (!rowIds.isEmpty()) {
-      new RowFetcher(vectors).forEachRow(rowIds, row -> measure(row, query, best));
+      new RowFetcher(vectors).forEachRow(rowIds, row -> measure(row, query, hit -> true, hits));
     }
   }
 
-  /** A row's distance is the sum, over the query's vectors, of that to its own nearest vector. */
-  private void measure(InternalRow row, float[][] query, BestHits best) {
+  private void measure(
+      InternalRow row, float[][] query, Predicate<SearchHit> matters, Consumer<SearchHit> hits) {
     long rowId = row.getLong(1);
     if (row.isNullAt(0) || !filter.allows(rowId)) {
       return;
     }
     ArrayType type = (ArrayType) vectors.columns().fields()[0].dataType();
-    float[][] stored =
-        type.elementType() instanceof FloatType
-            ? new float[][] {row.getArray(0).toFloatArray()}
-            : QueryVectors.of(row.getArray(0), type);
+    ArrayData value = row.getArray(0);
+    boolean floats = type.elementType() instanceof FloatType;
+    float[][] stored = floats ? new float[][] {value.toFloatArray()} : QueryVectors.of(value, type);
+    SearchHit hit = new SearchHit(rowId, distance(query, stored));
+    // Floats are copied at once, with any number for a NULL, and few rows are worth looking again.
+    if (matters.test(hit)
+        && !(floats && IntStream.range(0, value.numElements()).anyMatch(value::isNullAt))) {
+      hits.accept(hit);
+    }
+  }
+
+  /** The sum, over the query's vectors, of the distance to the nearest stored vector. */
+  private float distance(float[][] query, float[][] stored) {
     float sum = 0;
     for (float[] wanted : query) {
       float least = Float.NaN;
@@ -51,6 +64,6 @@ record ExactSearch(ReadSpec vectors, Metric metric, RowFilter filter) implements
       }
       sum += least;
     }
-    best.add(new SearchHit(rowId, sum));
+    return sum;
   }
 }

@@ -1,113 +1,157 @@
 package dev.sparklance.search;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.IndexDefinition;
 import dev.sparklance.engine.IndexEntry;
 import dev.sparklance.engine.SearchHit;
-import dev.sparklance.engine.SearchScan;
 import dev.sparklance.engine.VectorField;
-import dev.sparklance.engine.VectorModel;
+import dev.sparklance.engine.VectorIndexShape;
+import dev.sparklance.engine.VectorScan;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.SearchSettings;
 import dev.sparklance.option.Settings;
-import dev.sparklance.read.Split;
-import dev.sparklance.read.SplitPlanner;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
- * A search through a vector index.
+ * A search of the rows that a vector index covers, which checks its own answer.
  *
- * @param rest the uncovered rows, if they are too many to leave to Lance
- * @param rows the most rows that Lance can return
+ * <p>An index misses a row by ranking it too late, or by not reaching its partition or its node of
+ * a graph. So the search takes more candidates until their true distances bear out the ranking, and
+ * goes further until the last widening has found nothing nearer.
+ *
+ * @param rows the number that the index covers
+ * @param nprobes the user's number of partitions, which is not checked
+ * @param refineFactor the user's number of candidates for each row, which is not checked
  */
 record IndexProbe(
-    String name, SearchScan scan, SearchScan.Effort effort, List<Split> rest, long rows)
+    String name,
+    VectorScan scan,
+    Encoding encoding,
+    boolean graph,
+    int partitions,
+    long rows,
+    @Nullable Integer nprobes,
+    @Nullable Integer refineFactor)
     implements Serializable {
-  private static final int LEAST_PARTITIONS = 20;
+  static final int WIDENING = 3;
+
+  private static final int LEAST_PARTITIONS = 21;
 
   /** The more partitions there are, the smaller the share of them that holds the nearest rows. */
-  private static final int PARTITIONS_PER_ROOT = 4;
+  private static final double PARTITIONS_PER_ROOT = 2.5;
 
-  /** Lance compares this many uncovered numbers sooner than Spark starts a job. */
-  private static final long FEW_NUMBERS = 1 << 21;
+  private static final int ALL_PARTITIONS = Integer.MAX_VALUE;
+  private static final int LEAST_BREADTH = 33;
 
-  /** Beyond this many candidates, an index saves nothing over an exact search. */
+  /** Fetching one candidate costs about as much as scanning this many rows. */
+  private static final int ROWS_PER_CANDIDATE = 16;
+
+  private static final int FEW_CANDIDATES = 1000;
   private static final int MAX_CANDIDATES = 100_000;
-
-  private static final int ROUNDS = 3;
-  private static final int WIDENING = 4;
 
   static IndexProbe of(IndexEntry index, VectorField field, ExactSearch exact) {
     Options options = exact.vectors().options();
-    List<DataFragment> uncovered = index.uncovered();
-    boolean leftToLance =
-        uncovered.isEmpty()
-            || (!field.multi()
-                && DataFragment.liveRows(uncovered) * field.dimension() <= FEW_NUMBERS);
-    long covered = DataFragment.liveRows(index.covered());
-    int partitions =
-        Math.max(
-            LEAST_PARTITIONS,
-            (int) (PARTITIONS_PER_ROOT * Math.sqrt(VectorModel.countPartitions(index, field))));
     return new IndexProbe(
         index.name(),
-        new SearchScan(
-            index.snapshot(),
-            field.name(),
-            leftToLance ? null : index.covered().stream().map(DataFragment::id).toList(),
-            exact.filter().pushed(),
-            options.get(Settings.USE_INDEX)),
-        new SearchScan.Effort(
-            options.find(SearchSettings.NPROBES).orElse(partitions),
-            options
-                .find(SearchSettings.REFINE_FACTOR)
-                .orElse(refineFactor(index.definition(), exact.filter()))),
-        leftToLance ? List.of() : new SplitPlanner(exact.vectors()).planFragments(uncovered),
-        covered + (leftToLance ? DataFragment.liveRows(uncovered) : 0));
+        VectorScan.of(index, field, exact.filter().pushed(), options.get(Settings.USE_INDEX)),
+        Encoding.of(index, field, exact.metric()),
+        index.definition().type().contains("hnsw"),
+        VectorIndexShape.of(index).partitions(),
+        DataFragment.liveRows(index.covered()),
+        options.find(SearchSettings.NPROBES).orElse(null),
+        options.find(SearchSettings.REFINE_FACTOR).orElse(null));
   }
 
-  /** The k nearest, or nothing if the index does not yield that many. */
-  Optional<BestHits> find(float[] query, int k, ExactSearch exact) {
-    RowFilter filter = exact.filter();
-    long wanted = Math.min(k, rows);
-    long asked =
-        filter.rowIds() == null
-            ? wanted
-            : 2 * wanted * Math.max(1, rows / Math.max(1, filter.rowIds().getLongCardinality()));
-    // Too few rows in the nearest partitions may pass a filter, or deleted ones take up places.
-    SearchScan.Effort tried = effort;
-    for (int round = 0;
-        round < ROUNDS && asked * Math.max(1, effort.refineFactor()) <= MAX_CANDIDATES;
-        round++, asked *= WIDENING) {
-      BestHits best = BestHits.lowest(k);
-      Consumer<SearchHit> allowed = filter.into(best);
-      scan.nearest(
-          query,
-          (int) asked,
-          exact.metric().toString(),
-          tried,
-          hit -> {
-            // Lance gives up on the distance of the last few rows that pass a filter.
-            if (Float.isFinite(hit.value())) {
-              allowed.accept(hit);
-            }
-          });
-      if (best.toList().size() >= wanted) {
-        return Optional.of(best);
+  /** Whether lance-core 7 ranks rows through this index at all. */
+  static boolean canUse(IndexEntry index, VectorField field) {
+    String type = index.definition().type();
+    // It multiplies byte codes as if they had no offset, and a graph of dot products has parts
+    // that no search reaches.
+    boolean wrongProducts =
+        type.matches(".*(_sq|hnsw).*") && index.definition().metric().equals("dot");
+    // These keep their old row addresses after a compaction that put off its remapping.
+    boolean oldAddresses = type.matches(".*_(pq|rq)") && awaitsRemapping(index);
+    return SearchedColumn.isUsable(index)
+        && field.floatBits() > 0
+        && !wrongProducts
+        && !oldAddresses;
+  }
+
+  /** The k nearest and maybe a few more, or nothing if only an exact search can be trusted. */
+  Optional<List<SearchHit>> find(float[][] query, int k, ExactSearch exact) {
+    Candidates found = new Candidates(scan, exact, query, (int) Math.min(k, rows));
+    long candidates =
+        refineFactor == null
+            ? (long) found.checked() * encoding.surplus()
+            : (long) k * refineFactor;
+    long affordable =
+        refineFactor == null ? Math.max(FEW_CANDIDATES, rows / ROWS_PER_CANDIDATE) : MAX_CANDIDATES;
+    long spare = rowsPerAllowed(exact.filter().rowIds());
+    int reach = 1;
+    while (candidates <= affordable && candidates * spare <= MAX_CANDIDATES) {
+      int asked = (int) (candidates * spare);
+      VectorScan.Effort effort = effort(asked, reach);
+      List<List<SearchHit>> rankings = found.ask(effort);
+      found.measure(rankings);
+      // Lance may name few rows of a multivector column though the partitions hold more.
+      boolean exhausted = scan.field().multi() ? asked >= rows : rankings.get(0).size() < asked;
+      boolean everywhere = effort.partitions() == ALL_PARTITIONS;
+      if (!exhausted && !isRankedWell(rankings, found)) {
+        candidates *= WIDENING;
+      } else if (found.hasWanted()
+          && (nprobes != null
+              || (everywhere && !graph)
+              || gainsNothing(effort(asked, reach - 1), effort, found))) {
+        return Optional.of(found.nearest());
+      } else if (everywhere && (exhausted || effort.breadth() > affordable * WIDENING)) {
+        break;
+      } else {
+        reach++;
       }
-      tried = tried.times(WIDENING);
     }
     return Optional.empty();
   }
 
-  /** The coarser the encoding, the more candidates it takes to hold the true nearest. */
-  private static int refineFactor(IndexDefinition index, RowFilter filter) {
-    if (index.type().endsWith("_flat")) {
-      return filter.pushed() == null ? 0 : 1;
-    }
-    return index.type().endsWith("_sq") ? 2 : 10;
+  private boolean isRankedWell(List<List<SearchHit>> rankings, Candidates found) {
+    return found.hasWanted() && (refineFactor != null || encoding.holdsNearest(rankings, found));
+  }
+
+  /** Further partitions prove nothing if they are nearly empty. */
+  private boolean gainsNothing(VectorScan.Effort narrow, VectorScan.Effort wide, Candidates found) {
+    return found.hasNearestIn(found.ask(narrow))
+        && (graph || found.compared(wide) >= found.compared(narrow) * (WIDENING / 2.0));
+  }
+
+  /** A search starts at a reach of 1, and is compared with that of one less. */
+  private VectorScan.Effort effort(int asked, int reach) {
+    double growth = Math.pow(WIDENING, reach);
+    double first =
+        nprobes != null
+            ? nprobes
+            : Math.max(LEAST_PARTITIONS, PARTITIONS_PER_ROOT * Math.sqrt(partitions));
+    int probed = (int) Math.ceil(first * growth / WIDENING);
+    // Half of the partitions, with the check that they need, cost nearly as much as all.
+    boolean all = probed >= (nprobes == null ? partitions / 2.0 : partitions);
+    return new VectorScan.Effort(
+        asked,
+        all ? ALL_PARTITIONS : probed,
+        graph
+            ? (int) Math.min(MAX_CANDIDATES * 10.0, Math.max(LEAST_BREADTH, asked) * growth)
+            : asked);
+  }
+
+  /** Lance does not know the part of a filter that Spark applies, so more rows are asked for. */
+  private long rowsPerAllowed(@Nullable Roaring64NavigableMap allowed) {
+    return allowed == null ? 1 : 1 + rows / Math.max(1, allowed.getLongCardinality());
+  }
+
+  private static boolean awaitsRemapping(IndexEntry index) {
+    return index.snapshot().indexes().stream()
+        .filter(other -> other.name().equals("__lance_frag_reuse"))
+        .anyMatch(
+            moves -> index.segments().stream().anyMatch(each -> each.builtOn() <= moves.builtOn()));
   }
 }

@@ -9,7 +9,9 @@ enum Metric {
   /** One minus the cosine of the angle. */
   COSINE,
   /** One minus the dot product. */
-  DOT;
+  DOT,
+  /** The number of bits in which two vectors of bytes differ. */
+  HAMMING;
 
   /** For cosine, {@code query} must have length 1. */
   float between(float[] query, float[] vector) {
@@ -17,7 +19,19 @@ enum Metric {
       case L2 -> squaredDistance(query, vector);
       case COSINE -> 1 - dot(query, vector) / (float) Math.sqrt(dot(vector, vector));
       case DOT -> 1 - dot(query, vector);
+      case HAMMING -> differingBits(query, vector);
     };
+  }
+
+  private static float differingBits(float[] x, float[] y) {
+    int bits = 0;
+    for (int i = 0; i < x.length; i++) {
+      if (Float.isNaN(y[i])) {
+        return Float.NaN;
+      }
+      bits += Integer.bitCount((int) x[i] ^ (int) y[i]);
+    }
+    return bits;
   }
 
   /** Four sums, since the JVM may not reorder one, and each addition would wait for the last. */

@@ -1,5 +1,6 @@
 package dev.sparklance.search;
 
+import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.IndexEntry;
 import dev.sparklance.engine.SearchHit;
 import dev.sparklance.engine.Snapshot;
@@ -8,27 +9,30 @@ import dev.sparklance.option.SearchSettings;
 import dev.sparklance.read.Split;
 import dev.sparklance.read.SplitPlanner;
 import dev.sparklance.read.TableState;
+import dev.sparklance.schema.LanceTypeNames;
 import dev.sparklance.schema.SparkTypes;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A search for the nearest vectors: through the index as far as it goes, and exactly beyond it.
  *
- * @param splits all rows, for when there is no index or it yields too few
+ * @param uncovered the rows that the index lacks
+ * @param all all rows, for when there is no index or its answer cannot be trusted
  */
 record VectorSearch(
-    VectorField field, ExactSearch exact, @Nullable IndexProbe probe, List<Split> splits)
+    VectorField field, ExactSearch exact, @Nullable IndexProbe probe, Rows uncovered, Rows all)
     implements Serializable {
-  /** A multivector's best rows need not be the best for any one query vector. */
-  private static final int MULTIVECTOR_CANDIDATES = 4;
+  /** One thread compares this many numbers sooner than Spark starts a job. */
+  private static final long FEW_NUMBERS = 1 << 21;
+
+  /** Rows to search exactly, and whether they are too few for a job. */
+  record Rows(List<Split> splits, boolean few) implements Serializable {}
 
   static VectorSearch of(TableState table, RowFilter filter) {
     Snapshot snapshot = table.snapshot();
@@ -47,29 +51,45 @@ record VectorSearch(
             IndexEntry::isVector);
     VectorField field = VectorField.require(snapshot.table(), column);
     Optional<IndexEntry> index = SearchedColumn.index(snapshot, column, IndexEntry::isVector);
-    Optional<String> indexMetric =
-        index.map(entry -> entry.definition().metric()).filter(name -> !name.equals("hamming"));
-    String metric =
-        table
-            .options()
-            .find(SearchSettings.METRIC)
-            .or(() -> indexMetric)
-            .orElse(field.defaultMetric());
-    ExactSearch exact =
-        new ExactSearch(
-            filter.read(table, column), Metric.valueOf(metric.toUpperCase(Locale.ROOT)), filter);
-    boolean indexed =
-        !table.options().get(SearchSettings.EXACT)
-            && indexMetric.equals(Optional.of(metric))
-            && field.floatBits() > 0;
+    Metric metric = metric(table, column, field, index);
+    ExactSearch exact = new ExactSearch(filter.read(table, column), metric, filter);
+    SplitPlanner planner = new SplitPlanner(exact.vectors());
+    Rows all = new Rows(planner.planAll(), false);
+    if (index.isEmpty()
+        || table.options().get(SearchSettings.EXACT)
+        || !index.get().definition().metric().equals(metric.toString())
+        || !IndexProbe.canUse(index.get(), field)) {
+      return new VectorSearch(field, exact, null, all, all);
+    }
+    List<DataFragment> uncovered = index.get().uncovered();
+    boolean few =
+        !field.multi() && DataFragment.liveRows(uncovered) * field.dimension() <= FEW_NUMBERS;
     return new VectorSearch(
         field,
         exact,
-        index
-            .filter(entry -> indexed && SearchedColumn.isUsable(entry))
-            .map(entry -> IndexProbe.of(entry, field, exact))
-            .orElse(null),
-        new SplitPlanner(exact.vectors()).planAll());
+        IndexProbe.of(index.get(), field, exact),
+        new Rows(planner.planFragments(uncovered), few),
+        all);
+  }
+
+  private static Metric metric(
+      TableState table, Field column, VectorField field, Optional<IndexEntry> index) {
+    String name =
+        table
+            .options()
+            .find(SearchSettings.METRIC)
+            .or(() -> index.map(entry -> entry.definition().metric()))
+            .orElse(field.defaultMetric());
+    Metric metric = Metric.valueOf(name.toUpperCase(Locale.ROOT));
+    if (metric == Metric.HAMMING && !VectorField.holdsBytes(column)) {
+      throw table
+          .snapshot()
+          .table()
+          .refusal(
+              "the metric 'hamming' compares the bits of uint8 vectors, but column '%s' is %s. Give l2, cosine or dot."
+                  .formatted(field.name(), LanceTypeNames.describe(column)));
+    }
+    return metric;
   }
 
   /** The query as {@link #find} wants it. lance-core would answer a bad one with every row. */
@@ -83,13 +103,14 @@ record VectorSearch(
   }
 
   List<SearchHit> find(float[][] query, int k, Spread spread) {
-    Optional<BestHits> indexed = probe == null ? Optional.empty() : throughIndex(probe, query, k);
-    BestHits best = indexed.orElseGet(() -> BestHits.lowest(k));
+    Optional<List<SearchHit>> indexed =
+        probe == null ? Optional.empty() : probe.find(query, k, exact);
+    BestHits best = BestHits.lowest(k);
+    indexed.ifPresent(hits -> hits.forEach(best::add));
+    Rows rest = indexed.isPresent() ? uncovered : all;
     ExactSearch shipped = exact;
-    spread.run(
-        probe != null && indexed.isPresent() ? probe.rest() : splits,
-        split -> shipped.in(split, query, k),
-        best);
+    (rest.few() ? Spread.IN_THIS_THREAD : spread)
+        .run(rest.splits(), split -> shipped.in(split, query, k), best);
     return best.toList();
   }
 
@@ -100,26 +121,6 @@ record VectorSearch(
             exact.metric(),
             field.name(),
             probe == null ? "exactly" : "through index " + probe.name());
-  }
-
-  private Optional<BestHits> throughIndex(IndexProbe index, float[][] query, int k) {
-    if (!field.multi()) {
-      return index.find(query[0], k, exact);
-    }
-    // lance-core takes one query vector, so each names candidates, which are then measured whole.
-    Set<Long> candidates = new TreeSet<>();
-    for (float[] vector : query) {
-      Optional<BestHits> near =
-          index.find(
-              vector, (int) Math.min(index.rows(), (long) k * MULTIVECTOR_CANDIDATES), exact);
-      if (near.isEmpty()) {
-        return near;
-      }
-      near.get().toList().forEach(hit -> candidates.add(hit.rowId()));
-    }
-    BestHits best = BestHits.lowest(k);
-    exact.among(List.copyOf(candidates), query, best);
-    return Optional.of(best);
   }
 
   private float[] check(float[] vector) {
@@ -134,6 +135,11 @@ record VectorSearch(
         throw refusal(
             "holds %s at position %d. Give finite numbers"
                 .formatted(Float.isNaN(vector[i]) ? "NaN or NULL" : vector[i], i));
+      }
+      if (exact.metric() == Metric.HAMMING && vector[i] != ((int) vector[i] & 0xff)) {
+        throw refusal(
+            "holds %s at position %d, but the metric is hamming. Give whole numbers from 0 to 255"
+                .formatted(vector[i], i));
       }
       squares += (double) vector[i] * vector[i];
     }
