@@ -43,6 +43,18 @@ final class Protobuf {
     return new UUID(bytes.getLong(), bytes.getLong());
   }
 
+  static UnknownFieldSet holding(int field, UnknownFieldSet child) {
+    return with(UnknownFieldSet.getDefaultInstance(), field, child);
+  }
+
+  static UnknownFieldSet with(UnknownFieldSet message, int field, UnknownFieldSet child) {
+    return message.toBuilder()
+        .addField(
+            field,
+            UnknownFieldSet.Field.newBuilder().addLengthDelimited(child.toByteString()).build())
+        .build();
+  }
+
   static UnknownFieldSet with(UnknownFieldSet message, int field, long number) {
     return message.toBuilder()
         .addField(field, UnknownFieldSet.Field.newBuilder().addVarint(number).build())

@@ -21,8 +21,6 @@ final class RowVersions {
 
   /** Each of these messages has the next as its field 1, and any number as its field 2. */
   private static UnknownFieldSet holding(UnknownFieldSet message) {
-    return UnknownFieldSet.newBuilder()
-        .mergeLengthDelimitedField(1, message.toByteString())
-        .build();
+    return Protobuf.holding(1, message);
   }
 }
