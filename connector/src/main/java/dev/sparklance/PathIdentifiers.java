@@ -5,13 +5,14 @@ import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
 import dev.sparklance.option.StorageOptions;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.WeakHashMap;
 import org.apache.spark.sql.connector.catalog.Identifier;
 
 /**
@@ -28,8 +29,11 @@ final class PathIdentifiers {
               setting -> setting.reach() == Setting.Reach.CALL || setting.equals(Settings.NANOS))
           .toList();
 
-  private static final Map<StorageOptions, String> TOKENS = new ConcurrentHashMap<>();
-  private static final Map<String, StorageOptions> STORES = new ConcurrentHashMap<>();
+  /** By the part of an identifier that holds their token, for as long as a plan has that part. */
+  private static final Map<String, StorageOptions> STORES = new WeakHashMap<>();
+
+  /** Equal options get the same part, so that Spark's cache knows a table again. */
+  private static final Map<StorageOptions, WeakReference<String>> PARTS = new WeakHashMap<>();
 
   private PathIdentifiers() {}
 
@@ -40,10 +44,7 @@ final class PathIdentifiers {
             Optional.ofNullable(options.call().get(setting.key()))
                 .ifPresent(text -> parts.add(setting.key() + "=" + text)));
     if (!table.storage().equals(StorageOptions.NONE)) {
-      String token =
-          TOKENS.computeIfAbsent(table.storage(), storage -> UUID.randomUUID().toString());
-      STORES.put(token, table.storage());
-      parts.add(STORAGE + "=" + token);
+      parts.add(partFor(table.storage()));
     }
     return Identifier.of(parts.toArray(String[]::new), table.location().toString());
   }
@@ -51,13 +52,38 @@ final class PathIdentifiers {
   static TableRef table(Identifier identifier) {
     return TableRef.atPath(
         identifier.name(),
-        STORES.getOrDefault(entries(identifier).getOrDefault(STORAGE, ""), StorageOptions.NONE));
+        Optional.ofNullable(entries(identifier).get(STORAGE))
+            .map(token -> storage(identifier, STORAGE + "=" + token))
+            .orElse(StorageOptions.NONE));
   }
 
   static Map<String, String> options(Identifier identifier) {
     Map<String, String> options = entries(identifier);
     options.remove(STORAGE);
     return options;
+  }
+
+  private static synchronized String partFor(StorageOptions storage) {
+    WeakReference<String> known = PARTS.get(storage);
+    String part = known == null ? null : known.get();
+    if (part == null) {
+      part = STORAGE + "=" + UUID.randomUUID();
+      STORES.put(part, storage);
+      // A put alone would keep the old key, which nothing else refers to.
+      PARTS.remove(storage);
+      PARTS.put(storage, new WeakReference<>(part));
+    }
+    return part;
+  }
+
+  private static synchronized StorageOptions storage(Identifier identifier, String part) {
+    StorageOptions storage = STORES.get(part);
+    if (storage == null) {
+      throw new IllegalArgumentException(
+          "Lance table %s: the storage options that it was loaded with are gone. Load it again."
+              .formatted(identifier.name()));
+    }
+    return storage;
   }
 
   private static Map<String, String> entries(Identifier identifier) {

@@ -174,9 +174,7 @@ final class DirectoryRegistry implements Registry {
   private NamespaceClient client(String disabledMode) {
     Map<String, String> properties =
         new HashMap<>(Map.of("root", root.location().uri(), disabledMode, "false"));
-    root.storage()
-        .entries()
-        .forEach((key, value) -> properties.put(StorageOptions.PREFIX + key, value));
+    root.storageMap().forEach((key, value) -> properties.put(StorageOptions.PREFIX + key, value));
     return NamespaceClient.connect(catalog, "dir", properties);
   }
 }

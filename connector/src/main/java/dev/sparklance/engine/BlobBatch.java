@@ -1,8 +1,10 @@
 package dev.sparklance.engine;
 
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.BaseIntVector;
@@ -95,7 +97,18 @@ public final class BlobBatch implements AutoCloseable {
 
   /** takeBlobs passes over NULLs and some empty blobs without a word, so it gets neither. */
   private void open() {
-    List<Integer> rows = IntStream.range(0, rowIds.size()).filter(this::hasBytes).boxed().toList();
+    List<Integer> rows = new ArrayList<>();
+    for (int row : IntStream.range(0, rowIds.size()).filter(this::hasBytes).toArray()) {
+      Optional<Blob> elsewhere =
+          isReference(row)
+              ? ExternalBlobs.openWithOwnSettings(
+                  snapshot.table(), uri(row), number("position", row), number("size", row))
+              : Optional.empty();
+      elsewhere.ifPresentOrElse(blob -> opened.put(row, blob), () -> rows.add(row));
+    }
+    if (rows.isEmpty()) {
+      return;
+    }
     List<BlobFile> files =
         snapshot.call(
             "open the blobs in column '%s' of".formatted(name()),

@@ -10,8 +10,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
+import java.util.Optional;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -35,6 +35,39 @@ public final class ExternalBlobs {
     return location.isLocal()
         ? new LocalFile(FileChannel.open(location.localPath()), Files.size(location.localPath()))
         : remote(location, storage);
+  }
+
+  /**
+   * Opens what a table refers to, if the job has other settings for its bucket than for the
+   * table's. lance-core would use the table's.
+   *
+   * @param size of the part that is meant, or 0 for the whole object
+   */
+  static Optional<Blob> openWithOwnSettings(TableRef table, String uri, long position, long size) {
+    if (!Location.isObjectStore(uri)) {
+      return Optional.empty();
+    }
+    TableRef object = new TableRef(table.name(), Location.ofUrl(uri), table.storage());
+    if (object.location().authority().equals(table.location().authority())
+        || object.storageMap().equals(table.storageMap())) {
+      return Optional.empty();
+    }
+    Blob whole =
+        table.call(
+            "open the blob %s of".formatted(uri), () -> remote(object.location(), table.storage()));
+    return Optional.of(size == 0 ? whole : new Part(whole, position, size));
+  }
+
+  private record Part(Blob whole, long start, long size) implements Blob {
+    @Override
+    public byte[] read(long position, int length) throws IOException {
+      return whole.read(start + position, length);
+    }
+
+    @Override
+    public void close() throws IOException {
+      whole.close();
+    }
   }
 
   private record LocalFile(FileChannel channel, long size) implements Blob {
@@ -78,7 +111,7 @@ public final class ExternalBlobs {
           Dataset table =
               new CommitBuilder(scratch.toString(), allocator)
                   .storageFormat("v2_2")
-                  .writeParams(new HashMap<>(storage.entries()))
+                  .writeParams(StoreEnvironment.options(location, storage))
                   .execute(create)) {
         return new StoredBlob(table.takeBlobs(List.of(0L), "blob").get(0));
       }

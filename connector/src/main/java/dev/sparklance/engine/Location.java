@@ -11,6 +11,7 @@ import java.util.Deque;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -27,6 +28,10 @@ public record Location(String scheme, String authority, String path) implements 
 
   private static final Pattern PARTS =
       Pattern.compile("(?:([A-Za-z][A-Za-z0-9+.-]*):(?=/)(?://([^/]*))?)?(.*)", Pattern.DOTALL);
+
+  /** What a URL's path makes of a space, of {@code "#<>?`{}}, and of all that is not ASCII. */
+  private static final Pattern ENCODED =
+      Pattern.compile("%(2[023]|3[CEF]|60|7[BD])|%[C-F][0-9A-F](%[89AB][0-9A-F]){1,3}");
 
   /** Qualifies a path as Hadoop would, against the session's default file system. */
   public static Location parse(String text) {
@@ -65,11 +70,21 @@ public record Location(String scheme, String authority, String path) implements 
 
   /** The location that a Lance namespace reports: a plain path, or a URL. */
   public static Location ofUrl(String url) {
-    return parse(url.startsWith("file:") ? URLDecoder.decode(url.replace("+", "%2B"), UTF_8) : url);
+    return parse(url.startsWith("file:") ? decode(url) : url);
+  }
+
+  /** Whether a text is the URI of a place on an object store that we know. */
+  public static boolean isObjectStore(String text) {
+    String scheme = Objects.requireNonNullElse(parts(text).group(1), "file");
+    return !SCHEMES.getOrDefault(scheme.toLowerCase(Locale.ROOT), "file").equals("file");
   }
 
   public boolean isLocal() {
     return scheme.equals("file");
+  }
+
+  boolean isAzure() {
+    return scheme.equals("az") || scheme.equals("abfss");
   }
 
   public Path localPath() {
@@ -81,7 +96,24 @@ public record Location(String scheme, String authority, String path) implements 
   }
 
   public boolean contains(Location other) {
-    return (other + "/").startsWith(this + "/");
+    return (other + "/").startsWith(path.equals("/") ? toString() : this + "/");
+  }
+
+  /** The name of a child, as a listing gives it. lance-core 7 percent-encodes an object's key. */
+  public String nameOf(String listed) {
+    return isLocal() ? listed : ENCODED.matcher(listed).replaceAll(run -> decode(run.group()));
+  }
+
+  /** The relative path to a place beneath this one. */
+  public Optional<String> pathTo(Location other) {
+    return contains(other) && !equals(other)
+        ? Optional.of(other.path.substring(path.length()).replaceFirst("^/", ""))
+        : Optional.empty();
+  }
+
+  /** The URL by which other Lance clients know this place. */
+  public String url() {
+    return isLocal() ? localPath().toUri().toString().replaceFirst("/$", "") : uri();
   }
 
   /** The text to give lance-core, which reads anything with a scheme as a URL. */
@@ -92,6 +124,10 @@ public record Location(String scheme, String authority, String path) implements 
   @Override
   public String toString() {
     return isLocal() ? "file:" + path : scheme + "://" + authority + path;
+  }
+
+  private static String decode(String url) {
+    return URLDecoder.decode(url.replace("+", "%2B"), UTF_8);
   }
 
   private static Matcher parts(String text) {

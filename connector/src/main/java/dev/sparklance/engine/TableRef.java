@@ -1,28 +1,29 @@
 package dev.sparklance.engine;
 
-import dev.sparklance.option.HadoopSettings;
 import dev.sparklance.option.StorageOptions;
 import java.io.Serializable;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that is needed to reach a table, which may not exist yet.
  *
  * @param name what the user called it, for plans and errors
+ * @param whyReadOnly the reason, if the table's catalog would miss our commits
  */
-public record TableRef(String name, Location location, StorageOptions storage)
+public record TableRef(
+    String name, Location location, StorageOptions storage, @Nullable String whyReadOnly)
     implements Serializable {
+  public TableRef(String name, Location location, StorageOptions storage) {
+    this(name, location, storage, null);
+  }
+
   /** A table reached with the given storage options, over those of the active session. */
   public static TableRef resolve(String name, Location location, StorageOptions given) {
     // A local table needs them too, for the blobs that it refers to.
-    StorageOptions hadoop =
-        location.scheme().equals("s3")
-            ? HadoopSettings.s3a(location.authority())
-            : StorageOptions.NONE;
-    return new TableRef(name, location, given.over(StorageOptions.ofSession().over(hadoop)));
+    return new TableRef(name, location, given.over(StorageOptions.ofSession()));
   }
 
   public static TableRef atPath(String path, StorageOptions given) {
@@ -31,12 +32,23 @@ public record TableRef(String name, Location location, StorageOptions storage)
   }
 
   public TableRef withStorage(StorageOptions given) {
-    return new TableRef(name, location, given.over(storage));
+    return new TableRef(name, location, given.over(storage), whyReadOnly);
   }
 
-  /** Storage options in the form that lance-core's native code can read. */
+  public TableRef readOnly(String why) {
+    return new TableRef(name, location, storage, why);
+  }
+
+  /** Refuses to change a table that is {@link #readOnly}. */
+  public void requireWritable() {
+    if (whyReadOnly != null) {
+      throw refusal(whyReadOnly);
+    }
+  }
+
+  /** All that lance-core is to be told about the table's store, in this JVM. */
   public Map<String, String> storageMap() {
-    return new HashMap<>(storage.entries());
+    return naming(() -> StoreEnvironment.options(location, storage));
   }
 
   /** An error for input that this table cannot take. */

@@ -1,56 +1,119 @@
 package dev.sparklance.option;
 
 import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.internal.SQLConf;
+import scala.Option;
 
-/** The Hadoop settings of the active session that say where and how a table is reached. */
+/**
+ * A job's Hadoop settings for object stores. They travel untranslated in {@link StorageOptions},
+ * since a table's blobs may lie in other buckets, which have settings of their own.
+ */
 public final class HadoopSettings {
-  private HadoopSettings() {}
+  /** Sets the session's settings apart from those given as options. */
+  private static final String OF_SESSION = "spark.hadoop.";
+
+  static final String KEYSTORE = "hadoop.security.credential.provider.path";
+
+  private static final List<String> PREFIXES =
+      List.of("fs.s3a.", "fs.azure.", "fs.gs.", "google.cloud.auth.", KEYSTORE);
+
+  /** How Hadoop's own clients buffer, retry and commit, which changes no result of ours. */
+  private static final Pattern TUNING =
+      Pattern.compile(
+          """
+          fs\\.(s3a(\\.bucket\\..+?)?|azure|gs)\\.(impl|attempts|audit|block|bucket\\.probe|buffer\
+          |bulk|change|committer|connection(?!\\.ssl)|directory|downgrade|etag|executor|experimental\
+          |fast|input|inputstream|list|max|multiobjectdelete|multipart|outputstream|paging\
+          |performance|prefetch|readahead|retry|select|socket|ssl|threads|user|vectored)(\\..*)?\
+          """);
+
+  /**
+   * A setting that is there, if only to be empty.
+   *
+   * @param isOption whether it was given to Lance, rather than to the whole session
+   */
+  record Value(String key, String text, boolean isOption) {}
+
+  private final Map<String, String> entries;
+
+  HadoopSettings(Map<String, String> entries) {
+    this.entries = entries;
+  }
 
   public static String defaultFileSystem() {
-    return find("fs.defaultFS").orElse("file:///");
-  }
-
-  /** A job's {@code fs.s3a.*} settings for a bucket, as Lance spells them. */
-  public static StorageOptions s3a(String bucket) {
-    Map<String, String> options = new HashMap<>();
-    Map.of(
-            "access.key", "access_key_id",
-            "secret.key", "secret_access_key",
-            "session.token", "session_token",
-            "endpoint.region", "region")
-        .forEach(
-            (hadoop, lance) -> s3a(bucket, hadoop).ifPresent(value -> options.put(lance, value)));
-    s3a(bucket, "endpoint")
-        // Lance derives Amazon's own endpoints from the region.
-        .filter(endpoint -> !endpoint.matches("(https://)?s3([.-][a-z0-9-]+)?\\.amazonaws\\.com/?"))
-        .ifPresent(
-            endpoint -> {
-              boolean secure =
-                  s3a(bucket, "connection.ssl.enabled").map(Boolean::parseBoolean).orElse(true);
-              String url =
-                  endpoint.contains("://")
-                      ? endpoint
-                      : (secure ? "https://" : "http://") + endpoint;
-              options.put("endpoint", url);
-              options.put("allow_http", String.valueOf(url.startsWith("http://")));
-              options.putIfAbsent("region", "us-east-1");
-            });
-    return new StorageOptions(options);
-  }
-
-  private static Optional<String> s3a(String bucket, String key) {
-    return find("fs.s3a.bucket." + bucket + "." + key).or(() -> find("fs.s3a." + key));
-  }
-
-  private static Optional<String> find(String key) {
     Configuration shared = SparkSession.active().sparkContext().hadoopConfiguration();
-    return Optional.ofNullable(SQLConf.get().getConfString(key, shared.get(key)))
-        .map(String::strip)
-        .filter(value -> !value.isEmpty());
+    String key = "fs.defaultFS";
+    String root = SQLConf.get().getConfString(key, shared.get(key));
+    return root == null || root.isBlank() ? "file:///" : root.strip();
+  }
+
+  static StorageOptions ofSession() {
+    Map<String, String> settings = new HashMap<>();
+    Option<SparkSession> session =
+        SparkSession.getActiveSession().orElse(SparkSession::getDefaultSession);
+    if (session.isDefined()) {
+      Configuration shared = session.get().sparkContext().hadoopConfiguration();
+      for (Map.Entry<String, String> setting : shared) {
+        if (matters(setting.getKey())) {
+          settings.put(setting.getKey(), shared.get(setting.getKey(), ""));
+        }
+      }
+    }
+    Options.sessionEntries("")
+        .forEach(
+            (key, value) -> {
+              if (matters(key)) {
+                settings.put(key, value);
+              }
+            });
+    // Spark copies the environment's token here, and leaves it when the job sets a key of its own.
+    if (!Objects.equals(settings.get("fs.s3a.access.key"), System.getenv("AWS_ACCESS_KEY_ID"))) {
+      settings.remove("fs.s3a.session.token", System.getenv("AWS_SESSION_TOKEN"));
+    }
+    Map<String, String> entries = new HashMap<>();
+    settings.forEach((key, value) -> entries.put(OF_SESSION + key.toLowerCase(Locale.ROOT), value));
+    return new StorageOptions(entries);
+  }
+
+  static boolean isOfAStore(String key) {
+    return PREFIXES.stream().anyMatch(key::startsWith);
+  }
+
+  /** Whether a key of {@link StorageOptions} is Hadoop's. */
+  static boolean isEntry(String key) {
+    return key.startsWith(OF_SESSION) || isOfAStore(key);
+  }
+
+  Optional<Value> find(String key) {
+    return Optional.ofNullable(entries.get(key))
+        .map(text -> new Value(key, text.strip(), true))
+        .or(
+            () ->
+                Optional.ofNullable(entries.get(OF_SESSION + key))
+                    .map(text -> new Value(key, text.strip(), false)));
+  }
+
+  /** The settings in force that are neither empty nor mere tuning. */
+  Stream<Value> all() {
+    return entries.keySet().stream()
+        .map(key -> key.startsWith(OF_SESSION) ? key.substring(OF_SESSION.length()) : key)
+        .filter(HadoopSettings::matters)
+        .distinct()
+        .sorted()
+        .flatMap(key -> find(key).stream())
+        .filter(value -> !value.text().isEmpty());
+  }
+
+  private static boolean matters(String key) {
+    return isOfAStore(key) && !TUNING.matcher(key).matches();
   }
 }

@@ -9,11 +9,16 @@ import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.runtime.BoxedUnit;
 
 /**
- * Has Spark hide the account keys among storage options in its plans, events and UI. By itself it
- * hides only names that hold "secret", "token" or "password". Spark finds this class by itself.
+ * Has Spark hide account keys, encryption keys and HTTP headers in its plans, events, UI and SET.
+ * By itself it hides only names that hold "secret", "token" or "password". Spark finds this class
+ * by itself.
  */
 public final class SecretRedaction implements SparkSessionExtensionsProvider {
-  private static final String ACCOUNT_KEYS = "|(?i:(^|\\.)(storage\\.|azure_|google_)\\w*key$)";
+  private static final String MORE_SECRETS =
+      "|(?i:(^|\\.)(storage\\.|azure_|google_)\\w*key$|sse_customer_key"
+          + "|fs\\.(s3a|azure|gs)\\..*(encryption|account|private)[.-].*key|fs\\.azure\\.sas\\."
+          + "|(^spark\\.sql\\.catalog\\.[^.]+|(^|\\.)storage)\\.headers?\\."
+          + "|^spark\\.sql\\.catalog\\..*api[._-]?key)";
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
@@ -24,8 +29,8 @@ public final class SecretRedaction implements SparkSessionExtensionsProvider {
         org.apache.spark.internal.config.package$.MODULE$.SECRET_REDACTION_PATTERN();
     SparkConf conf = SparkEnv.get().conf();
     String hidden = conf.get(setting.key(), setting.defaultValueString());
-    if (!hidden.contains(ACCOUNT_KEYS)) {
-      conf.set(setting.key(), hidden + ACCOUNT_KEYS);
+    if (!hidden.contains(MORE_SECRETS)) {
+      conf.set(setting.key(), hidden + MORE_SECRETS);
     }
     return BoxedUnit.UNIT;
   }

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** A running program. Its output stays in integration-tests/target/logs. */
@@ -35,9 +36,17 @@ public final class ChildProcess implements AutoCloseable {
 
   /** Starts the JVM that runs the tests once more. */
   public static ChildProcess java(String name, List<String> arguments) throws IOException {
+    return java(name, arguments, Map.of());
+  }
+
+  /** Like {@link #java(String, List)}, with more environment variables. */
+  static ChildProcess java(String name, List<String> arguments, Map<String, String> variables)
+      throws IOException {
     List<String> command = new ArrayList<>(arguments);
     command.add(0, Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    return start(name, new ProcessBuilder(command));
+    ProcessBuilder builder = new ProcessBuilder(command);
+    builder.environment().putAll(variables);
+    return start(name, builder);
   }
 
   public boolean isAlive() {

@@ -11,6 +11,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.regex.Matcher;
@@ -55,6 +56,12 @@ public final class S3Relay implements BeforeEachCallback, AfterEachCallback {
       return toString().matches(pattern);
     }
 
+    /** A header's value, if the request has it. */
+    public Optional<String> header(String name) {
+      Matcher line = Pattern.compile("(?im)^" + Pattern.quote(name) + ": *(.*)").matcher(head);
+      return line.find() ? Optional.of(line.group(1)) : Optional.empty();
+    }
+
     /** Whether this gives a manifest its final name, which is the commit itself. */
     public boolean commits() {
       return is("PUT .*\\.manifest");
@@ -96,9 +103,12 @@ public final class S3Relay implements BeforeEachCallback, AfterEachCallback {
   /** The options with which the connector reaches the store through this relay. */
   public Map<String, String> storageOptions() {
     Map<String, String> options = new HashMap<>(store.storageOptions());
-    options.put(
-        "storage.aws_endpoint", "http://" + HOST.getHostAddress() + ":" + listener.getLocalPort());
+    options.put("storage.aws_endpoint", endpoint());
     return options;
+  }
+
+  public String endpoint() {
+    return "http://" + HOST.getHostAddress() + ":" + listener.getLocalPort();
   }
 
   public void intercept(Interceptor next) {

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -45,6 +46,17 @@ public record SparkHome(String version) {
   public ChildProcess submit(
       List<String> options, Path application, String mainClass, List<String> arguments)
       throws IOException {
+    return submit(options, Map.of(), application, mainClass, arguments);
+  }
+
+  /** Does the same with more environment variables. */
+  public ChildProcess submit(
+      List<String> options,
+      Map<String, String> variables,
+      Path application,
+      String mainClass,
+      List<String> arguments)
+      throws IOException {
     String classPath = jars() + File.separator + "*";
     String resource = application.toString();
     if (application.toFile().isDirectory()) {
@@ -64,6 +76,6 @@ public record SparkHome(String version) {
     command.addAll(options);
     command.addAll(List.of("--class", mainClass, resource));
     command.addAll(arguments);
-    return ChildProcess.java("spark-" + version, command);
+    return ChildProcess.java("spark-" + version, command, variables);
   }
 }
