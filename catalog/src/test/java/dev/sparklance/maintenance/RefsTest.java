@@ -47,9 +47,9 @@ class RefsTest extends LanceTest {
           table.tags().create("20240131", Ref.ofMain(2));
         });
 
-    assertFails("SELECT * FROM cat.t VERSION AS OF '2'").contains("tag", "'02'", "'01'");
-    assertFails("CALL cat.system.restore('t', '2')").contains("tag", "'02'");
-    assertThat(rows("SELECT count(*) FROM cat.t VERSION AS OF '02'")).containsExactly("2");
+    assertFails("SELECT * FROM cat.t VERSION AS OF '2'").contains("tag", "'+2'", "'+1'");
+    assertFails("CALL cat.system.restore('t', '2')").contains("tag", "'+2'");
+    assertThat(rows("SELECT count(*) FROM cat.t VERSION AS OF '+2'")).containsExactly("2");
     assertThat(rows("SELECT count(*) FROM cat.t VERSION AS OF '20240131'")).containsExactly("2");
     assertThat(rows("SELECT count(*) FROM cat.t VERSION AS OF 3")).containsExactly("1");
   }
@@ -79,6 +79,23 @@ class RefsTest extends LanceTest {
     for (String path : List.of(pathOf("t") + "/tree/two", pathOf("third"), pathOf("fourth"))) {
       assertIndexesWork(path);
     }
+  }
+
+  /** lance-core makes these as it did for earlier releases of the connector. */
+  @Test
+  void aNestedBranchWithMisplacedIndexesIsReadAndThenMended() {
+    sql(
+        "CREATE INDEX by_id ON cat.t USING btree (id)",
+        "CALL cat.system.create_branch('t', 'one')",
+        "CREATE INDEX by_s ON cat.t.branch_one USING bitmap (s)");
+    OtherClient.change(
+        pathOf("t") + "/tree/one", one -> one.createBranch("two", Ref.ofBranch("one", 3)).close());
+
+    assertThat(rows("SELECT s FROM cat.t.branch_two WHERE id = 5")).containsExactly("word5");
+    sql("DELETE FROM cat.t.branch_two WHERE id = 6");
+    assertIndexesWork(pathOf("t") + "/tree/two");
+    sql("CALL cat.system.restore('t.branch_two', 3)");
+    assertIndexesWork(pathOf("t") + "/tree/two");
   }
 
   @Test

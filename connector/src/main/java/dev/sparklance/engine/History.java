@@ -50,6 +50,9 @@ public final class History {
   /** The version that a number or a tag names. Other clients can name a tag with a number. */
   public static Snapshot resolve(Snapshot latest, String versionOrTag) {
     String text = versionOrTag.strip();
+    if (text.matches("\\+\\d{1,18}")) {
+      return numbered(latest, Long.parseLong(text));
+    }
     Refs refs = new Refs(latest);
     boolean isNumber = text.matches("-?\\d{1,18}");
     if (isNumber && !refs.hasTag(text)) {
@@ -64,10 +67,15 @@ public final class History {
       throw latest
           .table()
           .refusal(
-              "'%s' is both a version and a tag of another. Write '0%1$s' for the version, or '0%d' on the branch %s for the tag."
+              "'%s' is both a version and a tag of another. Write '+%1$s' for the version, or '+%d' on the branch %s for the tag."
                   .formatted(text, tag.version(), tag.branch()));
     }
     return tagged;
+  }
+
+  /** The text that names a version whatever tags there are, since no tag can have a plus sign. */
+  public static String unambiguous(long version) {
+    return "+" + version;
   }
 
   public static Snapshot numbered(Snapshot latest, long version) {
