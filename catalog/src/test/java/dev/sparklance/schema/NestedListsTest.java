@@ -23,6 +23,7 @@ class NestedListsTest extends LanceTest {
         "2;repeat(md5(string(id)), 20);NULL;1000",
         "2;repeat(md5(string(id)), 40000);NULL;12",
         "7;id;NULL;1000",
+        "50;id;NULL;1000",
         "500;id;array();1000",
         "500;NULLIF(id, 500);array();1000"
       })
@@ -39,8 +40,11 @@ class NestedListsTest extends LanceTest {
 
   @Test
   void whatWouldBeMisreadIsRefused() {
-    assertFails(() -> writer(MIXED.formatted(50, "id", "NULL", 1000)).save(path("t")))
-        .contains("column 's.l.element'", "would misread", "coalesce");
+    String sparse =
+        "SELECT concat(array(NULL, named_struct('l', array(1, 2))), array_repeat(named_struct('l',"
+            + " NULL), 50)) s";
+    assertFails(() -> writer(sparse).save(path("t")))
+        .contains("column 's.element.l.element'", "NULL structs", "VARIANT");
     assertFails(
             () ->
                 writer("SELECT array(float(NULL), NULL) v")

@@ -68,7 +68,7 @@ class RoundTripPropertyTest extends LanceTest {
       String path = path("t" + seed);
       Throwable failure = catchThrowable(() -> writer.save(path));
       if (failure != null) {
-        assertThat(failure).hasMessageContaining("lance-core 7 would misread them");
+        assertThat(failure).hasMessageContaining("cannot take a row with");
         refused++;
         continue;
       }
@@ -77,7 +77,7 @@ class RoundTripPropertyTest extends LanceTest {
           .as("seed %d: %s", seed, schema.toDDL())
           .isEqualTo(rows(frame));
     }
-    assertThat(refused).isLessThan(Integer.getInteger("seeds", 50) / 5);
+    assertThat(refused).isLessThan(Integer.getInteger("seeds", 50) / 25);
   }
 
   private static StructType struct(Random random, int depth) {

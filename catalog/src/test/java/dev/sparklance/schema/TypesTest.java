@@ -189,7 +189,7 @@ class TypesTest extends LanceTest {
   }
 
   @Test
-  void dictionariesSpanBatchesUpToWhatTheirKeysHold() {
+  void dictionariesHoldMoreValuesThanTheirKeysTellApart() {
     String query =
         "SELECT id, IF(id %% 9 = 0, NULL, concat('v', id * 7 %% %d)) d FROM range(0, 100000, 1, 1)";
     writer(query.formatted(127)).option("d.lance.type", "dictionary(string, int8)").save(path("t"));
@@ -197,8 +197,9 @@ class TypesTest extends LanceTest {
     OtherClient.index(path("t"), "d", IndexType.BITMAP);
     assertThat(rows(load(path("t")).where("d = 'v7' AND id < 200")))
         .containsExactly("128|v7", "1|v7");
-    assertFails(() -> writer(query.formatted(128)).mode("append").save(path("t")))
-        .contains("column 'd'", "only 127 distinct values");
+    Dataset<Row> many = spark.sql(query.formatted(1000)).where("id < 2000");
+    many.write().format("lance").mode("overwrite").save(path("t"));
+    assertThat(rows(load(path("t")))).isEqualTo(rows(many));
   }
 
   @Test

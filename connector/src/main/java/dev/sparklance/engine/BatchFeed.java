@@ -1,5 +1,6 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.page.BatchSlice;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.function.Function;
@@ -10,11 +11,33 @@ import org.apache.arrow.vector.VectorLoader;
 import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** Presents batches that we filled as the stream which lance-core's writers pull from. */
 final class BatchFeed extends ArrowReader {
   private final Schema schema;
   private final Supplier<Optional<FilledBatch>> batches;
+
+  private @Nullable VectorSchemaRoot root;
+
+  /** Keeps the spare slots of a {@link BatchSlice}, which setting the row count would drop. */
+  private static final class Untrimmed extends VectorSchemaRoot {
+    private int rows;
+
+    Untrimmed(VectorSchemaRoot vectors) {
+      super(vectors.getSchema(), vectors.getFieldVectors(), 0);
+    }
+
+    @Override
+    public void setRowCount(int count) {
+      rows = count;
+    }
+
+    @Override
+    public int getRowCount() {
+      return rows;
+    }
+  }
 
   private BatchFeed(Schema schema, Supplier<Optional<FilledBatch>> batches) {
     super(Native.allocator());
@@ -34,8 +57,16 @@ final class BatchFeed extends ArrowReader {
   }
 
   @Override
+  public VectorSchemaRoot getVectorSchemaRoot() throws IOException {
+    if (root == null) {
+      root = new Untrimmed(super.getVectorSchemaRoot());
+    }
+    return root;
+  }
+
+  @Override
   public boolean loadNextBatch() throws IOException {
-    prepareLoadNextBatch();
+    getVectorSchemaRoot().clear();
     Optional<FilledBatch> next = batches.get();
     if (next.isEmpty()) {
       return false;

@@ -1,8 +1,11 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.page.FieldData;
 import dev.sparklance.schema.Fields;
+import dev.sparklance.schema.Nesting;
 import dev.sparklance.schema.TableSchema;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -54,6 +57,20 @@ public final class BlobLayout {
     return schema.flatten().anyMatch(Fields::isBlobV2);
   }
 
+  /**
+   * The positions of the columns, in the order in which a file has them. Those with blobs come
+   * last, as {@link ReadBack} cannot reach what follows one.
+   */
+  public static int[] columnOrder(TableSchema schema) {
+    return IntStream.range(0, schema.fields().size())
+        .boxed()
+        .sorted(
+            Comparator.comparing(
+                column -> Fields.flatten(schema.fields().get(column)).anyMatch(Fields::isBlobV2)))
+        .mapToInt(column -> column)
+        .toArray();
+  }
+
   /** The schema of the batches that make a file for {@code schema}. */
   static Schema physical(TableSchema schema) {
     if (!appliesTo(schema)) {
@@ -68,7 +85,8 @@ public final class BlobLayout {
             Long.toString(NEVER_REACHED));
     List<Field> fields =
         Stream.concat(
-                schema.fields().stream()
+                Arrays.stream(columnOrder(schema))
+                    .mapToObj(schema.fields()::get)
                     .map(field -> Fields.transform(field, BlobLayout::descriptors)),
                 Stream.of(payloads))
             .map(field -> Fields.numbered(field, spareIds::incrementAndGet))
@@ -76,11 +94,32 @@ public final class BlobLayout {
     return new Schema(fields, schema.metadata());
   }
 
-  /** What a batch for {@code schema} adds to its file's pack. */
-  static long payloadBytes(FilledBatch batch, TableSchema schema) {
-    List<ArrowBuf> buffers = batch.rows().getBuffers();
-    // The three buffers of the extra column's URIs follow.
-    return appliesTo(schema) ? buffers.get(buffers.size() - 4).readableBytes() : 0;
+  /**
+   * Makes the positions in a batch's descriptors, which count from its first payload, count from
+   * the start of a pack that already has {@code packBytes}. Returns the bytes that the batch adds.
+   */
+  static long place(TableSchema schema, List<FieldData> columns, long packBytes) {
+    if (!appliesTo(schema)) {
+      return 0;
+    }
+    columns.forEach(column -> shiftPositions(column, packBytes));
+    return columns.get(columns.size() - 1).children().get(0).buffers().get(2).readableBytes();
+  }
+
+  private static void shiftPositions(FieldData data, long bytes) {
+    List<String> names = data.children().stream().map(child -> child.field().getName()).toList();
+    if (!Nesting.isPacked(data.field())
+        || !names.equals(DESCRIPTOR.stream().map(Field::getName).toList())) {
+      data.children().forEach(child -> shiftPositions(child, bytes));
+      return;
+    }
+    ArrowBuf kinds = data.children().get(0).buffers().get(1);
+    ArrowBuf positions = data.children().get(1).buffers().get(1);
+    for (long slot = 0; slot < data.length(); slot++) {
+      if (kinds.getByte(slot) == PACKED) {
+        positions.setLong(slot * Long.BYTES, positions.getLong(slot * Long.BYTES) + bytes);
+      }
+    }
   }
 
   /** A fragment just written for {@code schema}, without the fields that are not the table's. */

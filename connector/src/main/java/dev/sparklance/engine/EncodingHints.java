@@ -1,20 +1,16 @@
 package dev.sparklance.engine;
 
 import dev.sparklance.option.FileFormat;
+import dev.sparklance.page.FieldData;
 import dev.sparklance.schema.Fields;
-import java.util.ArrayList;
+import dev.sparklance.schema.Nesting;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.apache.arrow.memory.ArrowBuf;
-import org.apache.arrow.vector.TypeLayout;
-import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
-import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
  * Steers Lance's choice of encodings for one file, by the first rows of that file. The hints never
@@ -30,50 +26,39 @@ final class EncodingHints {
   private static final int NARROW_BITS = 24;
 
   private final FileSpec files;
-  private final Iterator<ArrowFieldNode> nodes;
-  private final Iterator<ArrowBuf> buffers;
 
-  private EncodingHints(FileSpec files, ArrowRecordBatch rows) {
+  private EncodingHints(FileSpec files) {
     this.files = files;
-    nodes = rows.getNodes().iterator();
-    buffers = rows.getBuffers().iterator();
   }
 
-  /** {@code schema} is that of the batch. */
-  static Schema apply(FileSpec files, Schema schema, FilledBatch first) {
-    if (files.format().isBefore(FileFormat.V2_1)) {
-      return schema;
-    }
-    EncodingHints hints = new EncodingHints(files, first.rows());
-    return new Schema(hints.visit(schema.getFields(), true), schema.getCustomMetadata());
+  static List<Field> apply(FileSpec files, List<Field> columns, List<FieldData> firstRows) {
+    return files.format().isBefore(FileFormat.V2_1)
+        ? columns
+        : new EncodingHints(files).visit(columns, firstRows, true);
   }
 
-  private List<Field> visit(List<Field> fields, boolean topLevel) {
-    List<Field> hinted = new ArrayList<>();
-    for (Field field : fields) {
-      ArrowFieldNode node = nodes.next();
-      boolean dictionary = field.getDictionary() != null;
-      int count =
-          TypeLayout.getTypeBufferCount(
-              dictionary ? field.getDictionary().getIndexType() : field.getType());
-      List<ArrowBuf> own = Stream.generate(buffers::next).limit(count).toList();
-      List<Field> children = visit(field.getChildren(), false);
-      boolean opaque =
-          dictionary
-              || field.getType() instanceof ArrowType.FixedSizeList
-              || field.getMetadata().containsKey(Fields.EXTENSION)
-              || field.getMetadata().containsKey(PREFIX + "packed");
-      hinted.add(
-          opaque
-              ? field
-              : with(Fields.withChildren(field, children), hintsFor(field, topLevel, node, own)));
-    }
-    return hinted;
+  private List<Field> visit(List<Field> fields, List<FieldData> data, boolean topLevel) {
+    return IntStream.range(0, fields.size())
+        .mapToObj(i -> visit(fields.get(i), data.get(i), topLevel))
+        .toList();
   }
 
-  private Map<String, String> hintsFor(
-      Field field, boolean topLevel, ArrowFieldNode node, List<ArrowBuf> own) {
-    int values = node.getLength() - node.getNullCount();
+  private Field visit(Field field, FieldData data, boolean topLevel) {
+    boolean opaque =
+        field.getDictionary() != null
+            || field.getType() instanceof ArrowType.FixedSizeList
+            || field.getMetadata().containsKey(Fields.EXTENSION)
+            || Nesting.isPacked(field);
+    return opaque
+        ? field
+        : with(
+            Fields.withChildren(field, visit(field.getChildren(), data.children(), false)),
+            hintsFor(field, data, topLevel));
+  }
+
+  private Map<String, String> hintsFor(Field field, FieldData data, boolean topLevel) {
+    List<ArrowBuf> own = data.buffers();
+    int values = data.length() - data.nulls();
     boolean compressed =
         !field.getMetadata().getOrDefault(PREFIX + "compression", "none").equals("none");
     Map<String, String> hints = new HashMap<>();
@@ -82,7 +67,7 @@ final class EncodingHints {
     }
     if (field.getType() instanceof ArrowType.Int integer
         && integer.getBitWidth() == Long.SIZE
-        && areNarrow(own.get(1), node.getLength())) {
+        && areNarrow(own.get(1), data.length())) {
       // Packed bits are about as small as a dictionary or short runs, and several times as quick.
       hints.putAll(NO_DICTIONARY);
       if (!compressed) {

@@ -1,7 +1,12 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.page.BatchSlice;
+import dev.sparklance.page.FieldData;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
+import org.apache.arrow.vector.types.pojo.Schema;
 
 /**
  * Rows in Arrow's layout, on their way to Lance.
@@ -10,6 +15,30 @@ import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
  */
 public record FilledBatch(ArrowRecordBatch rows, Map<Long, ArrowRecordBatch> dictionaries)
     implements AutoCloseable {
+  List<FieldData> columns(Schema schema) {
+    return FieldData.of(schema.getFields(), rows, dictionaries);
+  }
+
+  /** A batch of some of its rows, which outlives this one. See {@link BatchSlice}. */
+  FilledBatch slice(List<FieldData> columns, int from, int to, List<FieldData> pageEnds) {
+    return new FilledBatch(
+        BatchSlice.of(columns, from, to, pageEnds, Native.allocator()),
+        dictionaries.entrySet().stream()
+            .collect(Collectors.toMap(Map.Entry::getKey, entry -> shared(entry.getValue()))));
+  }
+
+  /** Takes the place of this batch. */
+  public FilledBatch withoutLastRow(FileSpec files) {
+    try (FilledBatch whole = this) {
+      return whole.slice(
+          columns(BlobLayout.physical(files.schema())), 0, rows.getLength() - 1, List.of());
+    }
+  }
+
+  private static ArrowRecordBatch shared(ArrowRecordBatch batch) {
+    return new ArrowRecordBatch(batch.getLength(), batch.getNodes(), batch.getBuffers());
+  }
+
   @Override
   public void close() {
     rows.close();

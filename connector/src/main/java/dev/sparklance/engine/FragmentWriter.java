@@ -2,28 +2,18 @@ package dev.sparklance.engine;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.sparklance.option.FileFormat;
-import dev.sparklance.option.Settings;
-import dev.sparklance.schema.Fields;
-import dev.sparklance.schema.Nesting;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
-import org.apache.arrow.vector.types.pojo.Field;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
-import org.lance.Fragment;
-import org.lance.WriteParams;
 
 /** Encodes a task's batches into data files on a second thread, while the task fills the next. */
 public final class FragmentWriter {
-  private static final int QUEUE_LENGTH = 4;
+  private static final int QUEUE_LENGTH = 3;
   private static final long POLL_MILLIS = 20;
 
   private enum Signal {
@@ -34,6 +24,7 @@ public final class FragmentWriter {
   private final FileSpec spec;
   private final BlockingQueue<Object> queue = new ArrayBlockingQueue<>(QUEUE_LENGTH);
   private final List<DataFragment> written = new CopyOnWriteArrayList<>();
+  private final DataFileWriter files;
   private final Thread encoder;
   private volatile @Nullable Throwable failure;
   private volatile boolean aborted;
@@ -41,8 +32,9 @@ public final class FragmentWriter {
   /** What the encoder took from the queue last. Only it, and lance-core on its behalf, look. */
   private volatile Object current = Signal.END_OF_FILE;
 
-  public FragmentWriter(FileSpec spec) {
+  public FragmentWriter(FileSpec spec, FilePurpose purpose) {
     this.spec = spec;
+    files = new DataFileWriter(spec, purpose, written::add);
     encoder = new Thread(this::encodeFiles, "lance-writer for " + Thread.currentThread().getName());
     encoder.setDaemon(true);
   }
@@ -120,9 +112,17 @@ public final class FragmentWriter {
 
   private void rethrowFailure() {
     Throwable cause = failure;
-    if (cause != null) {
+    if (cause instanceof IllegalArgumentException refusal && isOurs(refusal)) {
+      throw new IllegalArgumentException(refusal.getMessage(), refusal);
+    } else if (cause instanceof LanceException explained) {
+      throw new LanceException(String.valueOf(explained.getMessage()), explained);
+    } else if (cause != null) {
       throw new LanceException(spec.table(), "write to", cause);
     }
+  }
+
+  private static boolean isOurs(IllegalArgumentException refusal) {
+    return String.valueOf(refusal.getMessage()).startsWith("Lance table ");
   }
 
   private void encodeFiles() {
@@ -138,57 +138,17 @@ public final class FragmentWriter {
     }
   }
 
-  private void encodeFile(FilledBatch first) {
+  private void encodeFile(FilledBatch first) throws IOException {
     AtomicReference<FilledBatch> unsent = new AtomicReference<>(first);
-    AtomicLong blobBytes = new AtomicLong();
-    Supplier<Optional<FilledBatch>> batches =
-        () -> {
-          Optional<FilledBatch> next =
-              Optional.ofNullable(unsent.getAndSet(null)).or(this::nextInFile);
-          next.ifPresent(
-              batch -> blobBytes.addAndGet(BlobLayout.payloadBytes(batch, spec.schema())));
-          return next;
-        };
     try {
-      BatchFeed.feed(
-              EncodingHints.apply(spec, physicalSchema(), first),
-              batches,
-              stream ->
-                  Fragment.write()
-                      .datasetUri(spec.table().location().uri())
-                      .allocator(Native.allocator())
-                      .data(stream)
-                      .writeParams(params())
-                      .execute())
-          .forEach(
-              fragment ->
-                  written.add(
-                      new DataFragment(
-                          BlobLayout.appliesTo(spec.schema())
-                              ? BlobLayout.visible(fragment, spec.schema())
-                              : fragment)));
-      WrittenFiles.requireWhole(spec.table(), written.get(written.size() - 1), blobBytes.get());
+      files.write(() -> Optional.ofNullable(unsent.getAndSet(null)).or(this::nextInFile));
     } finally {
       Optional.ofNullable(unsent.get()).ifPresent(FilledBatch::close);
     }
   }
 
-  /** lance-core misreads a list under a NULL struct in the layout that it picks for wide values. */
-  private Schema physicalSchema() {
-    UnaryOperator<Field> safely =
-        field ->
-            Nesting.hasListUnderStruct(field) && !spec.format().isBefore(FileFormat.V2_2)
-                ? Fields.with(field, "lance-encoding:structural-encoding", "miniblock")
-                : field;
-    return BlobLayout.physical(
-        spec.schema().withFields(spec.schema().fields().stream().map(safely).toList()));
-  }
-
   private Optional<FilledBatch> nextInFile() {
-    // lance-core may ask again after the end.
-    if (current instanceof FilledBatch) {
-      current = receive();
-    }
+    current = receive();
     return current instanceof FilledBatch batch ? Optional.of(batch) : Optional.empty();
   }
 
@@ -204,21 +164,5 @@ public final class FragmentWriter {
       failure = e;
     }
     return Signal.END;
-  }
-
-  /**
-   * CREATE mode follows the field ids in our schema. APPEND mode would take those of whatever
-   * version is the latest by now. The format must be named, or lance-core writes 2.1.
-   */
-  private WriteParams params() {
-    return new WriteParams.Builder()
-        .withMode(WriteParams.WriteMode.CREATE)
-        .withDataStorageVersion(spec.format().toString())
-        .withStorageOptions(spec.table().storageMap())
-        .withMaxRowsPerFile(Integer.MAX_VALUE)
-        .withMaxBytesPerFile(Long.MAX_VALUE)
-        .withBlobPackFileSizeThreshold(BlobLayout.NEVER_REACHED)
-        .withMaxRowsPerGroup(spec.options().get(Settings.MAX_ROWS_PER_GROUP))
-        .build();
   }
 }

@@ -35,11 +35,12 @@ public class LanceException extends RuntimeException {
 
   /**
    * Whether a read failed only for taking rows from two pages in one batch. lance-core 7 then fails
-   * to decode some lists of lists, and to merge dictionaries with narrow keys.
+   * to decode some lists of lists and structs of lists, and to merge dictionaries with narrow keys.
    */
   public static boolean spansPages(Exception failure) {
     return String.valueOf(failure.getMessage())
-        .matches("(?s).*(exceeds length of values|Dictionary key bigger).*");
+        .matches(
+            "(?s).*(exceeds length of values|Incorrect number of nulls|Dictionary key bigger).*");
   }
 
   /** lance-core's message, without the Rust source positions that it ends with. */

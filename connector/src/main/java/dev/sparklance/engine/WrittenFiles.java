@@ -9,6 +9,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.commons.io.FileUtils;
 import org.slf4j.LoggerFactory;
 
@@ -32,6 +33,7 @@ final class WrittenFiles {
     if (blobBytes > 0 && blobs.exists() && FileUtils.sizeOfDirectory(blobs) < blobBytes) {
       throw cutShort(blobs);
     }
+    FileModes.followUmask(table.location(), FileModes.pathsOf(List.of(written)));
   }
 
   static void requireWhole(Path indexFolder) {

@@ -4,6 +4,7 @@ import dev.sparklance.commit.CommitResult;
 import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.MoveRows;
 import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.FilePurpose;
 import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
@@ -46,6 +47,7 @@ public final class Compaction {
                   + " data_storage_version=2.2.");
     }
     List<List<DataFragment>> plan = new CompactionPlanner(base, options).groups();
+    plan.forEach(group -> MoveRows.requireMovable(base, group));
     StructType columns = SparkTypes.VERBATIM.schema(base.schema());
     FileSpec files = FileSpec.matching(base, options);
     List<Written> written =
@@ -80,7 +82,7 @@ public final class Compaction {
             keepsIds ? columns.add(ScanRequest.ROW_ID, DataTypes.LongType) : columns,
             files.options());
     LongStream.Builder ids = LongStream.builder();
-    try (RowWriter writer = new RowWriter(files, columns)) {
+    try (RowWriter writer = new RowWriter(files, columns, FilePurpose.MOVED_ROWS)) {
       SplitReader.forEachRow(
           spec,
           Split.of(fragments),

@@ -1,6 +1,7 @@
 package dev.sparklance.write;
 
 import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.FilePurpose;
 import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.read.AddressCursor;
@@ -40,7 +41,7 @@ public final class ColumnFile implements AutoCloseable {
     this.fragment = fragment;
     sources = new InternalRow[source.size()];
     oldOrdinals = IntStream.rangeClosed(1, source.size()).toArray();
-    writer = RowWriter.ofOneFile(files, source);
+    writer = new RowWriter(files, source, FilePurpose.COLUMNS);
     stored =
         keepsOthers
             ? new SplitReader(

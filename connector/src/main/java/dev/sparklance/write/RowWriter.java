@@ -1,6 +1,7 @@
 package dev.sparklance.write;
 
 import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.FilePurpose;
 import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.FragmentWriter;
 import dev.sparklance.engine.TableRef;
@@ -33,22 +34,16 @@ public final class RowWriter implements AutoCloseable {
   private boolean finished;
 
   public RowWriter(FileSpec spec, StructType source) {
-    this(spec, source, false);
+    this(spec, source, FilePurpose.NEW_ROWS);
   }
 
-  private RowWriter(FileSpec spec, StructType source, boolean oneFile) {
-    this.oneFile = oneFile;
+  public RowWriter(FileSpec spec, StructType source, FilePurpose purpose) {
+    oneFile = purpose == FilePurpose.COLUMNS;
     table = spec.table();
     buffer = new RowBuffer(spec, source);
-
-    files = new FragmentWriter(spec);
+    files = new FragmentWriter(spec, purpose);
     maxFileRows = spec.options().get(Settings.MAX_ROWS_PER_FILE);
     maxFileBytes = spec.options().get(Settings.MAX_BYTES_PER_FILE);
-  }
-
-  /** A writer of more columns for a fragment, whose rows must all be in one file. */
-  public static RowWriter ofOneFile(FileSpec spec, StructType source) {
-    return new RowWriter(spec, source, true);
   }
 
   /** See {@link RowBuffer#addPlaceholder}. */
@@ -59,9 +54,11 @@ public final class RowWriter implements AutoCloseable {
 
   public void write(InternalRow row) {
     try {
-      buffer.add(row);
+      do {
+        buffer.add(row);
+      } while (flushIfOverflown());
     } catch (IllegalArgumentException e) {
-      throw table.refusal(String.valueOf(e.getMessage()));
+      throw named(e);
     }
     flushIfFull();
   }
@@ -69,9 +66,11 @@ public final class RowWriter implements AutoCloseable {
   /** See {@link RowBuffer#add(InternalRow[], int[])}. */
   public void write(InternalRow[] sources, int[] ordinals) {
     try {
-      buffer.add(sources, ordinals);
+      do {
+        buffer.add(sources, ordinals);
+      } while (flushIfOverflown());
     } catch (IllegalArgumentException e) {
-      throw table.refusal(String.valueOf(e.getMessage()));
+      throw named(e);
     }
     flushIfFull();
   }
@@ -79,7 +78,6 @@ public final class RowWriter implements AutoCloseable {
   /** Completes the files, in the order of their rows. It can be called again. */
   public List<DataFragment> finish() {
     flush();
-    table.check(buffer::endFile);
     List<DataFragment> written = files.finish();
     fileBytes = 0;
     finished = true;
@@ -99,7 +97,10 @@ public final class RowWriter implements AutoCloseable {
   /** An open file counts with the size of its values before encoding. */
   public WriteProgress progress() {
     long complete = files.written().stream().mapToLong(DataFragment::bytes).sum();
-    return new WriteProgress(rowsSent + buffer.rows(), complete + fileBytes, filesStarted);
+    return new WriteProgress(
+        rowsSent + buffer.rows(),
+        complete + fileBytes,
+        Math.max(filesStarted, files.written().size()));
   }
 
   @Override
@@ -108,6 +109,19 @@ public final class RowWriter implements AutoCloseable {
       abort();
     }
     buffer.close();
+  }
+
+  private IllegalArgumentException named(IllegalArgumentException refusal) {
+    String message = String.valueOf(refusal.getMessage());
+    return message.startsWith("Lance table ") ? refusal : table.refusal(message);
+  }
+
+  private boolean flushIfOverflown() {
+    boolean overflows = buffer.overflows();
+    if (overflows) {
+      flush();
+    }
+    return overflows;
   }
 
   private void flushIfFull() {
@@ -124,18 +138,17 @@ public final class RowWriter implements AutoCloseable {
   }
 
   private void flush() {
-    int rows = buffer.rows();
+    int rows = buffer.rows() - (buffer.overflows() ? 1 : 0);
     long bytes = buffer.bytes();
     if (rows == 0) {
       return;
     }
     if (fileRows > 0
         && !oneFile
-        && buffer.canStartFile()
         && bytes / rows > Math.max(WIDE_ROW, FAR_WIDER * fileBytes / fileRows)) {
       endFile();
     }
-    files.write(table.naming(buffer::take));
+    files.write(buffer.take());
     filesStarted += fileRows == 0 ? 1 : 0;
     rowsSent += rows;
     bytesSent += bytes;
@@ -147,7 +160,7 @@ public final class RowWriter implements AutoCloseable {
   }
 
   private void endFile() {
-    table.check(buffer::endFile);
+    buffer.endFile();
     files.endFile();
     fileRows = 0;
     fileBytes = 0;

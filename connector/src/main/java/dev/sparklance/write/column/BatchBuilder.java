@@ -14,7 +14,7 @@ import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.ipc.message.ArrowFieldNode;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
-import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.jspecify.annotations.Nullable;
 
 /** What the column writers of one task share: memory, a byte count, and the batch being drained. */
 final class BatchBuilder {
@@ -26,12 +26,10 @@ final class BatchBuilder {
   /** The bytes in this batch that the number of rows alone does not account for. */
   long variableBytes;
 
-  /** Set by a column that cannot safely add another batch to the current file. */
-  boolean wantsNewFile;
+  /** Why the last row has no room in this batch, and the error if it has none in any. */
+  @Nullable IllegalArgumentException overflow;
 
   private final List<OffHeapBuffer> owned = new ArrayList<>();
-  private final List<Layer> layers = new ArrayList<>();
-  private final List<SparseListGuard> guards = new ArrayList<>();
   private List<ArrowFieldNode> nodes = new ArrayList<>();
   private List<ArrowBuf> buffers = new ArrayList<>();
   private final Map<Long, ArrowRecordBatch> dictionaries = new HashMap<>();
@@ -40,23 +38,6 @@ final class BatchBuilder {
     this.files = files;
     this.format = files.format();
     this.pack = new BlobPack(this);
-  }
-
-  void watch(Target target, Layer layer) {
-    layers.add(layer);
-    boolean leaf =
-        target.field().getChildren().isEmpty()
-            || target.field().getType() instanceof ArrowType.FixedSizeList;
-    if (leaf && !format.isBefore(FileFormat.V2_1)) {
-      SparseListGuard.of(target).ifPresent(guards::add);
-    }
-  }
-
-  void endFile() {
-    guards.forEach(SparseListGuard::endFile);
-    layers.forEach(Layer::reset);
-    pack.startFile();
-    wantsNewFile = false;
   }
 
   OffHeapBuffer newBuffer() {
@@ -96,7 +77,7 @@ final class BatchBuilder {
 
   FilledBatch finish(int rows) {
     FilledBatch batch = new FilledBatch(takeBatch(rows), Map.copyOf(dictionaries));
-    guards.forEach(SparseListGuard::endBatch);
+    overflow = null;
     dictionaries.clear();
     variableBytes = 0;
     return batch;

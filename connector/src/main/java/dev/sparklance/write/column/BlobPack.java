@@ -18,8 +18,13 @@ final class BlobPack {
     offsets = batch.newBuffer();
   }
 
-  /** Where in the file's pack the next byte will be. */
+  /** Where among the batch's payloads the next byte will be. */
   long position() {
+    return payloads.size();
+  }
+
+  /** The size of the file's pack, with this batch. */
+  long bytesInFile() {
     return drained + payloads.size();
   }
 

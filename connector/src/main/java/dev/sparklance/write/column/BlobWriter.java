@@ -35,7 +35,7 @@ final class BlobWriter extends ColumnWriter {
             .map(
                 field ->
                     ColumnWriters.of(
-                        target.part(
+                        target.child(
                             field,
                             field.getType() instanceof ArrowType.Int
                                 ? DataTypes.LongType

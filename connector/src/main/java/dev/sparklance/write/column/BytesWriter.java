@@ -83,7 +83,6 @@ class BytesWriter extends ColumnWriter {
     long address = data.append(length, Long.BYTES);
     offsets.end(data.size());
     target.batch().variableBytes += length;
-    layer.bytes += length;
     return address;
   }
 

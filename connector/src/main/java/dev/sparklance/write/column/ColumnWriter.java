@@ -13,15 +13,11 @@ import org.apache.spark.unsafe.types.UTF8String;
 abstract class ColumnWriter {
   final Target target;
 
-  final Layer layer;
-
   private final BitSet nulls = new BitSet();
   private int count;
 
   ColumnWriter(Target target) {
     this.target = target;
-    layer = target.layers().get(target.layers().size() - 1);
-    target.batch().watch(target, layer);
   }
 
   final void write(SpecializedGetters row, int ordinal) {
@@ -35,7 +31,6 @@ abstract class ColumnWriter {
 
   final void writeNull() {
     refuseUnstorableNull();
-    layer.hasOwnNull = true;
     writeAbsent();
   }
 
@@ -55,17 +50,10 @@ abstract class ColumnWriter {
 
   /** Fills a slot that has no value: with a null, or with a filler if the field allows no null. */
   final void writeAbsent() {
-    layer.hasAbsent = true;
-    layer.nullSlots++;
     if (target.field().isNullable()) {
       nulls.set(count);
     }
     writeFillers(1);
-  }
-
-  final void writePlaceholder() {
-    layer.hasOwnNull |= target.field().isNullable();
-    writeAbsent();
   }
 
   /** Fills slots that nothing will read. */
@@ -81,17 +69,12 @@ abstract class ColumnWriter {
     return count;
   }
 
-  final boolean isAllNull() {
-    return nulls.cardinality() == count;
-  }
-
   final void countWritten(int slots) {
     count += slots;
   }
 
   /** Adds this batch's buffers to the builder, in the order of Arrow's format, and starts anew. */
   final void drain() {
-    layer.slots += count;
     target.batch().addNode(count, nulls.cardinality());
     if (!(target.field().getType() instanceof ArrowType.Null)) {
       int bits = nulls.isEmpty() ? 0 : count;
@@ -116,6 +99,10 @@ abstract class ColumnWriter {
     if (target.batch().format == FileFormat.LEGACY && !(this instanceof BytesWriter)) {
       throw target.refusal(
           "NULL", "the legacy format would store a zero. Use data_storage_version 2.2");
+    }
+    if (target.batch().format == FileFormat.V2_0 && this instanceof StructWriter) {
+      throw target.refusal(
+          "NULL", "format 2.0 would store a struct of NULLs. Use data_storage_version 2.2");
     }
   }
 }

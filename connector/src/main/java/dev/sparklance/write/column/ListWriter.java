@@ -26,14 +26,12 @@ final class ListWriter extends ColumnWriter {
   void writeValue(SpecializedGetters row, int ordinal) {
     ArrayData array = row.getArray(ordinal);
     items.writeAll(array);
-    layer.endList(array.numElements());
     offsets.end(items.count());
     target.batch().variableBytes += itemWidth * array.numElements();
   }
 
   @Override
   void writeFiller() {
-    layer.hollowSlots++;
     offsets.end(items.count());
   }
 

@@ -39,7 +39,6 @@ final class MapWriter extends ColumnWriter {
     keys.writeAll(map.keyArray());
     values.writeAll(map.valueArray());
     refuseRepeatedKey(map.keyArray());
-    layer.endList(map.numElements());
     offsets.end(keys.count());
     target.batch().variableBytes += entryWidth * map.numElements();
   }
@@ -61,7 +60,6 @@ final class MapWriter extends ColumnWriter {
 
   @Override
   void writeFiller() {
-    layer.hollowSlots++;
     offsets.end(keys.count());
   }
 

@@ -4,7 +4,6 @@ import dev.sparklance.engine.BlobLayout;
 import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.FilledBatch;
 import dev.sparklance.option.Settings;
-import dev.sparklance.schema.Nesting;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -21,7 +20,7 @@ public final class RowBuffer implements AutoCloseable {
   private final BatchBuilder batch;
   private final boolean hasBlobs;
   private final long maxPackBytes;
-  private final boolean tiedToFile;
+  private final int[] columnOrder;
   private final ColumnWriter[] columns;
   private final FieldWriters writers;
   private final long leastRowWidth;
@@ -33,7 +32,7 @@ public final class RowBuffer implements AutoCloseable {
     List<Field> fields = files.schema().fields();
     batch = new BatchBuilder(files);
     hasBlobs = BlobLayout.appliesTo(files.schema());
-    tiedToFile = !Nesting.isPlain(files.schema());
+    columnOrder = BlobLayout.columnOrder(files.schema());
     maxPackBytes = files.options().get(Settings.BLOB_PACK_BYTES);
     columns = new ColumnWriter[fields.size()];
     Arrays.setAll(
@@ -62,7 +61,7 @@ public final class RowBuffer implements AutoCloseable {
   /** Adds a row without values, to hold the place of one that is deleted or left out. */
   public void addPlaceholder() {
     for (ColumnWriter column : columns) {
-      column.writePlaceholder();
+      column.writeAbsent();
     }
     rows++;
   }
@@ -79,32 +78,37 @@ public final class RowBuffer implements AutoCloseable {
     return rows >= BATCH_ROWS || bytes() >= BATCH_BYTES;
   }
 
-  /** Whether a column needs the current file to end after the buffered rows. */
+  /** Whether the last row found no key left in a dictionary. It must go in the next batch. */
+  public boolean overflows() {
+    IllegalArgumentException overflow = batch.overflow;
+    if (overflow != null && rows == 1) {
+      throw overflow;
+    }
+    return overflow != null;
+  }
+
+  /** Whether the current file must end after the buffered rows. */
   public boolean wantsNewFile() {
-    return batch.wantsNewFile || batch.pack.position() >= maxPackBytes;
+    return batch.pack.bytesInFile() >= maxPackBytes;
   }
 
-  /** Checks the rows handed over as one file. Those that come from now on are in a new one. */
+  /** Notes that the buffered rows, and those that follow, go to a new file. */
   public void endFile() {
-    batch.endFile();
+    batch.pack.startFile();
   }
 
-  /** Whether the buffered rows may still go to a new file, having no part in this one's checks. */
-  public boolean canStartFile() {
-    return !tiedToFile;
-  }
-
-  /** Hands over the rows so far. */
+  /** Hands over the rows so far, but for one that {@link #overflows}. */
   public FilledBatch take() {
-    for (ColumnWriter column : columns) {
-      column.drain();
+    boolean overflows = overflows();
+    for (int column : columnOrder) {
+      columns[column].drain();
     }
     if (hasBlobs) {
       batch.pack.drain(rows);
     }
     FilledBatch filled = batch.finish(rows);
     rows = 0;
-    return filled;
+    return overflows ? filled.withoutLastRow(batch.files) : filled;
   }
 
   @Override

@@ -16,7 +16,7 @@ final class VectorWriter extends ColumnWriter {
     dimension = ((ArrowType.FixedSizeList) target.field().getType()).getListSize();
     items =
         ColumnWriters.of(
-            target.part(
+            target.child(
                 Fields.item(target.field()),
                 ((ArrayType) target.source()).elementType(),
                 "element"));
@@ -41,11 +41,6 @@ final class VectorWriter extends ColumnWriter {
 
   @Override
   void drainValues() {
-    if (items.count() > 0 && items.isAllNull()) {
-      throw target.refusal(
-          "vectors that hold only NULLs",
-          "lance-core 7 could not read them back. Give a NULL vector instead");
-    }
     items.drain();
   }
 }

@@ -1,0 +1,67 @@
+-- Lists that lance-core writes and cannot read, or will not write.
+
+-- case: a_list_with_a_long_run_of_nulls_reads_back
+CREATE TABLE ${t} USING ${format} AS
+  SELECT id, IF(id < 20000, array(id, id + 1, id + 2), NULL) AS x FROM range(0, 90000, 1, 1);
+SELECT count(*), count(x), sum(x[2]) FROM ${t};
+--> 90000|20000|200030000
+
+-- case: compaction_keeps_a_list_readable
+CREATE TABLE ${t} USING ${format} AS SELECT id, array(id, id + 1, id + 2) AS x FROM range(0, 20000, 1, 1);
+INSERT INTO ${t} SELECT id, NULL FROM range(20000, 90000, 1, 1);
+CALL cat.system.compact('${t}');
+SELECT count(*), count(x), sum(x[2]) FROM ${t};
+--> 90000|20000|200030000
+
+-- case: full_lists_and_then_null_or_empty_ones_are_written
+CREATE TABLE ${t} USING ${format} AS
+  SELECT id, CASE WHEN id < 20000 THEN array(id, hash(id), id) WHEN hash(id) % 2 = 0 THEN array() END AS x
+  FROM range(0, 80000, 1, 1);
+SELECT count(*), count_if(size(x) = 3) FROM ${t};
+--> 80000|20000
+
+-- case: an_optional_struct_with_a_sparse_list_is_written
+CREATE TABLE ${t} USING ${format} AS
+  SELECT id, IF(id % 3 = 0, NULL, named_struct('boxes', IF(id % 1000 = 1, array(id), NULL))) AS s
+  FROM range(0, 50000, 1, 1);
+SELECT count(s), count(s.boxes), sum(s.boxes[0]) FROM ${t};
+--> 33333|34|833034
+
+-- case: booleans_that_are_null_by_turns_for_a_while_keep_their_nulls
+CREATE TABLE ${t} USING ${format} AS
+  SELECT id, IF(id < 20000 AND id % 3 = 0, NULL, hash(id) > 0) AS b FROM range(0, 100000, 1, 1);
+SELECT count_if(NOT b <=> IF(id < 20000 AND id % 3 = 0, NULL, hash(id) > 0)) FROM ${t};
+--> 0
+
+-- case: short_lists_before_long_ones_keep_their_lengths
+CREATE TABLE ${t} USING ${format} AS
+  SELECT id, transform(sequence(1, IF(id < 20000, 1 + pmod(id, 3), 30)), j -> hash(id, j) > 0) AS x FROM range(0, 40000, 1, 1);
+SELECT count_if(NOT x <=> transform(sequence(1, IF(id < 20000, 1 + pmod(id, 3), 30)), j -> hash(id, j) > 0)) FROM ${t};
+--> 0
+
+-- case: a_struct_holds_a_long_vector_beside_a_list
+CREATE TABLE ${t} USING ${format} TBLPROPERTIES ('s.v.lance.type' = 'vector(1536)') AS
+  SELECT id, named_struct('tags', array('a', string(id)), 'v', array_repeat(float(id), 1536)) AS s FROM range(0, 10, 1, 1);
+SELECT sum(s.v[7]), max(s.tags[1]) FROM ${t};
+--> 45.0|9
+
+-- case: a_row_with_70000_empty_lists_is_written_and_backfilled
+CREATE TABLE ${t} USING ${format} AS SELECT id, IF(id = 5, concat(array(sequence(1, 50000)), array_repeat(array(), 70000), array(array(7))), array(array(int(id)))) AS x FROM range(0, 10, 1, 1);
+CALL cat.system.add_columns('${t}', map('y', 'x'));
+SELECT sum(size(x)), sum(size(flatten(y))) FROM ${t};
+--> 70011|50010
+
+-- case: structs_of_lists_turn_null_after_a_full_page
+CREATE TABLE ${t} USING ${format} AS SELECT id, IF(id > 150000 AND id % 7 = 0, NULL, named_struct('l', sequence(id, id + 9))) AS s FROM range(0, 200000, 1, 1);
+SELECT count(s), sum(s.l[9] - id) FROM ${t};
+--> 192857|1735713
+
+-- case: empty_lists_stand_beside_null_structs_of_nested_lists
+CREATE TABLE ${t} USING ${format} AS SELECT id, CASE id % 3 WHEN 0 THEN array() WHEN 1 THEN array(NULL) ELSE array(named_struct('l', array(array(id)))) END AS x FROM range(0, 30, 1, 1);
+SELECT sum(size(x)), sum(get(x, 0).l[0][0]) FROM ${t};
+--> 20|155
+
+-- case: sparse_lists_hold_dictionary_values
+CREATE TABLE ${t} USING ${format} TBLPROPERTIES ('x.element.lance.type' = 'dictionary') AS SELECT id, IF(id % 100 = 0, array(string(id), 'a'), NULL) x FROM range(0, 3000, 1, 1);
+SELECT count(x), sum(int(x[0])) FROM ${t};
+--> 30|43500

@@ -1,0 +1,128 @@
+package dev.sparklance.engine;
+
+import dev.sparklance.page.FieldData;
+import dev.sparklance.page.FilePages;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.arrow.vector.types.pojo.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a run of batches into files and pages, as {@link FilePages} decides. It looks one batch
+ * ahead, since a page can only be ended along with its last rows.
+ */
+final class PagedBatches implements AutoCloseable {
+  private final FileSpec spec;
+  private final Schema schema;
+  private final Supplier<Optional<FilledBatch>> source;
+  private final @Nullable FilePages onlyFile;
+
+  private @Nullable Planned current;
+  private int nextRow;
+  private boolean fileIsOpen;
+  private long packBytes;
+
+  private record Planned(
+      FilledBatch batch, List<FieldData> columns, FilePages pages, boolean startsFile) {}
+
+  /** {@code onlyFile} is an empty file that is known to take all the batches, if there is one. */
+  PagedBatches(
+      FileSpec spec, Supplier<Optional<FilledBatch>> source, @Nullable FilePages onlyFile) {
+    this.spec = spec;
+    this.source = source;
+    this.onlyFile = onlyFile;
+    schema = BlobLayout.physical(spec.schema());
+    current = plan(null);
+  }
+
+  boolean hasNextFile() {
+    return current != null;
+  }
+
+  /** Returns the schema with which Lance must write the next file. */
+  Schema startFile() {
+    Planned first = Objects.requireNonNull(current);
+    fileIsOpen = true;
+    packBytes = 0;
+    return new Schema(
+        EncodingHints.apply(spec, first.pages().columns(), first.columns()),
+        schema.getCustomMetadata());
+  }
+
+  /** The bytes of blobs that this file's batches have brought so far. */
+  long packBytes() {
+    return packBytes;
+  }
+
+  /** The next rows of this file, which the caller closes. */
+  Optional<FilledBatch> next() {
+    Planned planned = current;
+    if (planned == null || !fileIsOpen) {
+      return Optional.empty();
+    }
+    FilledBatch batch = planned.batch();
+    int rows = batch.rows().getLength();
+    int from = nextRow;
+    int to = planned.pages().cutAfter(from).orElse(rows);
+    if (from == 0) {
+      packBytes += BlobLayout.place(spec.schema(), planned.columns(), packBytes);
+    }
+    List<FieldData> pageEnds = new ArrayList<>(planned.pages().toPad(to, planned.columns()));
+    if (to < rows) {
+      nextRow = to;
+      return Optional.of(batch.slice(planned.columns(), from, to, pageEnds));
+    }
+    Planned following = plan(planned.pages());
+    current = following;
+    nextRow = 0;
+    fileIsOpen = following != null && !following.startsFile();
+    if (following != null) {
+      pageEnds.addAll(following.pages().toPad(0, planned.columns()));
+    }
+    if (from == 0 && (pageEnds.isEmpty() || !fileIsOpen)) {
+      return Optional.of(batch);
+    }
+    try (batch) {
+      return Optional.of(batch.slice(planned.columns(), from, to, pageEnds));
+    }
+  }
+
+  @Override
+  public void close() {
+    if (current != null) {
+      current.batch().close();
+      current = null;
+    }
+  }
+
+  /** Takes the next batch, and puts it in the open file unless a new one suits it better. */
+  private @Nullable Planned plan(@Nullable FilePages open) {
+    FilledBatch batch = source.get().orElse(null);
+    if (batch == null) {
+      return null;
+    }
+    try {
+      List<FieldData> columns = batch.columns(schema);
+      int rows = batch.rows().getLength();
+      FilePages before = open == null ? onlyFile : open;
+      FilePages pages = before == null ? null : before.plus(columns, rows);
+      boolean startsFile = open == null;
+      if (pages == null || (onlyFile == null && pages.fit() != FilePages.Fit.WHOLE)) {
+        FilePages fresh =
+            FilePages.choose(schema.getFields(), spec.format(), file -> file.plus(columns, rows));
+        if (pages == null || fresh.fit().compareTo(pages.fit()) < 0) {
+          pages = fresh;
+          startsFile = true;
+        }
+      }
+      spec.table().check(pages::requirePossible);
+      return new Planned(batch, columns, pages, startsFile);
+    } catch (RuntimeException e) {
+      batch.close();
+      throw e;
+    }
+  }
+}
