@@ -18,16 +18,11 @@ import org.lance.file.LanceFileReader;
 import org.lance.file.LanceFileWriter;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.sparkproject.spark_core.protobuf.ByteString;
-import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
 /** The files of index segments, where lance-core has no call for the job. */
 public final class IndexFiles {
   private static final Logger LOG = LoggerFactory.getLogger(IndexFiles.class);
   private static final int BATCH_ROWS = 1 << 16;
-  private static final String FOLDERS = "_indices/";
-  private static final int MANIFEST_BASES = 18;
-  private static final int BASE_PATH = 4;
 
   /**
    * lance-core hands out no codebook, and centroids only as bulky JSON, so copies lie beside its
@@ -81,16 +76,12 @@ public final class IndexFiles {
     if (exists(table, own.child(file))) {
       return Optional.of(own);
     }
-    try (ManifestFile manifest = ManifestFile.open(table, snapshot.version())) {
-      for (ByteString base :
-          manifest.manifest().getField(MANIFEST_BASES).getLengthDelimitedList()) {
-        for (ByteString path :
-            UnknownFieldSet.parseFrom(base).getField(BASE_PATH).getLengthDelimitedList()) {
-          Location other = Location.ofUrl(path.toStringUtf8()).child(FOLDERS + segment.id());
-          if (exists(table, other.child(file))) {
-            return Optional.of(other);
-          }
-        }
+    StoredManifest manifest = snapshot.manifest();
+    for (int base : manifest.sources().keySet()) {
+      Optional<Location> other =
+          manifest.source(table, base).map(source -> folder(source, segment.id()));
+      if (other.isPresent() && exists(table, other.get().child(file))) {
+        return other;
       }
     }
     return Optional.empty();
@@ -159,6 +150,6 @@ public final class IndexFiles {
   }
 
   static Location folder(TableRef table, UUID segment) {
-    return table.location().child(FOLDERS + segment);
+    return table.location().child("_indices/" + segment);
   }
 }

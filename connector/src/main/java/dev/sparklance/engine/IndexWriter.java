@@ -40,20 +40,24 @@ public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements S
                   fragments,
                   IndexParams.builder().setVectorIndexParams(model.params(index)).build());
           model.saveBeside(snapshot.table(), id);
+          share(id);
           return segment;
         });
   }
 
   /** Writes the parts of a scalar or text segment for these fragments, and describes it. */
   public IndexSegment writeParts(UUID segment, List<Integer> fragments) {
-    return snapshot.attempt(
-        "index",
-        () ->
-            switch (index.type()) {
-              case "btree", "bitmap" -> writeSorted(segment, fragments);
-              case IndexDefinition.FULL_TEXT -> writeText(segment, fragments);
-              default -> write(segment, fragments, params(index));
-            });
+    IndexSegment written =
+        snapshot.attempt(
+            "index",
+            () ->
+                switch (index.type()) {
+                  case "btree", "bitmap" -> writeSorted(segment, fragments);
+                  case IndexDefinition.FULL_TEXT -> writeText(segment, fragments);
+                  default -> write(segment, fragments, params(index));
+                });
+    share(segment);
+    return written;
   }
 
   /** Describes a btree none of whose parts lance-core wrote, by having it write an empty one. */
@@ -96,6 +100,11 @@ public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements S
                 index.isText() ? "inverted" : index.type(),
                 IndexDefinition.JSON.valueToTree(bounded.options()).toString()))
         .build();
+  }
+
+  /** The driver may run as another user than this task. */
+  private void share(UUID segment) {
+    FileModes.followUmask(snapshot.table().location(), List.of("_indices/" + segment));
   }
 
   private IndexSegment writeSorted(UUID segment, List<Integer> fragments) throws Exception {

@@ -54,15 +54,19 @@ public final class TextIndex {
 
   /** The covered rows that have a phrase, or had it before another client updated them. */
   public Roaring64NavigableMap withPhrase(TextQuery query) {
-    return entry
-        .snapshot()
-        .call(
-            "search",
-            dataset -> {
-              Roaring64NavigableMap rowIds = new Roaring64NavigableMap();
-              query.forEachRowWithPhrase(dataset, entry.column().get(0), rowIds::addLong);
-              return rowIds;
-            });
+    Snapshot snapshot = entry.snapshot();
+    try (Datasets.Lease version = Datasets.lease(snapshot)) {
+      return snapshot.attempt(
+          "search",
+          () -> {
+            Roaring64NavigableMap rowIds = new Roaring64NavigableMap();
+            query.forEachRowWithPhrase(
+                InterleavedRowIds.searchable(snapshot, version),
+                entry.column().get(0),
+                rowIds::addLong);
+            return rowIds;
+          });
+    }
   }
 
   private static Optional<List<TextPart>> read(IndexEntry entry) throws Exception {

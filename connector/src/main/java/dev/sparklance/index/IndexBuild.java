@@ -9,6 +9,7 @@ import dev.sparklance.engine.IndexFiles;
 import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.IndexWriter;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.StaleEntries;
 import dev.sparklance.engine.VectorField;
 import dev.sparklance.engine.VectorModel;
 import dev.sparklance.option.Options;
@@ -34,7 +35,7 @@ final class IndexBuild {
   List<IndexSegment> whole() {
     return index.isVector()
         ? vectors(snapshot.fragments(), VectorModel.train(snapshot, index, vectorField()))
-        : List.of(merged(UUID.randomUUID(), snapshot.fragments(), List.of()));
+        : List.of(merged(StaleEntries.newSegmentId(), snapshot.fragments(), List.of()));
   }
 
   /** One segment from each task. */

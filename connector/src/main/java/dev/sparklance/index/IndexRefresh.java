@@ -10,6 +10,7 @@ import dev.sparklance.engine.IndexFiles;
 import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.StaleEntries;
 import dev.sparklance.engine.TextIndex;
 import dev.sparklance.engine.VectorModel;
 import dev.sparklance.option.Options;
@@ -91,12 +92,13 @@ public final class IndexRefresh {
     if (snapshot.fragments().isEmpty()) {
       return holdsRemovedRows ? empty() : unchanged();
     }
-    if (index.uncovered().isEmpty() && !holdsRemovedRows && !rebuild && !isUnsearchable()) {
+    boolean anew = rebuild || isUnusable();
+    if (index.uncovered().isEmpty() && !holdsRemovedRows && !anew) {
       return unchanged();
     }
     IndexColumns.requireSuited(snapshot, index.definition());
     Optional<Outcome> extended =
-        rebuild || isOutgrown() || isRemapPending() ? Optional.empty() : extend();
+        anew || isOutgrown() || isRemapPending() ? Optional.empty() : extend();
     return extended.orElseGet(
         () -> commit("rebuilt", snapshot.fragments(), build.whole(), index.segments()));
   }
@@ -122,7 +124,7 @@ public final class IndexRefresh {
     if (!index.definition().type().equals("btree") || index.segments().size() > 1) {
       return Optional.empty();
     }
-    UUID id = UUID.randomUUID();
+    UUID id = StaleEntries.newSegmentId();
     if (!new BtreeParts(snapshot, index.column(), id).adopt(index.segments().get(0))) {
       IndexFiles.discard(snapshot.table(), id);
       return Optional.empty();
@@ -172,8 +174,11 @@ public final class IndexRefresh {
     return !snapshot.fragmentsById().keySet().containsAll(segment.fragmentIds());
   }
 
-  private boolean isUnsearchable() {
-    return index.isText() && TextIndex.open(index).isEmpty();
+  /** Whether queries pass the index over. */
+  private boolean isUnusable() {
+    return index.isText()
+        ? index.uncovered().isEmpty() && TextIndex.open(index).isEmpty()
+        : StaleEntries.areIn(index);
   }
 
   private boolean isRemapPending() {

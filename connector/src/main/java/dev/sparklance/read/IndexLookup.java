@@ -5,6 +5,7 @@ import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.IndexEntry;
 import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.StaleEntries;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.filter.LanceFilter;
 import dev.sparklance.option.Settings;
@@ -118,7 +119,8 @@ final class IndexLookup {
             index ->
                 index.column().equals(column)
                     && index.segments().stream()
-                        .anyMatch(segment -> segment.type().matches("btree|bitmap")))
+                        .anyMatch(segment -> segment.type().matches("btree|bitmap"))
+                    && !StaleEntries.areIn(index))
         .findFirst();
   }
 
