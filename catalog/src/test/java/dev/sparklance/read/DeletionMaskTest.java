@@ -6,6 +6,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;
+import dev.sparklance.testing.ReadPaths;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
@@ -14,6 +15,7 @@ import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables that are large enough for us to leave out their deleted rows ourselves. */
 class DeletionMaskTest extends LanceTest {
@@ -64,7 +66,7 @@ class DeletionMaskTest extends LanceTest {
         "CALL cat.system.create_branch('t', 'b')",
         "CALL cat.system.clone('t', target => 'u')");
     String sums = "SELECT count(id), sum(n) FROM ";
-    assertThat(isMasked(pathOf("u"))).isFalse();
+    assertThat(isMasked(pathOf("u"))).isTrue();
     assertThat(rows(sums + "cat.u")).containsExactly("160000|0");
 
     sql(
@@ -76,6 +78,36 @@ class DeletionMaskTest extends LanceTest {
     assertThat(rows(sums + "cat.t VERSION AS OF 1")).containsExactly("200000|0");
     assertThat(rows(sums + "cat.t.branch_b")).containsExactly("159998|0");
     assertThat(rows(sums + "cat.u")).containsExactly("159999|0");
+  }
+
+  /** Lance's own masking takes 200 bytes for each of the 600,000 gaps. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void everyReadMasksScatteredDeletionsItself(boolean stableRowIds) {
+    sql(
+        "CREATE TABLE cat.t USING lance TBLPROPERTIES (enable_stable_row_ids = %s, max_rows_per_file = 2000000) AS SELECT id, id %% 10 n FROM range(0, 1200000, 1, 1)"
+            .formatted(stableRowIds),
+        "CREATE INDEX by_id ON cat.t USING btree (id)",
+        "DELETE FROM cat.t WHERE id % 2 = 0");
+    Map.of(
+            "SELECT sum(id) FROM cat.t", "360000000000",
+            "SELECT count(*) FROM cat.t WHERE n < 4", "240000",
+            "SELECT n % 2, count(*) FROM cat.t GROUP BY 1", "1|600000",
+            "SELECT min(id), max(id) FROM cat.t", "1|1199999",
+            "SELECT id FROM cat.t ORDER BY id LIMIT 1", "1",
+            "SELECT n FROM cat.t WHERE id IN (76, 77)", "7",
+            "SELECT id FROM cat.t WHERE n < 2 AND id > 1199980 LIMIT 1", "1199981",
+            "SELECT id FROM cat.t LIMIT 1 OFFSET 500000", "1000001")
+        .forEach(
+            (query, answer) -> {
+              try (ReadPaths paths = new ReadPaths()) {
+                assertThat(rows(query)).as(query).containsExactly(answer);
+                assertThat(paths.taken())
+                    .as(query)
+                    .contains(ReadPath.DELETION_MASK)
+                    .doesNotContain(ReadPath.AGGREGATE, ReadPath.TOP_N);
+              }
+            });
   }
 
   @Test

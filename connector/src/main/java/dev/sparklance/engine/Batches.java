@@ -3,6 +3,7 @@ package dev.sparklance.engine;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -12,6 +13,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.arrow.util.AutoCloseables;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.UInt8Vector;
@@ -75,15 +77,7 @@ public final class Batches implements AutoCloseable {
         new Batches(
             snapshot,
             (version, owner) ->
-                scan(
-                    request.withDeleted()
-                        ? version.view(
-                            snapshot,
-                            DeletionFiles.class,
-                            () -> DeletionFiles.manifestWithout(snapshot))
-                        : version.dataset(),
-                    options,
-                    owner));
+                scan(ScanView.of(snapshot, request).open(snapshot, version), options, owner));
     batches.rowsLeft = request.limit().orElse(Long.MAX_VALUE);
     return batches;
   }
@@ -98,6 +92,27 @@ public final class Batches implements AutoCloseable {
   public static Batches take(Snapshot snapshot, List<Long> rowIds, List<List<String>> columns) {
     return new Batches(
         snapshot, (version, owner) -> version.dataset().takeRows(rowIds, names(columns)));
+  }
+
+  /** The addresses of the rows with these ids. */
+  public static long[] addressesOf(Snapshot snapshot, long[] rowIds) {
+    if (!snapshot.hasStableRowIds()) {
+      return rowIds;
+    }
+    List<String> column = List.of(ScanRequest.ROW_ADDRESS);
+    LongStream.Builder addresses = LongStream.builder();
+    try (Batches rows = take(snapshot, Arrays.stream(rowIds).boxed().toList(), List.of(column))) {
+      while (rows.next()) {
+        IntStream.range(0, rows.rows())
+            .forEach(row -> addresses.add(((UInt8Vector) rows.vector(column)).get(row)));
+      }
+    }
+    return addresses.build().toArray();
+  }
+
+  /** Whether a scan of these columns can start at an offset, and not decode the rows before it. */
+  public static boolean canSkipRows(Snapshot snapshot, List<List<String>> columns) {
+    return !snapshot.hasStableRowIds() || !columns.contains(List.of(ScanRequest.ROW_ID));
   }
 
   /** The rows at these positions among a version's live rows. */
@@ -159,7 +174,10 @@ public final class Batches implements AutoCloseable {
             filter ->
                 options
                     .filter(filter)
-                    .useScalarIndex(request.tuning().useIndex() && indexesAreSound(snapshot)));
+                    .useScalarIndex(
+                        request.tuning().useIndex()
+                            && indexesAreSound(snapshot)
+                            && !StaleEntries.mayAnswer(snapshot, filter)));
     if (request.limit().isPresent()) {
       if (request.limit().getAsLong() == 0) {
         // With a filter, lance-core takes a limit of 0 for none.

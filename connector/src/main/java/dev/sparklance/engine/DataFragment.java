@@ -88,16 +88,21 @@ public record DataFragment(FragmentMetadata metadata) implements Serializable {
 
   /** The path of its deletion file, if it has one in the table itself. */
   public Optional<String> ownDeletionFile() {
+    return deletionFile().filter(file -> file.baseId() == null).map(StoredFile::path);
+  }
+
+  public Optional<StoredFile> deletionFile() {
     return Optional.ofNullable(metadata.getDeletionFile())
-        .filter(file -> file.getBaseId().isEmpty())
         .map(
             file ->
-                "_deletions/%s-%s-%s.%s"
-                    .formatted(
-                        id(),
-                        file.getReadVersion(),
-                        Long.toUnsignedString(file.getId()),
-                        file.getFileType() == DeletionFileType.BITMAP ? "bin" : "arrow"));
+                new StoredFile(
+                    "_deletions/%s-%s-%s.%s"
+                        .formatted(
+                            id(),
+                            file.getReadVersion(),
+                            Long.toUnsignedString(file.getId()),
+                            file.getFileType() == DeletionFileType.BITMAP ? "bin" : "arrow"),
+                    file.getBaseId().orElse(null)));
   }
 
   public boolean hasSameDeletions(DataFragment other) {

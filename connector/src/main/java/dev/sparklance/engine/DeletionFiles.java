@@ -12,50 +12,27 @@ import org.apache.arrow.vector.compression.CompressionUtil;
 import org.apache.arrow.vector.ipc.ArrowFileReader;
 import org.apache.arrow.vector.util.ByteArrayReadableSeekableByteChannel;
 import org.roaringbitmap.RoaringBitmap;
-import org.sparkproject.spark_core.protobuf.ByteString;
-import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
-/** A version's deletions, taken apart from its rows. Java has no call for either half. */
+/** Reads deletion files, for which lance-core's Java API has no call. */
 public final class DeletionFiles {
-  private static final int MANIFEST_FRAGMENTS = 2;
-  private static final int FRAGMENT_DELETION_FILE = 3;
-
-  private record Key(String path) {}
-
   private DeletionFiles() {}
 
   /** The offsets that a deletion file lists. The caller must not change them. */
-  public static RoaringBitmap read(Snapshot snapshot, String path) {
-    TableRef table = snapshot.table();
+  public static RoaringBitmap read(Snapshot snapshot, StoredFile stored) {
     return snapshot.remember(
-        new Key(path),
+        stored,
         "read the deletions of",
         unused -> {
-          try (Blob file = ExternalBlobs.open(table.location().child(path), table.storage())) {
+          try (Blob file = stored.open(snapshot)) {
             byte[] bytes = file.read(0, (int) file.size());
-            return path.endsWith(".bin") ? ofBitmap(bytes) : ofArrow(bytes);
+            return stored.path().endsWith(".bin") ? ofBitmap(bytes) : ofArrow(bytes);
           }
         });
   }
 
-  /** The manifest that a version would have if none of its rows were deleted. */
-  static ByteBuffer manifestWithout(Snapshot snapshot) throws IOException {
-    try (ManifestFile file = ManifestFile.open(snapshot.table(), snapshot.version())) {
-      UnknownFieldSet manifest = file.manifest();
-      UnknownFieldSet.Field.Builder fragments = UnknownFieldSet.Field.newBuilder();
-      for (ByteString fragment : manifest.getField(MANIFEST_FRAGMENTS).getLengthDelimitedList()) {
-        fragments.addLengthDelimited(
-            UnknownFieldSet.parseFrom(fragment).toBuilder()
-                .clearField(FRAGMENT_DELETION_FILE)
-                .build()
-                .toByteString());
-      }
-      return Native.direct(
-          manifest.toBuilder()
-              .addField(MANIFEST_FRAGMENTS, fragments.build())
-              .build()
-              .toByteArray());
-    }
+  /** The same, of a file in the table itself. */
+  public static RoaringBitmap read(Snapshot snapshot, String path) {
+    return read(snapshot, new StoredFile(path, null));
   }
 
   private static RoaringBitmap ofBitmap(byte[] bytes) throws IOException {

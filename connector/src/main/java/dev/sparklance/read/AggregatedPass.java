@@ -13,8 +13,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.slf4j.LoggerFactory;
 
 /**
- * Has Lance aggregate some whole fragments. If few of their rows pass the filter, or Lance meets a
- * value that it cannot add up exactly, the rows themselves come instead.
+ * Has Lance aggregate some whole fragments. If few of their rows pass the filter, very many are
+ * deleted, or Lance meets a value that it cannot add up exactly, the rows themselves come instead.
  */
 public final class AggregatedPass implements AutoCloseable {
   private final Pass pass;
@@ -28,7 +28,10 @@ public final class AggregatedPass implements AutoCloseable {
       ReadSpec spec, List<Split.Slice> slices, Substrait.Plan plan, StructType results) {
     pass = new Pass(spec, slices);
     way = pass.choose();
-    groups = way.few().isPresent() ? Optional.empty() : aggregate(spec, plan, results);
+    groups =
+        way.few().isPresent() || DeletionMask.isRequired(spec, slices)
+            ? Optional.empty()
+            : aggregate(spec, plan, results);
     if (groups.isEmpty()) {
       rows.add(pass.plan(way));
     }
@@ -81,6 +84,7 @@ public final class AggregatedPass implements AutoCloseable {
     reader.add(List.of(new Groups(spec, () -> pass.aggregate(way, plan), results)));
     try {
       reader.next();
+      ReadPath.AGGREGATE.log(spec.snapshot());
       return Optional.of(reader);
     } catch (LanceException e) {
       // If storage is at fault, reading the rows will say so.

@@ -52,7 +52,7 @@ public final class BatchSizer {
         !variable.isEmpty()
             && variable.stream().flatMap(List::stream).allMatch(ScanRequest::isAddressable);
     return canSample
-        ? sizer.width.fixedBytes() + sizer.meanWidth(Split.Extent.of(fragment), variable)
+        ? sizer.width.fixedBytes() + sizer.medianWidth(Split.Extent.of(fragment), variable)
         : estimateWidth(spec, fragment);
   }
 
@@ -92,24 +92,25 @@ public final class BatchSizer {
                     fragment.liveRows() > HARMLESS_ROWS && fragment.bytesPerRow() < WIDE_ROW)
             .sorted(Comparator.comparingLong(Split.Extent::bytesPerRow).reversed())
             .limit(SAMPLED_FRAGMENTS)
-            .mapToLong(fragment -> meanWidth(fragment, sampled))
+            .mapToLong(fragment -> medianWidth(fragment, sampled))
             .max()
             .orElse(0);
     return Math.max(widestByFiles(slices), width.fixedBytes() + measured);
   }
 
-  private long meanWidth(Split.Extent fragment, List<List<String>> columns) {
+  /** One huge row must not shrink every batch. {@link WideRows} finds the runs of such rows. */
+  private long medianWidth(Split.Extent fragment, List<List<String>> columns) {
     boolean withDeleted = DeletionMask.of(spec, List.of(Split.Slice.allOf(fragment))).isPresent();
     return LongStream.range(0, SAMPLES_PER_FRAGMENT)
-            .map(
-                i ->
-                    RowSampler.width(
-                        spec.snapshot(),
-                        fragment.id(),
-                        i * (fragment.liveRows() - 1) / (SAMPLES_PER_FRAGMENT - 1),
-                        columns,
-                        withDeleted))
-            .sum()
-        / SAMPLES_PER_FRAGMENT;
+        .map(
+            i ->
+                RowSampler.width(
+                    spec.snapshot(),
+                    fragment.id(),
+                    i * (fragment.liveRows() - 1) / (SAMPLES_PER_FRAGMENT - 1),
+                    columns,
+                    withDeleted))
+        .sorted()
+        .toArray()[SAMPLES_PER_FRAGMENT / 2];
   }
 }

@@ -24,6 +24,7 @@ final class CountReader implements PartitionReader<ColumnarBatch> {
       return false;
     }
     done = true;
+    ReadPath.COUNT.log(spec.snapshot());
     count.setLong(spec.filter() == null ? spec.snapshot().countRows() : countMatches());
     return true;
   }

@@ -1,9 +1,7 @@
 package dev.sparklance.read;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.DeletionFiles;
 import dev.sparklance.engine.IndexEntry;
-import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
@@ -34,23 +32,53 @@ final class DeletionMask {
   /** What the gap that a deleted row leaves costs Lance in each column, in the same unit. */
   private static final long GAP_COST = 5;
 
+  /** Lance holds about 100 bytes for each gap in each column, from the start of a scan. */
+  private static final long MOST_GAPS = 500_000;
+
   private final Snapshot snapshot;
-  private final Map<Integer, String> files = new HashMap<>();
+  private final Map<Integer, Split.Extent> fragments = new HashMap<>();
   private int fragment = -1;
   private BitSet deleted = new BitSet();
 
-  private DeletionMask(Snapshot snapshot, List<Split.Slice> slices) {
+  private DeletionMask(Snapshot snapshot, List<Split.Extent> masked) {
     this.snapshot = snapshot;
-    for (Split.Slice slice : slices) {
-      Optional.ofNullable(slice.fragment().deletionFile())
-          .ifPresent(file -> files.put(slice.fragment().id(), file));
-    }
+    masked.forEach(each -> fragments.put(each.id(), each));
   }
 
   /** Nothing where Lance had better do the masking. */
   static Optional<DeletionMask> of(ReadSpec spec, List<Split.Slice> slices) {
-    List<Split.Extent> masked =
-        slices.stream().map(Split.Slice::fragment).filter(Split.Extent::hasDeletions).toList();
+    List<Split.Extent> masked = masked(slices);
+    return (pays(spec, masked) && isPossible(spec, masked)) || isRequired(spec, slices)
+        ? Optional.of(new DeletionMask(spec.snapshot(), masked))
+        : Optional.empty();
+  }
+
+  /** Whether Lance's own masking would take too much memory. */
+  static boolean isRequired(ReadSpec spec, List<Split.Slice> slices) {
+    List<Split.Extent> masked = masked(slices);
+    long most = MOST_GAPS / Math.max(1, spec.columns().size());
+    return masked.stream()
+                .mapToLong(each -> Math.min(each.liveRows(), each.storedRows() - each.liveRows()))
+                .sum()
+            > most
+        && isPossible(spec, masked)
+        && masked.stream().mapToLong(each -> gaps(each.deleted(spec.snapshot()))).sum() > most;
+  }
+
+  private static long gaps(RoaringBitmap deleted) {
+    return RoaringBitmap.andNotCardinality(deleted, RoaringBitmap.addOffset(deleted, 1));
+  }
+
+  private static List<Split.Extent> masked(List<Split.Slice> slices) {
+    return slices.stream().map(Split.Slice::fragment).filter(Split.Extent::hasDeletions).toList();
+  }
+
+  private static boolean isPossible(ReadSpec spec, List<Split.Extent> masked) {
+    return spec.snapshot().format() != FileFormat.LEGACY
+        && masked.stream().allMatch(each -> each.knowsDeletions(spec.snapshot()));
+  }
+
+  private static boolean pays(ReadSpec spec, List<Split.Extent> masked) {
     Snapshot snapshot = spec.snapshot();
     long cost =
         (OPEN_COST + FILE_COST * masked.size())
@@ -58,36 +86,24 @@ final class DeletionMask {
     long stored = masked.stream().mapToLong(Split.Extent::storedRows).sum();
     long gaps = stored - masked.stream().mapToLong(Split.Extent::liveRows).sum();
     // Lance skips what it need not decode, which wins once most rows are gone.
-    boolean pays = stored + GAP_COST * gaps * spec.columns().size() > cost && 2 * gaps < stored;
-    // A stable id that an update kept would occur twice.
-    return pays
-            && masked.stream().allMatch(each -> each.deletionFile() != null)
-            && spec.order().isEmpty()
-            && snapshot.format() != FileFormat.LEGACY
-            && !snapshot.hasStableRowIds()
-            && !mayUseIndex(spec)
-        ? Optional.of(new DeletionMask(snapshot, slices))
-        : Optional.empty();
+    return stored + GAP_COST * gaps * spec.columns().size() > cost
+        && 2 * gaps < stored
+        && spec.order().isEmpty()
+        && !mayUseIndex(spec);
   }
 
   /** The second handle would load the index once more. */
   private static boolean mayUseIndex(ReadSpec spec) {
-    String filter = spec.filter();
-    return filter != null
+    return spec.filter() != null
         && spec.options().get(Settings.USE_INDEX)
-        && IndexEntry.all(spec.snapshot()).stream()
-            .anyMatch(index -> filter.contains(ScanRequest.quote(index.column())));
-  }
-
-  /** The offset of a fragment's n-th live row. */
-  long offsetOf(Split.Extent extent, long liveRow) {
-    return RoaringBitmap.flip(deletedIn(extent.id()), 0, extent.storedRows()).select((int) liveRow);
+        && IndexEntry.all(spec.snapshot()).stream().anyMatch(index -> spec.tests(index.column()));
   }
 
   boolean isLive(long address) {
     if (DataFragment.idOf(address) != fragment) {
       fragment = DataFragment.idOf(address);
-      deleted = BitSetUtil.bitsetOf(deletedIn(fragment));
+      Split.Extent masked = fragments.get(fragment);
+      deleted = masked == null ? new BitSet() : BitSetUtil.bitsetOf(masked.deleted(snapshot));
     }
     return !deleted.get((int) address);
   }
@@ -101,10 +117,5 @@ final class DeletionMask {
       count += isLive(addresses.getLong(row)) ? 1 : 0;
     }
     return count == live.length ? rows : SelectedColumn.select(rows, live, count);
-  }
-
-  private RoaringBitmap deletedIn(int fragmentId) {
-    String file = files.get(fragmentId);
-    return file == null ? new RoaringBitmap() : DeletionFiles.read(snapshot, file);
   }
 }

@@ -4,7 +4,6 @@ import dev.sparklance.engine.Batches;
 import dev.sparklance.engine.Snapshot;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Rows that are fetched by id. */
@@ -12,18 +11,15 @@ record FetchPart(Snapshot snapshot, Projection projection, long[] rowIds) implem
   /** Runs of at most {@code batchRows}, in order. */
   static List<Part> of(ReadSpec spec, long[] rowIds, int batchRows) {
     Projection projection = new Projection(spec, false);
-    return IntStream.iterate(0, from -> from < rowIds.length, from -> from + batchRows)
-        .<Part>mapToObj(
-            from ->
-                new FetchPart(
-                    spec.snapshot(),
-                    projection,
-                    Arrays.copyOfRange(rowIds, from, Math.min(rowIds.length, from + batchRows))))
-        .toList();
+    return new WideRows(spec, projection.paths())
+        .fetches(rowIds, batchRows).stream()
+            .<Part>map(run -> new FetchPart(spec.snapshot(), projection, run))
+            .toList();
   }
 
   @Override
   public Batches open() {
+    ReadPath.FETCH.log(snapshot);
     return Batches.take(snapshot, Arrays.stream(rowIds).boxed().toList(), projection.paths());
   }
 

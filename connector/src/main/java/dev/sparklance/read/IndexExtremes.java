@@ -169,6 +169,8 @@ record IndexExtremes(List<Extreme> extremes) {
         split,
         row ->
             values.add(InternalRow.copyValue(row.get(0, spec.columns().fields()[0].dataType()))));
-    return values.stream().findFirst();
+    Comparator<Object> ascending =
+        TypeUtils.getInterpretedOrdering(spec.columns().fields()[0].dataType());
+    return values.stream().min(spec.order().get(0).ascending() ? ascending : ascending.reversed());
   }
 }

@@ -265,6 +265,7 @@ public final class LanceScan implements Scan, SupportsReportStatistics, Supports
       if (predicate.children().length <= MAX_UNINDEXED_KEYS
           || Arrays.stream(predicate.references())
               .allMatch(column -> usesIndexOn(column.fieldNames()[0]))) {
+        ReadPath.RUNTIME_FILTER.log(spec.snapshot());
         runtimeFilters
             .computeIfAbsent(Thread.currentThread(), unused -> new ArrayList<>())
             .add(predicate);

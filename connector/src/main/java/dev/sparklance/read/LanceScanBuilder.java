@@ -160,6 +160,7 @@ public final class LanceScanBuilder
     table.scans().add(List.copyOf(offered));
     Snapshot snapshot = table.snapshot();
     if (extremes.isPresent()) {
+      ReadPath.INDEX_EXTREMES.log(snapshot);
       if (extremes.get().areFinal()) {
         return extremes.get().toScan(snapshot);
       }

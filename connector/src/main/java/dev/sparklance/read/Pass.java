@@ -7,6 +7,7 @@ import dev.sparklance.engine.Substrait;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.Widths;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -58,7 +59,7 @@ final class Pass {
 
   Way choose() {
     String filter = spec.filter();
-    if (filter == null || !spec.order().isEmpty() || !isWorthProbing(filter)) {
+    if (filter == null || !spec.order().isEmpty() || !isWorthProbing()) {
       return new Way(Optional.empty(), filter);
     }
     // Lance decodes every narrow column of every row before it filters, so few rows are fetched.
@@ -67,8 +68,12 @@ final class Pass {
     if (probe.ids().length <= few) {
       return new Way(Optional.of(probe.ids()), null);
     }
-    if (probe.share() > MANY_PASS && sizer.widestRow(slices) <= NARROW_ROW_BYTES) {
-      filter = spec.rechecked() && probe.share() > MOST_PASS ? null : filter + mentionOfColumns();
+    if (probe.share() > MANY_PASS && hasOnlyNarrowRows()) {
+      if (spec.rechecked() && probe.share() > MOST_PASS) {
+        ReadPath.FILTER_LEFT_TO_SPARK.log(spec.snapshot());
+        return new Way(Optional.empty(), null);
+      }
+      filter += mentionOfColumns();
     }
     return new Way(Optional.empty(), filter);
   }
@@ -84,7 +89,7 @@ final class Pass {
   }
 
   /** From an object store, a scan would download the filter's columns a second time. */
-  private boolean isWorthProbing(String filter) {
+  private boolean isWorthProbing() {
     if (spec.snapshot().table().location().isLocal() || !projection.isWorthFetching()) {
       return projection.isWorthFetching();
     }
@@ -95,24 +100,55 @@ final class Pass {
       if (width.isEmpty()) {
         return true;
       }
-      saved += filter.contains(ScanRequest.quote(path)) ? -width.getAsLong() : width.getAsLong();
+      saved += spec.tests(path) ? -width.getAsLong() : width.getAsLong();
     }
     return saved > 0;
   }
 
-  /**
-   * Of a very wide table, each batch is fetched instead if there are fewer of them than columns.
-   */
+  private boolean hasOnlyNarrowRows() {
+    List<Split.Slice> whole =
+        slices.stream().map(slice -> Split.Slice.allOf(slice.fragment())).toList();
+    int batchRows = sizer.rows(slices);
+    return sizer.widestRow(slices) <= NARROW_ROW_BYTES
+        && new WideRows(spec, projection.paths()).batchRows(whole, batchRows) == batchRows;
+  }
+
   private List<Part> scan(@Nullable String filter) {
     int batchRows = sizer.rows(slices);
-    Part whole = scanner.scan(projection, filter, batchRows);
-    boolean fetches =
-        1 + scanner.rows() / batchRows < projection.paths().size()
+    List<Part> parts = new ArrayList<>();
+    for (List<Split.Slice> some : scans(batchRows)) {
+      Part scan =
+          (some.equals(slices) ? scanner : new SliceScanner(spec, some))
+              .scan(projection, filter, batchRows);
+      parts.addAll(fetchesEachBatch(some, filter, batchRows) ? scan.remainder(0) : List.of(scan));
+    }
+    return parts;
+  }
+
+  /** Each scan of a part would decode again the columns that are tested, and rows not skipped. */
+  private List<List<Split.Slice>> scans(int batchRows) {
+    boolean canCut =
+        spec.isSelective()
+            ? spec.snapshot().canFilter()
+            : Batches.canSkipRows(spec.snapshot(), projection.paths());
+    List<List<String>> late =
+        projection.paths().stream().filter(path -> !spec.tests(path)).toList();
+    return canCut ? new WideRows(spec, late).scans(slices, batchRows) : List.of(slices);
+  }
+
+  /** Of a very wide table, fetching wins if there are fewer batches than columns. */
+  private boolean fetchesEachBatch(List<Split.Slice> some, @Nullable String filter, int batchRows) {
+    if (spec.snapshot().format() == FileFormat.LEGACY || !projection.isWorthFetching()) {
+      return false;
+    }
+    boolean selects =
+        filter != null
+            || !spec.order().isEmpty()
+            || (spec.isSelective() && !some.stream().allMatch(Split.Slice::whole));
+    return (selects && SplitStructs.among(spec, projection.paths()))
+        || (1 + scanner.rows() / batchRows < projection.paths().size()
             && spec.order().isEmpty()
-            && spec.snapshot().format() != FileFormat.LEGACY
-            && projection.isWorthFetching()
-            && Batches.isSlowToName(spec.snapshot(), projection.paths());
-    return fetches ? whole.remainder(0) : List.of(whole);
+            && Batches.isSlowToName(spec.snapshot(), projection.paths()));
   }
 
   private List<Part> fetch(long[] ids) {

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns stored and metadata columns, with structs cut down to the fields wanted
  * @param filter in Lance's SQL
- * @param limit the most rows wanted from one split, first in {@code order} if there is one
+ * @param limit the most rows wanted from one split. With an {@code order}, its first so many are
+ *     among those returned, and the caller sorts them.
  * @param rechecked whether the caller applies the filter too, so that it may be skipped
  */
 public record ReadSpec(
@@ -62,6 +63,12 @@ public record ReadSpec(
         limit,
         options,
         rechecked && LanceFilter.areRechecked(filters));
+  }
+
+  /** Whether the filter or the order may use the column at a path, or a field of it. */
+  boolean tests(List<String> path) {
+    return (filter != null && filter.contains(ScanRequest.quote(path)))
+        || order.stream().anyMatch(each -> path.equals(List.of(each.column())));
   }
 
   /**

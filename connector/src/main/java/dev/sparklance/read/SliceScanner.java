@@ -57,10 +57,9 @@ final class SliceScanner {
     List<String> address =
         spec.snapshot().hasStableRowIds() ? ColumnSource.ROW_ADDRESS : ColumnSource.ROW_ID;
     List<List<String>> columns = Stream.of(ColumnSource.ROW_ID, address).distinct().toList();
-    long scanned = deletions.isPresent() ? ReadSpec.NO_LIMIT : limit;
     try (Batches matches =
         Batches.scan(
-            spec.snapshot(), request(columns, filter, scanned, PROBE_BATCH_ROWS, deletions))) {
+            spec.snapshot(), request(columns, filter, limit, PROBE_BATCH_ROWS, deletions))) {
       while (found < limit && matches.next()) {
         ColumnVector rowIds = Columns.ofRowNumbers(matches.vector(ColumnSource.ROW_ID));
         ColumnVector addresses = Columns.ofRowNumbers(matches.vector(address));
@@ -97,10 +96,8 @@ final class SliceScanner {
       this.projection = projection;
       this.filter = filter;
       this.batchRows = batchRows;
-      // A limit must count live rows, and a deleted row's blob cannot be opened.
-      mask =
-          deletions.filter(
-              unused -> spec.limit() == ReadSpec.NO_LIMIT && projection.blobColumns() == 0);
+      // A deleted row's blob cannot be opened.
+      mask = deletions.filter(unused -> projection.blobColumns() == 0);
     }
 
     @Override
@@ -111,6 +108,7 @@ final class SliceScanner {
                   mask.stream().map(unused -> ColumnSource.ROW_ADDRESS))
               .distinct()
               .toList();
+      (filter == null ? ReadPath.SCAN : ReadPath.FILTERED_SCAN).log(spec.snapshot());
       return Batches.scan(spec.snapshot(), request(paths, filter, spec.limit(), batchRows, mask));
     }
 
@@ -127,10 +125,17 @@ final class SliceScanner {
       return projection.isWorthFetching()
           ? FetchPart.of(
               spec,
-              Arrays.stream(probe(filter, spec.limit()).ids()).skip(delivered).toArray(),
+              Arrays.stream(probe(filter, mustSort() ? ReadSpec.NO_LIMIT : spec.limit()).ids())
+                  .skip(delivered)
+                  .toArray(),
               batchRows)
           : List.of();
     }
+  }
+
+  /** Whether the caller must sort all rows, as Lance would count deleted ones among the first. */
+  private boolean mustSort() {
+    return deletions.isPresent() && !spec.order().isEmpty();
   }
 
   private ScanRequest request(
@@ -141,9 +146,11 @@ final class SliceScanner {
       Optional<DeletionMask> mask) {
     Optional<String> filter = Optional.ofNullable(condition);
     long offset = 0;
-    long limit = wanted;
+    // A limit must count live rows.
+    long limit = mask.isPresent() ? ReadSpec.NO_LIMIT : wanted;
     if (!slices.isEmpty() && !slices.get(0).whole()) {
       Split.Slice cut = slices.get(0);
+      ReadPath.CUT_FRAGMENT.log(spec.snapshot());
       if (spec.isSelective()) {
         // An offset would count matches.
         long first = DataFragment.address(cut.fragment().id(), 0);
@@ -151,22 +158,44 @@ final class SliceScanner {
             "_rowaddr >= " + (first + cut.from()) + " AND _rowaddr < " + (first + cut.to());
         filter = Optional.of(filter.map(sql -> sql + " AND " + range).orElse(range));
       } else if (mask.isPresent()) {
-        offset = mask.get().offsetOf(cut.fragment(), cut.from());
-        limit = mask.get().offsetOf(cut.fragment(), cut.to() - 1) + 1 - offset;
+        offset = cut.fragment().offsetOf(spec.snapshot(), cut.from());
+        limit = cut.fragment().offsetOf(spec.snapshot(), cut.to() - 1) + 1 - offset;
       } else {
         offset = cut.from();
         limit = Math.min(limit, cut.rows());
       }
+    }
+    if (mask.isPresent()) {
+      ReadPath.DELETION_MASK.log(spec.snapshot());
+    } else if (!spec.order().isEmpty()) {
+      ReadPath.TOP_N.log(spec.snapshot());
     }
     return new ScanRequest(
         paths,
         Optional.of(slices.stream().map(slice -> slice.fragment().id()).toList())
             .filter(ids -> !ids.isEmpty()),
         filter,
-        spec.order(),
+        mask.isPresent() ? List.of() : spec.order(),
         offset,
         limit == ReadSpec.NO_LIMIT ? OptionalLong.empty() : OptionalLong.of(limit),
-        new ScanRequest.Tuning(batchRows, spec.options().get(Settings.USE_INDEX) && mask.isEmpty()),
+        new ScanRequest.Tuning(
+            safeRows(paths, batchRows), spec.options().get(Settings.USE_INDEX) && mask.isEmpty()),
         mask.isPresent());
+  }
+
+  /** Lance decodes the columns that it tests for whole fragments, whatever part is wanted. */
+  private int safeRows(List<List<String>> paths, int batchRows) {
+    List<Split.Slice> whole =
+        slices.stream().map(slice -> Split.Slice.allOf(slice.fragment())).toList();
+    List<List<String>> tested =
+        spec.isSelective()
+            ? spec.snapshot().schema().fields().stream()
+                .map(field -> List.of(field.getName()))
+                .filter(spec::tests)
+                .toList()
+            : List.of();
+    boolean skips = spec.isSelective() || Batches.canSkipRows(spec.snapshot(), paths);
+    return new WideRows(spec, paths)
+        .batchRows(skips ? slices : whole, new WideRows(spec, tested).batchRows(whole, batchRows));
   }
 }

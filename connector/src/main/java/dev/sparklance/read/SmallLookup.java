@@ -89,6 +89,7 @@ final class SmallLookup implements DriverRead {
         }
       }
     }
+    ReadPath.DRIVER_LOOKUP.log(spec.snapshot());
     return Optional.of(rows);
   }
 

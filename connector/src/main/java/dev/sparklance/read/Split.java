@@ -1,6 +1,9 @@
 package dev.sparklance.read;
 
 import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.DeletionFiles;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.StoredFile;
 import java.io.Serializable;
 import java.util.Comparator;
 import java.util.List;
@@ -8,6 +11,7 @@ import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * The rows that one task reads.
@@ -60,13 +64,9 @@ public record Split(List<Slice> slices) implements Serializable {
     }
   }
 
-  /**
-   * What a task needs to know of a fragment.
-   *
-   * @param deletionFile its path, unless there is none or it lies in another table
-   */
+  /** What a task needs to know of a fragment. */
   public record Extent(
-      int id, long liveRows, long storedRows, long bytesPerRow, @Nullable String deletionFile)
+      int id, long liveRows, long storedRows, long bytesPerRow, @Nullable StoredFile deletionFile)
       implements Serializable {
     static Extent of(DataFragment fragment) {
       return new Extent(
@@ -74,11 +74,31 @@ public record Split(List<Slice> slices) implements Serializable {
           fragment.liveRows(),
           fragment.storedRows(),
           fragment.bytes() / Math.max(1, fragment.storedRows()),
-          fragment.ownDeletionFile().orElse(null));
+          fragment.deletionFile().orElse(null));
     }
 
     boolean hasDeletions() {
       return liveRows < storedRows;
+    }
+
+    /** Whether {@link #deleted} can be had. */
+    boolean knowsDeletions(Snapshot snapshot) {
+      return deletionFile == null || deletionFile.isInATable(snapshot);
+    }
+
+    RoaringBitmap deleted(Snapshot snapshot) {
+      return deletionFile == null
+          ? new RoaringBitmap()
+          : DeletionFiles.read(snapshot, deletionFile);
+    }
+
+    /** The offset of the n-th live row. */
+    long offsetOf(Snapshot snapshot, long liveRow) {
+      return RoaringBitmap.flip(deleted(snapshot), 0, storedRows).select((int) liveRow);
+    }
+
+    long liveRowsBefore(Snapshot snapshot, long offset) {
+      return offset - deleted(snapshot).rangeCardinality(0, offset);
     }
   }
 }

@@ -60,13 +60,18 @@ public final class SplitReader implements PartitionReader<ColumnarBatch> {
 
   @Override
   public boolean next() {
+    // With an order, any pass might hold the first rows.
+    long wanted = spec.order().isEmpty() ? spec.limit() - rowsRead : ReadSpec.NO_LIMIT;
+    if (wanted == 0) {
+      return false;
+    }
     while (!parts.next()) {
-      // With an order, any pass might hold the first rows.
-      if (passes.isEmpty() || (rowsRead >= spec.limit() && spec.order().isEmpty())) {
+      if (passes.isEmpty()) {
         return false;
       }
       parts.add(new Pass(spec, passes.remove()).plan());
     }
+    get().setNumRows((int) Math.min(wanted, get().numRows()));
     rowsRead += get().numRows();
     return true;
   }

@@ -1,0 +1,54 @@
+package dev.sparklance.read;
+
+import dev.sparklance.schema.Fields;
+import dev.sparklance.schema.Widths;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/**
+ * In a scan that filters or sorts, lance-core reads a struct's narrow fields before it does so and
+ * the wide ones after. Joining the halves, it aborts the JVM within a list, and turns a batch of
+ * NULL structs into structs of NULLs. A fetch by id reads a struct whole.
+ */
+final class SplitStructs {
+  /** Narrower fields are early on every store, and wider ones late on every store. */
+  private static final long ALWAYS_EARLY_BYTES = 10;
+
+  private static final long ALWAYS_LATE_BYTES = 1_000;
+
+  private SplitStructs() {}
+
+  /** Whether a selective scan would split any of the columns at these paths. */
+  static boolean among(ReadSpec spec, List<List<String>> paths) {
+    return paths.stream()
+        .anyMatch(
+            path -> {
+              long[] widths =
+                  spec.snapshot().schema().find(path).stream()
+                      .flatMapToLong(SplitStructs::leafWidths)
+                      .sorted()
+                      .toArray();
+              return widths.length > 1
+                  && (spec.tests(path)
+                      || (widths[0] < ALWAYS_LATE_BYTES
+                          && widths[widths.length - 1] >= ALWAYS_EARLY_BYTES));
+            });
+  }
+
+  private static LongStream leafWidths(Field field) {
+    boolean leaf =
+        field.getChildren().isEmpty()
+            || Fields.isBlob(field)
+            || (field.getType() instanceof ArrowType.FixedSizeList
+                && Fields.item(field).getChildren().isEmpty());
+    if (!leaf) {
+      return field.getChildren().stream().flatMapToLong(SplitStructs::leafWidths);
+    }
+    // Whether lance-core takes the others for narrow is not relied on.
+    return field.getType() instanceof ArrowType.Utf8 || field.getType() instanceof ArrowType.Binary
+        ? LongStream.of(ALWAYS_LATE_BYTES)
+        : LongStream.of(Widths.fixed(field).orElse(ALWAYS_EARLY_BYTES));
+  }
+}
