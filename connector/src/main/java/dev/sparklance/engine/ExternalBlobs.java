@@ -115,7 +115,8 @@ public final class ExternalBlobs {
                   .execute(create)) {
         return new StoredBlob(table.takeBlobs(List.of(0L), "blob").get(0));
       }
-    } catch (RuntimeException e) {
+    } catch (Exception e) {
+      // lance-core also throws IOExceptions that it does not declare.
       if (String.valueOf(e.getMessage()).matches("(?s).*(Not found: |404 Not Found).*")) {
         throw new NoSuchFileException(location.toString());
       }

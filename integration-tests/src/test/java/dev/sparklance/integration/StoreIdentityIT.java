@@ -23,7 +23,7 @@ class StoreIdentityIT {
   private static final String OF_THE_TABLES = "\\w+ /" + S3Proxy.BUCKET + "\\b.*";
   private static final String TOKEN = "x-amz-security-token";
 
-  @RegisterExtension static final S3Proxy s3 = new S3Proxy();
+  @RegisterExtension static final S3Proxy s3 = S3Proxy.trusting();
   @RegisterExtension final S3Relay jobs = new S3Relay(s3);
   @RegisterExtension final S3Relay environments = new S3Relay(s3);
 
@@ -40,7 +40,7 @@ class StoreIdentityIT {
           if (request.is("\\w+ /films/one")) {
             return film(request);
           }
-          return request.is(OF_THE_TABLES) ? request.forward() : request.error(403);
+          return request.is(OF_THE_TABLES) ? request.forwardInClear() : request.error(403);
         });
     environments.intercept(
         request -> {

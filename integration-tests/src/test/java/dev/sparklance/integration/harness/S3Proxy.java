@@ -30,9 +30,23 @@ public final class S3Proxy implements BeforeAllCallback, AfterAllCallback {
 
   private static final InetAddress HOST = InetAddress.getLoopbackAddress();
 
+  private final String authorization;
   private Path directory;
   private int port;
   private ChildProcess server;
+
+  public S3Proxy() {
+    this("aws-v2-or-v4");
+  }
+
+  private S3Proxy(String authorization) {
+    this.authorization = authorization;
+  }
+
+  /** A server that checks no signature, so that a relay may change the requests. */
+  public static S3Proxy trusting() {
+    return new S3Proxy("none");
+  }
 
   /** The options with which the connector reaches this server. */
   public Map<String, String> storageOptions() {
@@ -112,7 +126,7 @@ public final class S3Proxy implements BeforeAllCallback, AfterAllCallback {
   private Path writeSettings() throws IOException {
     Properties settings = new Properties();
     settings.setProperty("s3proxy.endpoint", endpoint());
-    settings.setProperty("s3proxy.authorization", "aws-v2-or-v4");
+    settings.setProperty("s3proxy.authorization", authorization);
     settings.setProperty("s3proxy.identity", ACCESS_KEY);
     settings.setProperty("s3proxy.credential", SECRET);
     // It would refuse a session token.

@@ -19,10 +19,12 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Stands between a client and {@link S3Proxy}, where a test can hold, fail or lose any request. */
 public final class S3Relay implements BeforeEachCallback, AfterEachCallback {
+  private static final Logger LOG = LoggerFactory.getLogger(S3Relay.class);
   private static final InetAddress HOST = InetAddress.getLoopbackAddress();
   private static final Pattern LENGTH = Pattern.compile("(?im)^content-length: *(\\d+)");
 
@@ -69,6 +71,15 @@ public final class S3Relay implements BeforeEachCallback, AfterEachCallback {
 
     /** Sends the request to the store, and returns the reply. */
     public byte[] forward() throws IOException {
+      return send(head);
+    }
+
+    /** Forwards without the headers that ask for encryption, which S3Proxy does not have. */
+    public byte[] forwardInClear() throws IOException {
+      return send(head.replaceAll("(?i)\r\nx-amz-server-side-encryption.*", ""));
+    }
+
+    private byte[] send(String head) throws IOException {
       try (Socket server = new Socket(HOST, store.port())) {
         server.setTcpNoDelay(true);
         server.getOutputStream().write((head + "\r\nConnection: close\r\n\r\n").getBytes(UTF_8));
@@ -136,7 +147,7 @@ public final class S3Relay implements BeforeEachCallback, AfterEachCallback {
         threads.execute(() -> serve(client));
       }
     } catch (IOException closed) {
-      LoggerFactory.getLogger(S3Relay.class).debug("The test has ended", closed);
+      LOG.debug("The test has ended", closed);
     }
   }
 
@@ -145,7 +156,7 @@ public final class S3Relay implements BeforeEachCallback, AfterEachCallback {
       Request request = new Request(new BufferedInputStream(client.getInputStream()));
       client.getOutputStream().write(interceptor.reply(request));
     } catch (Exception e) {
-      LoggerFactory.getLogger(S3Relay.class).debug("The client has gone", e);
+      LOG.debug("The client has gone", e);
     }
   }
 }
