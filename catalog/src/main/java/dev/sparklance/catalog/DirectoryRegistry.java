@@ -1,9 +1,11 @@
 package dev.sparklance.catalog;
 
+import dev.sparklance.catalog.NamespaceClient.Registration;
 import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.VersionStore;
 import dev.sparklance.option.StorageOptions;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
@@ -24,19 +26,25 @@ import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
  */
 final class DirectoryRegistry implements Registry {
   private final String catalog;
-  private final TableRef root;
+  private final Location root;
+  private final StorageOptions storage;
 
-  DirectoryRegistry(String catalog, TableRef root) {
+  DirectoryRegistry(String catalog, Location root, StorageOptions storage) {
     this.catalog = catalog;
     this.root = root;
+    this.storage = storage;
   }
 
   @Override
   public Stream<Entry> candidates(TableName name) {
+    Optional<Snapshot> listed = latestManifest();
     // The manifest comes first: it alone knows that a directory was named by LOCATION.
     return Stream.concat(
-        existingManifest().stream().flatMap(manifest -> manifest.candidates(name)),
-        name.namespace().isEmpty() ? Stream.of(inRoot(name)) : Stream.empty());
+            listed.stream().flatMap(exists -> manifest().candidates(name)),
+            Stream.of(name)
+                .filter(each -> each.namespace().isEmpty() && !isDeregistered(each))
+                .map(this::inRoot))
+        .map(entry -> guardVersions(entry, listed));
   }
 
   @Override
@@ -44,25 +52,31 @@ final class DirectoryRegistry implements Registry {
     Set<String> names =
         new TreeSet<>(
             existingManifest().map(manifest -> manifest.names(namespace)).orElse(List.of()));
-    if (namespace.isEmpty()
-        && (!root.location().isLocal() || Files.isDirectory(root.location().localPath()))) {
-      names.addAll(client("manifest_enabled").tables(namespace));
+    if (namespace.isEmpty() && (!root.isLocal() || Files.isDirectory(root.localPath()))) {
+      client("manifest_enabled").tables(namespace).forEach(name -> names.add(root.nameOf(name)));
     }
     return List.copyOf(names);
   }
 
   @Override
   public Entry reserve(TableName name) {
+    guardVersions(inRoot(name), latestManifest()).table().requireWritable();
     if (!name.namespace().isEmpty()) {
       return manifest().reserve(name);
     }
+    refuseDeregistered(name);
     existingManifest().ifPresent(manifest -> manifest.release(name));
     return inRoot(name);
   }
 
   @Override
-  public boolean addExternal(TableName name, Location location) {
-    return manifest().addExternal(name, location);
+  public boolean isReserved(Entry entry) {
+    return entry.name().namespace().isEmpty() || manifest().isReserved(entry);
+  }
+
+  @Override
+  public boolean addExternal(TableName name, TableRef table) {
+    return manifest().addExternal(name, table);
   }
 
   @Override
@@ -80,13 +94,9 @@ final class DirectoryRegistry implements Registry {
     if (entry.external()) {
       return manifest().rename(entry, to);
     }
-    Location from = entry.table().location();
     existingManifest().ifPresent(manifest -> manifest.release(to));
     if (!entry.name().namespace().isEmpty() && !to.namespace().isEmpty()) {
-      boolean added =
-          manifest()
-              .client()
-              .register(to, from.path().substring(root.location().child("x").path().length() - 1));
+      boolean added = register(to, root.pathTo(entry.table().location()).orElseThrow());
       if (added) {
         manifest().client().deregister(entry.name());
       }
@@ -103,7 +113,7 @@ final class DirectoryRegistry implements Registry {
   @Override
   public Map<String, String> namespaceProperties(List<String> namespace) {
     return namespace.isEmpty()
-        ? Map.of(SupportsNamespaces.PROP_LOCATION, root.location().toString())
+        ? Map.of(SupportsNamespaces.PROP_LOCATION, root.toString())
         : manifest().namespaceProperties(namespace);
   }
 
@@ -133,11 +143,13 @@ final class DirectoryRegistry implements Registry {
         to.namespace().isEmpty()
             ? to.table() + ".lance"
             : UUID.randomUUID().toString().substring(0, 8) + "_" + String.join("$", to.id());
-    TableRef target =
-        TableRef.resolve(catalog + "." + to, root.location().child(directory), root.storage());
+    TableRef target = TableRef.resolve(catalog + "." + to, root.child(directory), storage);
+    if (to.namespace().isEmpty()) {
+      refuseDeregistered(to);
+    }
     TableDirectory.requireVacant(target);
     TableDirectory.removeIfEmpty(target);
-    if (!to.namespace().isEmpty() && !manifest().client().register(to, directory)) {
+    if (!to.namespace().isEmpty() && !register(to, directory)) {
       return false;
     }
     from.call(
@@ -151,30 +163,70 @@ final class DirectoryRegistry implements Registry {
     return true;
   }
 
+  private boolean register(TableName name, String directory) {
+    Registration outcome = manifest().client().register(name, directory, Map.of());
+    if (outcome == Registration.REJECTED) {
+      throw inRoot(name)
+          .table()
+          .refusal(
+              "a directory namespace cannot list the directory '%s'. Choose names without '..'."
+                  .formatted(directory));
+    }
+    return outcome == Registration.DONE;
+  }
+
   private Entry inRoot(TableName name) {
     return new Entry(
         name,
-        TableRef.resolve(
-            catalog + "." + name, root.location().child(name.table() + ".lance"), root.storage()),
+        TableRef.resolve(catalog + "." + name, root.child(name.table() + ".lance"), storage),
         false);
+  }
+
+  private boolean isDeregistered(TableName name) {
+    return root.isLocal()
+        ? Files.exists(
+            root.child(name.table() + ".lance").child(TableDirectory.DEREGISTERED).localPath())
+        : client("manifest_enabled").isDeregistered(name);
+  }
+
+  private void refuseDeregistered(TableName name) {
+    if (isDeregistered(name)) {
+      TableRef table = inRoot(name).table();
+      throw table.refusal(
+          "%s holds a deregistered table. Choose another name, or delete the file %s there to have that table back."
+              .formatted(table.location(), TableDirectory.DEREGISTERED));
+    }
+  }
+
+  /** Makes a table read-only if the namespace keeps a record of its versions. */
+  private static Entry guardVersions(Entry entry, Optional<Snapshot> manifest) {
+    if (entry.external() || manifest.filter(VersionStore::isIn).isEmpty()) {
+      return entry;
+    }
+    String why =
+        "its namespace records every version (%s), which this connector cannot do, so other clients would miss the change. Write to it with a client that can."
+            .formatted(VersionStore.SETTING);
+    return new Entry(entry.name(), entry.table().readOnly(why), false);
+  }
+
+  private Optional<Snapshot> latestManifest() {
+    return Snapshot.findLatest(
+        TableRef.resolve(catalog + ".__manifest", root.child("__manifest"), storage));
   }
 
   /** Connecting creates the manifest, which a mere look must not do. */
   private Optional<NamespaceRegistry> existingManifest() {
-    return Snapshot.findLatest(
-            new TableRef(
-                catalog + ".__manifest", root.location().child("__manifest"), root.storage()))
-        .map(exists -> manifest());
+    return latestManifest().map(exists -> manifest());
   }
 
   private NamespaceRegistry manifest() {
-    return new NamespaceRegistry(catalog, client("dir_listing_enabled"), root.storage());
+    return new NamespaceRegistry(catalog, client("dir_listing_enabled"), storage);
   }
 
   private NamespaceClient client(String disabledMode) {
     Map<String, String> properties =
-        new HashMap<>(Map.of("root", root.location().uri(), disabledMode, "false"));
-    root.storageMap().forEach((key, value) -> properties.put(StorageOptions.PREFIX + key, value));
+        new HashMap<>(NamespaceClient.storageSettings(TableRef.resolve(catalog, root, storage)));
+    properties.putAll(Map.of("root", root.uri(), disabledMode, "false"));
     return NamespaceClient.connect(catalog, "dir", properties);
   }
 }

@@ -82,7 +82,7 @@ public final class LanceCatalog extends StagingCatalog
 
   @Override
   public Identifier[] listTables(String[] namespace) throws NoSuchNamespaceException {
-    return resolver.registry().tables(resolver.existing(namespace)).stream()
+    return resolver.tables(namespace).stream()
         .map(table -> Identifier.of(namespace, table))
         .toArray(Identifier[]::new);
   }
@@ -217,6 +217,7 @@ public final class LanceCatalog extends StagingCatalog
       throw new NonEmptyNamespaceException(typed);
     }
     List<Snapshot> tables = registry.managedTables(namespace).toList();
+    tables.forEach(table -> table.table().requireWritable());
     Clones.requireNoOthers(tables);
     List<Runnable> releaseSources = tables.stream().map(Clones::release).toList();
     registry.dropNamespace(namespace);

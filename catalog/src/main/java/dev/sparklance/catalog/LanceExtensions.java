@@ -38,6 +38,7 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
     ChangesFunction.register(extensions);
     extensions.injectHintResolutionRule(MissingPaths::new);
     extensions.injectPostHocResolutionRule(session -> new SessionCatalogCommands());
+    extensions.injectPostHocResolutionRule(CreateTablesLike::new);
     SearchFunctions.register(extensions);
     return BoxedUnit.UNIT;
   }

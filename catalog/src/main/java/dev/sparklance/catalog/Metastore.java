@@ -32,10 +32,12 @@ final class Metastore {
   }
 
   static Optional<CatalogTable> entry(Identifier identifier) {
+    return identifier.namespace().length == 1 ? entry(name(identifier)) : Optional.empty();
+  }
+
+  static Optional<CatalogTable> entry(TableIdentifier name) {
     try {
-      return identifier.namespace().length == 1
-          ? Optional.of(catalog().getTableMetadata(name(identifier))).filter(Metastore::isLance)
-          : Optional.empty();
+      return Optional.of(catalog().getTableMetadata(name)).filter(Metastore::isLance);
     } catch (AnalysisException absent) {
       return Optional.empty();
     }

@@ -1,8 +1,9 @@
 package dev.sparklance.catalog;
 
+import dev.sparklance.engine.FileModes;
 import dev.sparklance.engine.LanceException;
 import dev.sparklance.engine.Location;
-import dev.sparklance.engine.Native;
+import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.StorageOptions;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -11,9 +12,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 import org.lance.namespace.LanceNamespace;
@@ -37,6 +38,7 @@ import org.lance.namespace.model.ListTablesRequest;
 import org.lance.namespace.model.ListTablesResponse;
 import org.lance.namespace.model.RegisterTableRequest;
 import org.lance.namespace.model.RenameTableRequest;
+import org.lance.namespace.model.TableExistsRequest;
 
 /** A Lance namespace, with its absences and clashes as results instead of exceptions. */
 final class NamespaceClient {
@@ -47,8 +49,17 @@ final class NamespaceClient {
       Map<String, String> properties,
       boolean managesVersions) {}
 
-  /** Sessions come and go without closing their catalogs, so clients are shared for good. */
-  private static final Map<List<Object>, LanceNamespace> CLIENTS = new ConcurrentHashMap<>();
+  /** What became of a request to register a table. */
+  enum Registration {
+    DONE,
+    NAME_TAKEN,
+    /** The namespace takes no such location, or registers no tables. */
+    REJECTED
+  }
+
+  /** Lance's errors, and the HTTP statuses of a server that lacks the call altogether. */
+  private static final Pattern REJECTION =
+      Pattern.compile("InvalidInputException|UnsupportedOperationException|status=(40[045]|501)");
 
   private final String catalog;
   private final String impl;
@@ -63,12 +74,47 @@ final class NamespaceClient {
   static NamespaceClient connect(String catalog, String impl, CaseInsensitiveStringMap options) {
     Map<String, String> properties = new HashMap<>(options.asCaseSensitiveMap());
     properties.keySet().removeIf("impl"::equalsIgnoreCase);
-    return connect(catalog, impl.equalsIgnoreCase("rest") ? "rest" : impl, properties);
+    if (impl.equalsIgnoreCase("rest")) {
+      return connect(catalog, "rest", properties);
+    }
+    // A namespace with a root reaches the store itself, and must do so as the tables do.
+    String root = options.getOrDefault("root", "");
+    if (Location.isObjectStore(root)) {
+      properties.keySet().removeIf(key -> key.startsWith(StorageOptions.PREFIX));
+      properties.putAll(storageSettings(TableRef.atPath(root, StorageOptions.of(options))));
+    }
+    return connect(catalog, impl, properties);
+  }
+
+  /** How a namespace is told to reach the store that its root is on. */
+  static Map<String, String> storageSettings(TableRef root) {
+    Map<String, String> settings = new HashMap<>();
+    root.storageMap().forEach((key, value) -> settings.put(StorageOptions.PREFIX + key, value));
+    return settings;
   }
 
   static NamespaceClient connect(String catalog, String impl, Map<String, String> properties) {
     NamespaceClient client = new NamespaceClient(catalog, impl, properties);
     return client.call("connect", namespace -> client);
+  }
+
+  /** Whether this is Lance's directory namespace, rather than a server or a plug-in. */
+  boolean isDirectory() {
+    return impl.equals("dir");
+  }
+
+  /** Whether a directory namespace without a manifest has disowned a table. */
+  boolean isDeregistered(TableName name) {
+    return call(
+        "find table " + name,
+        namespace -> {
+          try {
+            namespace.tableExists(new TableExistsRequest().id(name.id()));
+            return false;
+          } catch (TableNotFoundException e) {
+            return String.valueOf(e.getMessage()).contains("is deregistered");
+          }
+        });
   }
 
   Optional<Description> describe(TableName name) {
@@ -78,7 +124,7 @@ final class NamespaceClient {
   private static Optional<Description> describe(LanceNamespace namespace, TableName name) {
     try {
       DescribeTableResponse table =
-          namespace.describeTable(new DescribeTableRequest().id(name.id()));
+          namespace.describeTable(new DescribeTableRequest().id(name.id()).vendCredentials(true));
       return Optional.of(
           new Description(
               Location.ofUrl(table.getLocation()),
@@ -117,12 +163,19 @@ final class NamespaceClient {
             namespace.declareTable(new DeclareTableRequest().id(name.id()).properties(properties)));
   }
 
-  boolean register(TableName name, String relativeLocation) {
-    return unlessTaken(
-        "register table " + name,
-        namespace ->
-            namespace.registerTable(
-                new RegisterTableRequest().id(name.id()).location(relativeLocation)));
+  Registration register(TableName name, String location, Map<String, String> properties) {
+    RegisterTableRequest request =
+        new RegisterTableRequest().id(name.id()).location(location).properties(properties);
+    try {
+      return unlessTaken("register table " + name, namespace -> namespace.registerTable(request))
+          ? Registration.DONE
+          : Registration.NAME_TAKEN;
+    } catch (LanceException e) {
+      if (REJECTION.matcher(String.valueOf(e.getCause())).find()) {
+        return Registration.REJECTED;
+      }
+      throw e;
+    }
   }
 
   boolean rename(TableName from, TableName to) {
@@ -137,14 +190,14 @@ final class NamespaceClient {
   }
 
   void deregister(TableName name) {
-    call(
+    change(
         "deregister table " + name,
         namespace -> namespace.deregisterTable(new DeregisterTableRequest().id(name.id())));
   }
 
   void drop(TableName name) {
     try {
-      call(
+      change(
           "drop table " + name,
           namespace -> namespace.dropTable(new DropTableRequest().id(name.id())));
     } catch (LanceException e) {
@@ -172,17 +225,23 @@ final class NamespaceClient {
   }
 
   void dropNamespace(List<String> id) {
-    call(
+    change(
         "drop namespace " + String.join(".", id),
         namespace -> namespace.dropNamespace(new DropNamespaceRequest().id(id)));
   }
 
+  private <T> T change(String action, Function<LanceNamespace, T> change) {
+    T result = call(action, change);
+    String root = settings.getOrDefault("root", "");
+    if (isDirectory() && root.startsWith("/")) {
+      FileModes.followUmask(Location.parse("file:" + root), List.of("__manifest"));
+    }
+    return result;
+  }
+
   private <T> T call(String action, Function<LanceNamespace, T> call) {
     try {
-      return call.apply(
-          CLIENTS.computeIfAbsent(
-              List.of(impl, settings),
-              key -> LanceNamespace.connect(impl, settings, Native.allocator())));
+      return SharedNamespaces.call(impl, settings, call);
     } catch (RuntimeException e) {
       throw new LanceException(
           "Lance catalog %s could not %s".formatted(catalog, action),
@@ -208,7 +267,7 @@ final class NamespaceClient {
   }
 
   private boolean unlessTaken(String action, Consumer<LanceNamespace> create) {
-    return call(action, namespace -> wins(() -> create.accept(namespace)));
+    return change(action, namespace -> wins(() -> create.accept(namespace)));
   }
 
   private static boolean wins(Runnable create) {

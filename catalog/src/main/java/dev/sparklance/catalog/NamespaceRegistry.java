@@ -1,5 +1,6 @@
 package dev.sparklance.catalog;
 
+import dev.sparklance.engine.ExternalMark;
 import dev.sparklance.engine.LanceException;
 import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Snapshot;
@@ -9,21 +10,21 @@ import dev.sparklance.option.StorageOptions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Names kept by a Lance namespace, such as a REST service. */
 final class NamespaceRegistry implements Registry {
-  /** A namespace takes no location outside its root, so an external table's is a property. */
-  private static final String EXTERNAL_LOCATION = "spark.external_location";
-
   private final String catalog;
   private final NamespaceClient client;
   private final StorageOptions storage;
+  private final ExternalNames externalNames;
 
   NamespaceRegistry(String catalog, NamespaceClient client, StorageOptions storage) {
     this.catalog = catalog;
     this.client = client;
     this.storage = storage;
+    this.externalNames = new ExternalNames(client);
   }
 
   NamespaceClient client() {
@@ -47,34 +48,48 @@ final class NamespaceRegistry implements Registry {
     }
     // Whether or not a racing creator declared it first, the description is the one to follow.
     boolean declared = candidates(name).findAny().isPresent() || client.declare(name, Map.of());
-    return candidates(name)
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new LanceException(
-                    "Lance table %s.%s was %s, but its namespace does not know it. Run the statement again."
-                        .formatted(catalog, name, declared ? "declared" : "taken"),
-                    null));
+    NamespaceClient.Description description =
+        client
+            .describe(name)
+            .orElseThrow(
+                () ->
+                    new LanceException(
+                        "Lance table %s.%s was %s, but its namespace does not know it. Run the statement again."
+                            .formatted(catalog, name, declared ? "declared" : "taken"),
+                        null));
+    if (declared && description.managesVersions()) {
+      client.deregister(name);
+    }
+    return entry(name, description);
   }
 
   @Override
-  public boolean addExternal(TableName name, Location location) {
+  public boolean addExternal(TableName name, TableRef table) {
     release(name);
-    return client.declare(name, Map.of(EXTERNAL_LOCATION, location.toString()));
+    return externalNames.add(name, table);
+  }
+
+  @Override
+  public boolean isExternal(Entry entry) {
+    return entry.external() || (!client.isDirectory() && ExternalMark.isOn(entry.table()));
   }
 
   @Override
   public void drop(Entry entry) {
-    client.drop(entry.name());
+    if (isExternal(entry)) {
+      externalNames.remove(entry.name(), entry.table().location());
+    } else {
+      client.drop(entry.name());
+    }
   }
 
   @Override
   public boolean rename(Entry entry, TableName to) {
-    if (!entry.external()) {
+    if (!isExternal(entry)) {
       release(to);
       return client.rename(entry.name(), to);
     }
-    boolean added = addExternal(to, entry.table().location());
+    boolean added = addExternal(to, entry.table());
     if (added) {
       drop(entry);
     }
@@ -109,28 +124,40 @@ final class NamespaceRegistry implements Registry {
         .forEach(
             entry -> {
               if (entry.external()) {
-                client.drop(name);
+                externalNames.remove(name, entry.table().location());
               } else {
                 client.deregister(name);
-                TableDirectory.removeIfEmpty(entry.table());
+                restoreIfWritten(entry);
               }
             });
   }
 
+  /** A CREATE may have committed, and found its name still there, since the look at its place. */
+  private void restoreIfWritten(Entry released) {
+    Location location = released.table().location();
+    if (Snapshot.findLatest(released.table()).isEmpty()) {
+      TableDirectory.removeIfEmpty(released.table());
+    } else if (client.register(released.name(), location.url(), Map.of())
+        == NamespaceClient.Registration.REJECTED) {
+      client.register(
+          released.name(), location.child("..").pathTo(location).orElseThrow(), Map.of());
+    }
+  }
+
   private Entry entry(TableName name, NamespaceClient.Description description) {
     if (description.managesVersions()) {
-      throw new LanceException(
-          "Lance table %s.%s has its versions managed by its namespace, which this connector cannot follow."
-              .formatted(catalog, name),
-          null);
+      throw new ManagedVersionsException(catalog, name);
     }
-    String external = description.properties().get(EXTERNAL_LOCATION);
+    Optional<Location> external = ExternalNames.place(description);
     Map<String, String> vended = new HashMap<>();
-    description.storage().forEach((key, value) -> vended.put(StorageOptions.PREFIX + key, value));
-    Location location = external == null ? description.location() : Location.parse(external);
+    // A directory namespace only hands back the options that it was given for its root's bucket.
+    if (!client.isDirectory()) {
+      description.storage().forEach((key, value) -> vended.put(StorageOptions.PREFIX + key, value));
+    }
+    Location location = external.orElse(description.location());
     return new Entry(
         name,
         TableRef.resolve(catalog + "." + name, location, StorageOptions.of(vended).over(storage)),
-        external != null);
+        external.isPresent());
   }
 }

@@ -1,5 +1,6 @@
 package dev.sparklance.catalog;
 
+import dev.sparklance.engine.LanceException;
 import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableRef;
@@ -40,7 +41,7 @@ interface Registry {
     return Optional.ofNullable(options.get("root"))
         .map(
             root ->
-                new DirectoryRegistry(catalog, TableRef.atPath(root, StorageOptions.of(options))));
+                new DirectoryRegistry(catalog, Location.parse(root), StorageOptions.of(options)));
   }
 
   /** The places where a table of this name may be, the likeliest first. */
@@ -49,16 +50,35 @@ interface Registry {
   /** The names in a namespace, including those that point at no table. */
   List<String> names(List<String> namespace);
 
-  /** The names in a namespace that point at a table. */
+  /** The names in a namespace that point at a table, or that we may not look into. */
   default List<String> tables(List<String> namespace) {
     return names(namespace).stream()
-        .filter(
-            name ->
-                TableName.isValid(name)
-                    && candidates(new TableName(namespace, name))
-                        .anyMatch(entry -> Snapshot.findLatest(entry.table()).isPresent()))
+        .filter(name -> TableName.isValid(name) && mayBeTable(new TableName(namespace, name)))
         .sorted()
         .toList();
+  }
+
+  private boolean mayBeTable(TableName name) {
+    try {
+      return candidates(name).anyMatch(entry -> Snapshot.findLatest(entry.table()).isPresent());
+    } catch (LanceException e) {
+      if (e instanceof ManagedVersionsException || isDenial(e)) {
+        return true;
+      }
+      throw e;
+    }
+  }
+
+  private static boolean isDenial(LanceException failure) {
+    return String.valueOf(failure.getCause())
+        .matches(
+            "(?s).*(PermissionDenied|Unauthenticated|40[13] (Unauthorized|Forbidden)|status: 40[13]"
+                + "|Permission denied).*");
+  }
+
+  /** Whether a table's data outlives its name. This may ask the store, unlike its entry. */
+  default boolean isExternal(Entry entry) {
+    return entry.external();
   }
 
   /**
@@ -66,8 +86,14 @@ interface Registry {
    */
   Entry reserve(TableName name);
 
+  /** Whether a name still points at the place that {@link #reserve} gave. */
+  default boolean isReserved(Entry entry) {
+    return candidates(entry.name())
+        .anyMatch(now -> now.table().location().equals(entry.table().location()));
+  }
+
   /** Returns false if the name is taken. */
-  boolean addExternal(TableName name, Location location);
+  boolean addExternal(TableName name, TableRef table);
 
   /** Removes a name, and with it the data of a table that is not external. */
   void drop(Entry entry);
@@ -90,7 +116,7 @@ interface Registry {
     return Stream.concat(
         tables(namespace).stream()
             .flatMap(table -> candidates(new TableName(namespace, table)))
-            .filter(entry -> !entry.external())
+            .filter(entry -> !isExternal(entry))
             .flatMap(entry -> Snapshot.findLatest(entry.table()).stream()),
         namespaces(namespace).stream()
             .flatMap(child -> managedTables(TableName.append(namespace, child))));

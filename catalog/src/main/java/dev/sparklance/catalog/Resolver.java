@@ -2,6 +2,7 @@ package dev.sparklance.catalog;
 
 import dev.sparklance.LanceTable;
 import dev.sparklance.StagingCatalog;
+import dev.sparklance.engine.LanceException;
 import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
@@ -16,6 +17,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
@@ -61,11 +63,32 @@ final class Resolver {
     if (!TableName.isValid(identifier.name())) {
       return Optional.empty();
     }
-    return findNamespace(List.of(identifier.namespace()))
+    return findNamespace(List.of(identifier.namespace())).stream()
+        .flatMap(Resolver::withRoot)
         .flatMap(
             namespace ->
                 findExactly(new TableName(namespace, identifier.name()))
-                    .or(() -> findInAnyCase(namespace, identifier.name())));
+                    .or(() -> findInAnyCase(namespace, identifier.name()))
+                    .stream())
+        .findFirst();
+  }
+
+  /** The tables that a namespace shows. */
+  List<String> tables(String[] namespace) throws NoSuchNamespaceException {
+    return withRoot(existing(namespace))
+        .flatMap(each -> registry().tables(each).stream())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  /** A real namespace named {@code default} also shows the root's tables, behind its own. */
+  private static Stream<List<String>> withRoot(List<String> namespace) {
+    return isDefault(namespace) ? Stream.of(namespace, List.of()) : Stream.of(namespace);
+  }
+
+  private static boolean isDefault(List<String> namespace) {
+    return namespace.size() == 1 && namespace.get(0).equalsIgnoreCase(TableName.DEFAULT);
   }
 
   /** Whether a last part could name something of the table before it. */
@@ -135,6 +158,7 @@ final class Resolver {
           found
               .map(each -> each.latest().table())
               .orElseGet(() -> TableRef.atPath(identifier.name(), storage));
+      table.requireWritable();
       if (location.isPresent() && !location.get().equals(table.location())) {
         throw table.refusal(
             "it is at %s, and cannot be given the LOCATION %s. Drop it first."
@@ -145,15 +169,47 @@ final class Resolver {
     TableName name =
         new TableName(existing(identifier.namespace()), TableName.requireValid(identifier.name()));
     if (location.isEmpty()) {
-      return new StagingCatalog.Placement(registry().reserve(name).table(), () -> {});
+      Registry.Entry reserved = registry().reserve(name);
+      return new StagingCatalog.Placement(reserved.table(), () -> confirm(reserved));
     }
+    TableRef table = TableRef.resolve(catalog + "." + name, location.get(), storage);
     return new StagingCatalog.Placement(
-        TableRef.resolve(catalog + "." + name, location.get(), storage),
+        table,
         () -> {
-          if (!registry().addExternal(name, location.get())) {
+          if (!registry().addExternal(name, table)) {
             ExceptionUtils.<RuntimeException>rethrow(new TableAlreadyExistsException(identifier));
           }
+          if (isGone(name.namespace())) {
+            registry().drop(new Registry.Entry(name, table, true));
+            throw lostName(table, "its namespace was dropped");
+          }
         });
+  }
+
+  /** Until its table is written, a name looks like a failed CREATE's, and others may free it. */
+  private void confirm(Registry.Entry created) {
+    List<String> namespace = created.name().namespace();
+    if (isGone(namespace)) {
+      TableDirectory.drop(created.table());
+      registry().candidates(created.name()).toList().forEach(registry()::drop);
+      ExceptionUtils.<RuntimeException>rethrow(
+          new NoSuchNamespaceException(
+              Stream.concat(Stream.of(catalog), namespace.stream()).toArray(String[]::new)));
+    }
+    if (!registry().isReserved(created)) {
+      throw lostName(created.table(), "another statement took or freed its name");
+    }
+  }
+
+  private boolean isGone(List<String> namespace) {
+    return !findNamespace(namespace).equals(Optional.of(namespace));
+  }
+
+  private static LanceException lostName(TableRef table, String why) {
+    return new LanceException(
+        "Lance table %s has no name, since %s meanwhile. Its data is at %s. Name it with CREATE TABLE and LOCATION."
+            .formatted(table, why, table.location()),
+        null);
   }
 
   boolean drop(Identifier identifier, boolean purge) {
@@ -167,7 +223,8 @@ final class Resolver {
     if (entry.isEmpty() && !purge) {
       throw table.refusal("a path has no name to drop. Add PURGE to delete its data.");
     }
-    boolean managed = entry.filter(named -> !named.external()).isPresent();
+    table.requireWritable();
+    boolean managed = entry.filter(named -> !registry().isExternal(named)).isPresent();
     Runnable releaseSource = () -> {};
     if (purge || managed) {
       Clones.requireNone(found.get().latest(), "dropped");
@@ -176,7 +233,7 @@ final class Resolver {
     if (purge && !managed) {
       TableDirectory.drop(table);
     }
-    entry.ifPresent(named -> registry().drop(named));
+    entry.ifPresent(named -> registry().drop(new Registry.Entry(named.name(), table, !managed)));
     releaseSource.run();
     return true;
   }
@@ -194,7 +251,8 @@ final class Resolver {
                         .latest()
                         .table()
                         .refusal("a path cannot be renamed. Move its directory."));
-    if (!entry.external()) {
+    entry.table().requireWritable();
+    if (!registry().isExternal(entry)) {
       // Its directory may move, and branches and clones hold the path of its files.
       Clones.requireNone(found.latest(), "renamed");
       if (!new Refs(found.latest()).branches().isEmpty()) {
@@ -217,24 +275,25 @@ final class Resolver {
                 .orElseGet(
                     () -> ExceptionUtils.rethrow(new NoSuchNamespaceException(typed.namespace())));
     TableName to = new TableName(namespace, TableName.requireValid(typed.name()));
-    Optional<Found> taken =
-        findExactly(to)
-            .or(
-                () ->
-                    findInAnyCase(namespace, to.table())
-                        .filter(other -> !other.entry().equals(found.entry())));
-    if (taken.isPresent() || !registry().rename(entry, to)) {
+    boolean taken =
+        withRoot(namespace)
+            .anyMatch(
+                each ->
+                    findExactly(new TableName(each, to.table())).isPresent()
+                        || findInAnyCase(each, to.table())
+                            .flatMap(Found::entry)
+                            .filter(other -> !other.name().equals(entry.name()))
+                            .isPresent());
+    if (taken || !registry().rename(entry, to)) {
       throw new TableAlreadyExistsException(typed);
     }
+    findExactly(to).ifPresent(moved -> Clones.follow(found.latest().table(), moved.latest()));
   }
 
+  /** The root is the empty namespace, and also {@code default} unless a real one has that name. */
   Optional<List<String>> findNamespace(List<String> typed) {
     if (registry.isEmpty() || !typed.stream().allMatch(TableName::isValid)) {
       return Optional.empty();
-    }
-    if (typed.isEmpty()
-        || (typed.size() == 1 && typed.get(0).equalsIgnoreCase(TableName.DEFAULT))) {
-      return Optional.of(List.of());
     }
     Optional<List<String>> namespace = Optional.of(List.of());
     for (String part : typed) {
@@ -244,7 +303,7 @@ final class Resolver {
                   TableName.match(part, registry().namespaces(parent))
                       .map(child -> TableName.append(parent, child)));
     }
-    return namespace;
+    return namespace.or(() -> Optional.of(List.<String>of()).filter(root -> isDefault(typed)));
   }
 
   List<String> existing(String[] namespace) throws NoSuchNamespaceException {

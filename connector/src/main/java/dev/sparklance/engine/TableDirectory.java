@@ -18,6 +18,9 @@ import org.slf4j.LoggerFactory;
 public final class TableDirectory {
   private static final Logger LOG = LoggerFactory.getLogger(TableDirectory.class);
 
+  /** The file by which a directory namespace disowns a table, and keeps its data. */
+  public static final String DEREGISTERED = ".lance-deregistered";
+
   /** Versions come first, so that a table that is being dropped stops being one at once. */
   private static final List<String> FOLDERS =
       List.of(
@@ -28,6 +31,8 @@ public final class TableDirectory {
           "_indices",
           "_transactions",
           "_refs",
+          "_mem_wal",
+          ExternalMark.FOLDER,
           "_commit.lance");
 
   private TableDirectory() {}
@@ -119,6 +124,7 @@ public final class TableDirectory {
     if (table.location().isLocal()) {
       deleteEmpty(table.location().localPath().resolve(".lance-reserved"));
       deleteEmpty(table.location().localPath().resolve("_latest.manifest"));
+      deleteEmpty(table.location().localPath().resolve(DEREGISTERED));
       deleteEmpty(table.location().localPath());
     }
   }
