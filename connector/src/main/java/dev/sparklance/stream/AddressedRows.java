@@ -39,7 +39,7 @@ final class AddressedRows implements AutoCloseable {
     StructType columns = view.stored().add(ScanRequest.ROW_ADDRESS, DataTypes.LongType, false);
     String filter =
         only != null && only.getCardinality() <= FEW_ROWS && view.snapshot().canFilter()
-            ? among(split.slices().get(0).fragment().id(), only)
+            ? among(only)
             : null;
     Reshaping reshaping = view.reshaping();
     this.values =
@@ -62,10 +62,15 @@ final class AddressedRows implements AutoCloseable {
     this.rows = reader.rows();
   }
 
-  private static String among(int fragment, RoaringBitmap offsets) {
+  /** lance-core would take a list of whole addresses for one of stable row ids. */
+  private static String among(RoaringBitmap offsets) {
     return offsets.stream()
-        .mapToObj(offset -> Long.toString(DataFragment.address(fragment, offset)))
-        .collect(Collectors.joining(", ", ScanRequest.ROW_ADDRESS + " IN (", ")"));
+        .mapToObj(Integer::toString)
+        .collect(
+            Collectors.joining(
+                ", ",
+                "%s %% %d IN (".formatted(ScanRequest.ROW_ADDRESS, DataFragment.address(1, 0)),
+                ")"));
   }
 
   boolean next() {
