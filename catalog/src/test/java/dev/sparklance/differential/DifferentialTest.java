@@ -1,0 +1,116 @@
+package dev.sparklance.differential;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.sparklance.read.ReadPath;
+import dev.sparklance.testing.LanceTest;
+import dev.sparklance.testing.ReadPaths;
+import java.io.File;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Random;
+import org.apache.commons.io.FileUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Random queries and changes give the same rows as on Parquet, on tables of several batches and
+ * pages. {@code -Dseed=100 -Dminutes=15} goes on from another seed for that long.
+ */
+class DifferentialTest extends LanceTest {
+  private int queries;
+  private int changes;
+  private int copies;
+
+  @Test
+  void lanceAgreesWithParquet() throws IOException {
+    // Parquet's filters misjudge NaN. Small splits cut the large fragment.
+    sql("SET spark.sql.parquet.filterPushdown=false", "SET spark.sql.files.maxPartitionBytes=24m");
+    Instant end = Instant.now().plus(Duration.ofMinutes(Long.getLong("minutes", 0)));
+    long first = Long.getLong("seed", 1);
+    long seed = first;
+    try (ReadPaths paths = new ReadPaths()) {
+      while (seed < first + 2 || Instant.now().isBefore(end)) {
+        run(seed++);
+      }
+      System.out.printf(
+          "Seeds %d to %d: %d queries, %d changes, %s%n",
+          first, seed - 1, queries, changes, paths.counts());
+      assertThat(paths.taken()).containsExactlyInAnyOrder(ReadPath.values());
+    }
+  }
+
+  /** Any two seeds in a row differ in row ids and indexes, and any four have each pairing. */
+  private void run(long seed) throws IOException {
+    RandomSql random = new RandomSql(new Random(new Random(seed).nextLong()));
+    boolean stableRowIds = seed % 2 == 0;
+    boolean indexed = seed % 4 == 0 || seed % 4 == 1;
+    String about = "seed " + seed;
+    copy(random.newRows(110_000) + " UNION ALL " + random.newSparseRows(141_000));
+    sql(
+        "DROP TABLE IF EXISTS cat.t",
+        "CREATE TABLE cat.t USING lance TBLPROPERTIES (enable_stable_row_ids = %s, 'embedding.lance.type' = 'vector(3)', compression = '%s') AS SELECT /*+ COALESCE(1) */ * FROM truth WHERE id < 110000"
+            .formatted(stableRowIds, random.pick(List.of("none", "none", "zstd", "lz4"))),
+        "INSERT INTO cat.t SELECT * FROM truth WHERE id >= 110000");
+    if (indexed) {
+      sql(
+          "CREATE INDEX by_id ON cat.t USING btree (id)",
+          "CREATE INDEX sorted ON cat.t USING btree (%s)"
+              .formatted(random.pick(List.of("n", "text", "at", "d", "f", "info.label"))),
+          "CREATE INDEX bits ON cat.t USING bitmap (%s)"
+              .formatted(random.pick(List.of("flag", "word", "day", "tiny"))));
+    }
+    compareQueries(random, about);
+    for (RandomSql.Change change : List.of(random.delete(), random.update(), random.merge())) {
+      sql(change.statement().replace("$t", "cat.t"));
+      copy(change.result().replace("$t", "truth"));
+      changes++;
+      about += ", after " + StringUtils.abbreviate(change.statement(), 400);
+    }
+    String upkeep = random.pick(List.of("", "", "refresh_indexes", "compact"));
+    if (!upkeep.isEmpty()) {
+      sql("CALL cat.system.%s('t')".formatted(upkeep));
+      about += ", after " + upkeep;
+    }
+    compare(checksum("SELECT * FROM $t"), about);
+    compareQueries(random, about);
+  }
+
+  private void compareQueries(RandomSql random, String about) {
+    random.smallQueries().forEach(query -> compare(query, about));
+    random.largeQueries().forEach(query -> compare(checksum(query), about));
+
+    String columns = random.columns();
+    String window = random.window();
+    assertThat(rows(checksum("SELECT %s FROM cat.t %s".formatted(columns, window))))
+        .as("%s: %s %s", about, columns, window)
+        .isEqualTo(
+            rows(
+                checksum(
+                    "SELECT %s FROM truth WHERE id IN (SELECT id FROM (SELECT id FROM cat.t ORDER BY _rowaddr %s))"
+                        .formatted(columns, window))));
+    queries++;
+  }
+
+  private void compare(String query, String about) {
+    assertThat(rows(query.replace("$t", "cat.t")))
+        .as("%s: %s", about, query)
+        .isEqualTo(rows(query.replace("$t", "truth")));
+    queries++;
+  }
+
+  /** Of the text, since a hash takes NULL for an empty list. */
+  private static String checksum(String query) {
+    return "SELECT count(*), sum(hash(string(struct(*)))) FROM (%s)".formatted(query);
+  }
+
+  /** Makes the view {@code truth} a Parquet table of a query's rows. */
+  private void copy(String query) throws IOException {
+    String files = path("parquet" + ++copies);
+    spark.sql(query).write().parquet(files);
+    spark.read().parquet(files).createOrReplaceTempView("truth");
+    FileUtils.deleteDirectory(new File(path("parquet" + (copies - 1))));
+  }
+}
