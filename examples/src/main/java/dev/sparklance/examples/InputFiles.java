@@ -18,19 +18,23 @@ final class InputFiles {
   private InputFiles() {}
 
   static Dataset<Row> read(SparkSession spark, String path) throws IOException {
-    // Malformed records stop the job; by default Spark would turn them into NULLs.
-    DataFrameReader reader = spark.read().option("mode", "FAILFAST");
+    DataFrameReader reader = strict(spark);
     Dataset<Row> rows =
         switch (extension(spark, path)) {
           case "parquet" -> reader.parquet(path);
-          case "csv" -> withHeaderAndQuotes(reader).csv(path);
-          case "tsv" -> withHeaderAndQuotes(reader).option("sep", "\t").csv(path);
+          case "csv" -> CsvFiles.read(spark, path, ',');
+          case "tsv" -> CsvFiles.read(spark, path, '\t');
           default -> reader.option("multiLine", !isJsonLines(spark, path)).json(path);
         };
     if (rows.schema().isEmpty()) {
       throw new IOException(path + " has no columns.");
     }
     return rows;
+  }
+
+  /** Malformed records stop the job; by default Spark would turn them into NULLs. */
+  static DataFrameReader strict(SparkSession spark) {
+    return spark.read().option("mode", "FAILFAST");
   }
 
   private static String extension(SparkSession spark, String path) throws IOException {
@@ -46,14 +50,6 @@ final class InputFiles {
                     "Found no .parquet, .csv, .tsv, .json, .jsonl or .ndjson data at "
                         + path
                         + "."));
-  }
-
-  private static DataFrameReader withHeaderAndQuotes(DataFrameReader reader) {
-    return reader
-        .option("header", true)
-        .option("inferSchema", true)
-        .option("multiLine", true)
-        .option("escape", "\"");
   }
 
   /** Whether the first line is a whole JSON value, rather than the start of a document. */

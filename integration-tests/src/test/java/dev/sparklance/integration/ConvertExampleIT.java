@@ -14,6 +14,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConvertExampleIT {
   @RegisterExtension static final SparkDriver spark = SparkDriver.local(2);
@@ -61,6 +63,38 @@ class ConvertExampleIT {
     assertThat(ChildProcess.start("examples-run", command).awaitSuccess())
         .contains("Wrote 2 rows", "id: integer", "Lima");
     assertThat(converted()).containsExactlyInAnyOrder("1|Oslo, \"Norway\"", "2|Lima");
+  }
+
+  @Test
+  void convertsCsvWithSemicolonsAndDecimalCommas() throws Exception {
+    Path input =
+        write(
+            "prices.csv",
+            "zip; city;price\r\n01067; Dresden, Mitte;12,5\r\n;;\r\n10115; Berlin;7\r\n");
+
+    assertThat(submit(input, output()).awaitSuccess()).contains("-- city: string", "price: double");
+    assertThat(converted())
+        .containsExactlyInAnyOrder("01067|Dresden, Mitte|12.5", "10115|Berlin|7.0");
+  }
+
+  @Test
+  void convertsCsvWithTabs() throws Exception {
+    Path input = write("cities.csv", "id\tname\tnote\n1\tOslo, Norway\t\n2\t\ta;b\n");
+
+    assertThat(submit(input, output()).awaitSuccess()).contains("id: integer");
+    assertThat(converted()).containsExactlyInAnyOrder("1|Oslo, Norway|null", "2|null|a;b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Sales report", "Sales report;"})
+  void aTitleAboveTheHeaderIsNamedAndMakesNoTable(String title) throws Exception {
+    Path input = write("sales.csv", title + "\n\nid;name\n1;Oslo\n2;Lima\n");
+
+    ChildProcess.Result result = submit(input, output()).await();
+
+    assertThat(result.exitCode()).isEqualTo(1);
+    assertThat(result.stderr()).contains("starts with '" + title + "'", "Remove any title");
+    assertThat(output()).doesNotExist();
   }
 
   @Test
