@@ -2,9 +2,9 @@ package dev.sparklance.engine;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.StreamSupport;
 import org.lance.Dataset;
 import org.lance.file.LanceFileReader;
 import org.slf4j.LoggerFactory;
@@ -14,8 +14,11 @@ import org.slf4j.LoggerFactory;
  *
  * @param partitions the number in its first segment
  * @param step the widest gap between two byte codes in any segment, or 0 unless it is an SQ index
+ * @param misread whether it has RQ codes of a newer kind, which lance-core 7 takes for the old
  */
-public record VectorIndexShape(int partitions, double step) {
+public record VectorIndexShape(int partitions, double step, boolean misread) {
+  private static final String OLD_ESTIMATOR = "residual_query";
+
   private record Key(String index) {}
 
   public static VectorIndexShape of(IndexEntry index) {
@@ -36,12 +39,11 @@ public record VectorIndexShape(int partitions, double step) {
               index.name(),
               index.snapshot().table().storage().hiddenIn(e));
       JsonNode segments = IndexInspector.segmentStatistics(index, dataset);
-      return new VectorIndexShape(
+      return of(
           segments.path(0).path("num_partitions").asInt(1),
-          StreamSupport.stream(segments.spliterator(), false)
-              .mapToDouble(segment -> step(segment.path("sub_index")))
-              .max()
-              .orElse(0));
+          segments.findValues("sub_index"),
+          // The statistics leave out what lance-core does not know.
+          index.definition().type().endsWith("_rq"));
     }
   }
 
@@ -50,12 +52,24 @@ public record VectorIndexShape(int partitions, double step) {
     TableRef table = index.snapshot().table();
     String partitionsKey = type.contains("hnsw") ? "lance:hnsw" : "lance:flat";
     int partitions = footer(table, index.segments().get(0), "index.idx", partitionsKey).size();
-    double step = 0;
-    for (IndexSegment segment : type.endsWith("_sq") ? index.segments() : List.<IndexSegment>of()) {
-      String codes = footer(table, segment, "auxiliary.idx", "storage_metadata").path(0).asText();
-      step = Math.max(step, step(IndexDefinition.JSON.readTree(codes)));
+    List<JsonNode> codes = new ArrayList<>();
+    if (type.matches(".*_(sq|rq)")) {
+      for (IndexSegment segment : index.segments()) {
+        JsonNode storage = footer(table, segment, "auxiliary.idx", "storage_metadata");
+        codes.add(IndexDefinition.JSON.readTree(storage.path(0).asText()));
+      }
     }
-    return new VectorIndexShape(partitions, step);
+    return of(
+        partitions,
+        codes,
+        codes.stream()
+            .anyMatch(
+                each -> !each.path("query_estimator").asText(OLD_ESTIMATOR).equals(OLD_ESTIMATOR)));
+  }
+
+  private static VectorIndexShape of(int partitions, List<JsonNode> codes, boolean misread) {
+    return new VectorIndexShape(
+        partitions, codes.stream().mapToDouble(VectorIndexShape::step).max().orElse(0), misread);
   }
 
   private static double step(JsonNode codes) {

@@ -19,7 +19,6 @@ import org.lance.ipc.LanceScanner;
 import org.lance.ipc.Query;
 import org.lance.ipc.ScanOptions;
 import org.lance.ipc.ScanStats;
-import org.sparkproject.spark_core.protobuf.ByteString;
 import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
 /**
@@ -156,19 +155,17 @@ public record VectorScan(
 
   private Dataset dataset(Datasets.Lease version) {
     return coversAll
-        ? version.dataset()
+        ? InterleavedRowIds.searchable(snapshot, version)
         : version.view(snapshot, new ViewOf(field.name()), this::manifestOfCovered);
   }
 
   private ByteBuffer manifestOfCovered() throws IOException {
     try (ManifestFile file = ManifestFile.open(snapshot.table(), snapshot.version())) {
-      UnknownFieldSet manifest = file.manifest();
+      UnknownFieldSet manifest = InterleavedRowIds.joined(file.manifest());
       UnknownFieldSet.Field.Builder kept = UnknownFieldSet.Field.newBuilder();
-      for (ByteString fragment : manifest.getField(MANIFEST_FRAGMENTS).getLengthDelimitedList()) {
-        // Protobuf leaves out an id of 0.
-        List<Long> id = UnknownFieldSet.parseFrom(fragment).getField(FRAGMENT_ID).getVarintList();
-        if (covered.contains(id.isEmpty() ? 0 : id.get(0).intValue())) {
-          kept.addLengthDelimited(fragment);
+      for (UnknownFieldSet fragment : Protobuf.children(manifest, MANIFEST_FRAGMENTS)) {
+        if (covered.contains((int) Protobuf.number(fragment, FRAGMENT_ID))) {
+          kept.addLengthDelimited(fragment.toByteString());
         }
       }
       return Native.direct(

@@ -77,7 +77,8 @@ record IndexProbe(
     return SearchedColumn.isUsable(index)
         && field.floatBits() > 0
         && !wrongProducts
-        && !oldAddresses;
+        && !oldAddresses
+        && !VectorIndexShape.of(index).misread();
   }
 
   /** The k nearest and maybe a few more, or nothing if only an exact search can be trusted. */
