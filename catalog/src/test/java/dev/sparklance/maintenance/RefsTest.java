@@ -2,7 +2,9 @@ package dev.sparklance.maintenance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sparklance.engine.History;
 import dev.sparklance.engine.Refs;
+import dev.sparklance.engine.Snapshot;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;
 import dev.sparklance.testing.Racers;
@@ -65,6 +67,32 @@ class RefsTest extends LanceTest {
     }
     long tagged = OtherClient.ask(pathOf("t"), table -> table.tags().getVersion("tag0"));
     assertThat(tagged).isEqualTo(1);
+  }
+
+  @Test
+  void ofRacingBranchesOfOneNameOneIsMade() throws InterruptedException {
+    sql("DELETE FROM cat.t WHERE id > 0");
+    Snapshot latest = snapshot(pathOf("t"));
+    List<Refs> starts = List.of(new Refs(History.numbered(latest, 1)), new Refs(latest));
+    for (int round = 0; round < 20; round++) {
+      String name = "branch" + round;
+      assertThat(Racers.race(2, racer -> starts.get(racer).createBranch(name))).hasSize(1);
+      assertThat(Snapshot.latest(starts.get(0).branch(name)).version())
+          .isEqualTo(starts.get(0).requireBranch(name).version());
+    }
+  }
+
+  @Test
+  void aRenamedCloneKeepsItsFilesAndFreesItsFirstName() {
+    sql(
+        "CALL cat.system.clone('t', target => 'copy')",
+        "ALTER TABLE cat.copy RENAME TO kept",
+        "INSERT OVERWRITE cat.t VALUES (-1, 'new')",
+        "CALL cat.system.clone('t', target => 'copy')",
+        "DROP TABLE cat.copy",
+        "CALL cat.system.cleanup('t', retain_last => 1)");
+    assertThat(rows("SELECT count(s), max(s) FROM cat.kept")).containsExactly("10|word9");
+    assertFails("DROP TABLE cat.t").contains("clones read its files");
   }
 
   @Test

@@ -8,12 +8,12 @@ import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 
 /** Runs the driver's small storage calls side by side. They wait on I/O, not on cores. */
-final class DriverPool {
+public final class DriverPool {
   private static final int THREADS = 8;
 
   private DriverPool() {}
 
-  static <T> void forEach(Collection<T> items, Consumer<T> action) {
+  public static <T> void forEach(Collection<T> items, Consumer<T> action) {
     if (items.size() <= 1) {
       items.forEach(action);
       return;

@@ -150,12 +150,12 @@ public final class Refs {
   }
 
   /** Lance writes a branch's first version before it records the branch, and deletes it after. */
-  private Optional<Snapshot> unfinishedBranch(String name) {
+  private boolean isUnfinished(String name) {
     return isValid(name)
-            && !name.equalsIgnoreCase(MAIN)
-            && names(branches()).stream().noneMatch(name::equalsIgnoreCase)
-        ? Snapshot.findLatest(place(name))
-        : Optional.empty();
+        && !name.equalsIgnoreCase(MAIN)
+        && names(branches()).stream().noneMatch(name::equalsIgnoreCase)
+        && (LocalRefs.isClaimed(place(name).location())
+            || Snapshot.findLatest(place(name)).isPresent());
   }
 
   private TableRef place(String wanted) {
@@ -184,7 +184,7 @@ public final class Refs {
       change("tag", dataset -> dataset.tags().create(name, here));
     } else if (!snapshot.attempt(
         "tag",
-        () -> LocalTags.create(place(MAIN).location(), name, snapshot, here.getBranchName()))) {
+        () -> LocalRefs.createTag(place(MAIN).location(), name, snapshot, here.getBranchName()))) {
       throw taken("tag", name);
     }
   }
@@ -200,7 +200,10 @@ public final class Refs {
     List<Entry> taken = new ArrayList<>(branches());
     taken.add(new Entry(MAIN, MAIN, 0, Optional.empty()));
     requireNew("branch", name, taken);
-    if (unfinishedBranch(name).isPresent()) {
+    Location place = place(name).location();
+    if (place.isLocal()
+        ? !table.call("branch", () -> LocalRefs.claimBranch(place))
+        : isUnfinished(name)) {
       throw table.refusal(
           "a call that is still running, or that failed, has begun a branch '%s'. If it failed, call drop_branch first."
               .formatted(name));
@@ -218,10 +221,10 @@ public final class Refs {
   }
 
   public Entry dropBranch(String name) {
-    Optional<Snapshot> unfinished = unfinishedBranch(name);
-    if (unfinished.isPresent()) {
-      TableDirectory.drop(unfinished.get().table());
-      return new Entry(name, MAIN, unfinished.get().version(), Optional.empty());
+    if (isUnfinished(name)) {
+      long version = Snapshot.findLatest(place(name)).map(Snapshot::version).orElse(0L);
+      TableDirectory.drop(place(name));
+      return new Entry(name, MAIN, version, Optional.empty());
     }
     Entry branch = requireBranch(name);
     List<String> dependents =

@@ -1,5 +1,6 @@
 package dev.sparklance.maintenance;
 
+import dev.sparklance.commit.DriverPool;
 import dev.sparklance.commit.StreamLedger;
 import dev.sparklance.engine.History;
 import dev.sparklance.engine.Refs;
@@ -54,11 +55,9 @@ public final class Cleanup {
   public History.Removed run(Options options) {
     Set<Long> pinned = new Refs(latest).pinnedVersions();
     // A feature that lance-core does not know may name files, which it would take for leftovers.
-    versions.stream()
-        .filter(version -> !isDue(version, pinned))
-        .forEach(
-            version ->
-                StoredManifest.read(latest.table(), version).requireUnderstood(latest.table()));
+    DriverPool.forEach(
+        versions.stream().filter(version -> !isDue(version, pinned)).toList(),
+        version -> StoredManifest.read(latest.table(), version).requireUnderstood(latest.table()));
     StreamLedger.preserve(latest, firstKept, options);
     // lance-core deletes no file that is newer than the oldest version kept, such as a tag's.
     Map<String, Long> passedOver =

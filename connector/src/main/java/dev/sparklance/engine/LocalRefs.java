@@ -11,14 +11,34 @@ import java.util.Optional;
 import java.util.UUID;
 
 /**
- * Makes tags on a file system. lance-core 7 looks for the name and then writes it, so two calls can
- * both succeed, and the first one's version is then kept from no cleanup.
+ * Gives a name to one tag or branch only, on a file system. lance-core 7 looks for the name and
+ * then writes it, so two calls can both succeed, and one of them does not get the version that it
+ * named.
  */
-final class LocalTags {
-  private LocalTags() {}
+final class LocalRefs {
+  private LocalRefs() {}
+
+  /** Returns false if another call has begun a branch at this place. */
+  static boolean claimBranch(Location branch) throws IOException {
+    Files.createDirectories(branch.localPath());
+    try {
+      Files.createDirectory(versionsOf(branch));
+      return true;
+    } catch (FileAlreadyExistsException e) {
+      return false;
+    }
+  }
+
+  static boolean isClaimed(Location branch) {
+    return branch.isLocal() && Files.exists(versionsOf(branch));
+  }
+
+  private static Path versionsOf(Location branch) {
+    return branch.child("_versions").localPath();
+  }
 
   /** Returns false if the name is taken. {@code root} is the directory of the main branch. */
-  static boolean create(Location root, String name, Snapshot tagged, Optional<String> branch)
+  static boolean createTag(Location root, String name, Snapshot tagged, Optional<String> branch)
       throws IOException {
     String now = Instant.now().toString();
     ObjectNode tag =
