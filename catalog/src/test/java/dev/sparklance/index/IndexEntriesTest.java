@@ -11,9 +11,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.lance.index.IndexType;
 import org.lance.ipc.ScanOptions;
 
 /** What becomes of the entries of deleted and updated rows. */
@@ -71,6 +73,15 @@ class IndexEntriesTest extends LanceTest {
     assertLookups();
     assertThat(OtherClient.column(pathOf("t"), "id", new ScanOptions.Builder().filter("id >= 400")))
         .containsExactly("400");
+  }
+
+  @Test
+  void anIndexThatSparkCouldNotBuildAgainIsNotEmptied() {
+    sql("CREATE TABLE cat.t USING lance AS SELECT string(id) s FROM range(9)");
+    OtherClient.index(pathOf("t"), "s", IndexType.NGRAM);
+    sql("DELETE FROM cat.t");
+    assertThat(rows("CALL cat.system.refresh_indexes('t')").get(0)).contains("skipped");
+    assertThat(snapshot(pathOf("t")).indexes()).hasSize(1);
   }
 
   private void assertLookups() {

@@ -89,22 +89,18 @@ public final class IndexRefresh {
 
   private Outcome refresh(boolean rebuild) {
     boolean holdsRemovedRows = index.segments().stream().anyMatch(this::holdsRemovedRows);
-    if (snapshot.fragments().isEmpty()) {
-      return holdsRemovedRows ? empty() : unchanged();
-    }
-    boolean anew = rebuild || isUnusable();
+    boolean anew = !snapshot.fragments().isEmpty() && (rebuild || isUnusable());
     if (index.uncovered().isEmpty() && !holdsRemovedRows && !anew) {
-      return unchanged();
+      return new Outcome(index.name(), "unchanged", 0, snapshot.version(), Optional.empty());
     }
     IndexColumns.requireSuited(snapshot, index.definition());
+    if (snapshot.fragments().isEmpty()) {
+      return empty();
+    }
     Optional<Outcome> extended =
         anew || isOutgrown() || isRemapPending() ? Optional.empty() : extend();
     return extended.orElseGet(
         () -> commit("rebuilt", snapshot.fragments(), build.whole(), index.segments()));
-  }
-
-  private Outcome unchanged() {
-    return new Outcome(index.name(), "unchanged", 0, snapshot.version(), Optional.empty());
   }
 
   /** Leaves only the definition, as CREATE INDEX does on a table without rows. */
