@@ -9,6 +9,7 @@ import dev.sparklance.read.MetadataColumns;
 import dev.sparklance.read.ReadSpec;
 import dev.sparklance.read.TableState;
 import dev.sparklance.schema.SparkTypes;
+import dev.sparklance.spark.Cluster;
 import dev.sparklance.spark.Shipped;
 import java.io.Serializable;
 import java.util.List;
@@ -140,17 +141,19 @@ record RowFilter(@Nullable String pushed, @Nullable Roaring64NavigableMap rowIds
 
   private static Roaring64NavigableMap collect(LogicalPlan plan) {
     Roaring64NavigableMap all = new Roaring64NavigableMap();
-    InnerQuery.prepare(plan)
-        .execute()
-        .toJavaRDD()
-        .mapPartitions(
-            rows -> {
-              Roaring64NavigableMap ids = new Roaring64NavigableMap();
-              rows.forEachRemaining(row -> ids.addLong(row.getLong(0)));
-              ids.runOptimize();
-              return List.of(new Shipped(ids)).iterator();
-            })
-        .collect()
+    Cluster.withSessionSettings(
+            () ->
+                InnerQuery.prepare(plan)
+                    .execute()
+                    .toJavaRDD()
+                    .mapPartitions(
+                        rows -> {
+                          Roaring64NavigableMap ids = new Roaring64NavigableMap();
+                          rows.forEachRemaining(row -> ids.addLong(row.getLong(0)));
+                          ids.runOptimize();
+                          return List.of(new Shipped(ids)).iterator();
+                        })
+                    .collect())
         .forEach(ids -> all.or((Roaring64NavigableMap) ids.open()));
     return all;
   }

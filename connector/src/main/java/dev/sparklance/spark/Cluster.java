@@ -2,8 +2,10 @@ package dev.sparklance.spark;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.SQLExecution;
 
 /** Runs work of our own as a Spark job. */
 public final class Cluster {
@@ -14,6 +16,11 @@ public final class Cluster {
 
   private Cluster() {}
 
+  /** Spark passes the session's SQL settings only to the tasks of a DataFrame's action. */
+  public static <T> T withSessionSettings(Supplier<T> jobs) {
+    return SQLExecution.withSQLConfPropagated(SparkSession.active(), jobs::get);
+  }
+
   /** Runs one task for each item, and returns the results in order. */
   @SuppressWarnings("unchecked")
   public static <T extends Serializable, R extends Serializable> List<R> map(
@@ -21,10 +28,12 @@ public final class Cluster {
     if (items.isEmpty()) {
       return List.of();
     }
-    return JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext())
-        .parallelize(items.stream().map(Shipped::new).toList(), items.size())
-        .map(item -> new Shipped(work.apply((T) item.open())))
-        .collect()
+    return withSessionSettings(
+            () ->
+                JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext())
+                    .parallelize(items.stream().map(Shipped::new).toList(), items.size())
+                    .map(item -> new Shipped(work.apply((T) item.open())))
+                    .collect())
         .stream()
         .map(result -> (R) result.open())
         .toList();

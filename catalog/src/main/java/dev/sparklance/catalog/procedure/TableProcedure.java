@@ -1,6 +1,7 @@
 package dev.sparklance.catalog.procedure;
 
 import dev.sparklance.metadata.RowsTable;
+import dev.sparklance.spark.Cluster;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -94,7 +95,8 @@ abstract class TableProcedure {
 
     @Override
     public Iterator<Scan> call(InternalRow input) {
-      return List.of(RowsTable.scan(result, run(new Arguments(name, catalog, parameters, input))))
+      Arguments arguments = new Arguments(name, catalog, parameters, input);
+      return List.of(RowsTable.scan(result, Cluster.withSessionSettings(() -> run(arguments))))
           .iterator();
     }
   }
