@@ -1,6 +1,7 @@
 package dev.sparklance.alter;
 
 import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.History;
 import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
@@ -27,7 +28,7 @@ final class SnapshotFrames {
         SparkSession.active()
             .read()
             .format("lance")
-            .option(Settings.VERSION.key(), snapshot.version());
+            .option(Settings.VERSION.key(), History.unambiguous(snapshot.version()));
     snapshot
         .table()
         .storage()
