@@ -7,25 +7,38 @@ import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.option.StorageOptions;
+import dev.sparklance.option.Use;
+import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.SparkRelease;
+import dev.sparklance.write.TableRequest;
+import dev.sparklance.write.WriteOptions;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.SupportsCatalogOptions;
 import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.execution.datasources.DataSourceUtils;
+import org.apache.spark.sql.execution.streaming.Sink;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.sources.DataSourceRegister;
 import org.apache.spark.sql.sources.RelationProvider;
+import org.apache.spark.sql.sources.StreamSinkProvider;
+import org.apache.spark.sql.streaming.OutputMode;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** {@code format("lance")}. */
 public final class LanceDataSource
-    implements DataSourceRegister, SupportsCatalogOptions, RelationProvider {
+    implements DataSourceRegister, SupportsCatalogOptions, RelationProvider, StreamSinkProvider {
   public static final String NAME = "lance";
 
   /** Marks a metastore entry whose table is not to be created when Spark first asks for it. */
@@ -52,8 +65,10 @@ public final class LanceDataSource
 
   @Override
   public StructType inferSchema(CaseInsensitiveStringMap options) {
-    return LanceTable.of(Snapshot.latest(table(options)), options.asCaseSensitiveMap(), Map.of())
-        .schema();
+    // A metastore's entry comes with Spark's notes on it, which are no options.
+    Map<String, String> given =
+        options.containsKey(CREATED_BY_CATALOG) ? Map.of() : options.asCaseSensitiveMap();
+    return LanceTable.of(Snapshot.latest(table(options)), given, Map.of()).schema();
   }
 
   @Override
@@ -71,6 +86,32 @@ public final class LanceDataSource
     return options.containsKey(CREATED_BY_CATALOG) && Snapshot.findLatest(table).isEmpty()
         ? DeclaredTables.missing(table, schema)
         : DeclaredTables.open(table, schema, properties);
+  }
+
+  /** Checks all that it can before the stream starts, and before a missing table is created. */
+  @Override
+  public Sink createSink(
+      SQLContext context,
+      scala.collection.immutable.Map<String, String> parameters,
+      Seq<String> partitionColumns,
+      OutputMode mode) {
+    Map<String, String> options = CollectionConverters.asJava(parameters);
+    TableRef table = table(new CaseInsensitiveStringMap(options));
+    List<String> grouping = Scala.list(partitionColumns);
+    Optional.ofNullable(options.get(DataSourceUtils.CLUSTERING_COLUMNS_KEY()))
+        .ifPresent(
+            json -> grouping.addAll(Scala.list(DataSourceUtils.decodePartitioningColumns(json))));
+    TableRequest.refusePartitioning(
+        table,
+        grouping.stream()
+            .map(name -> Expressions.identity(QuotingUtils.quoteIdentifier(name)))
+            .toArray(Transform[]::new));
+    table.check(
+        () -> {
+          WriteOptions.refusePastVersion(Options.of(options));
+          Use.WRITE_STREAM.check(options);
+        });
+    return new UnstartedSink(table, options);
   }
 
   @Override

@@ -11,9 +11,11 @@ import dev.sparklance.engine.TableRef;
 import dev.sparklance.index.IndexedTable;
 import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.option.Options;
+import dev.sparklance.option.OtherFormats;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
 import dev.sparklance.option.StorageOptions;
+import dev.sparklance.option.Use;
 import dev.sparklance.read.LanceScanBuilder;
 import dev.sparklance.read.MetadataColumns;
 import dev.sparklance.read.QueryState;
@@ -27,11 +29,13 @@ import dev.sparklance.stream.LanceStream;
 import dev.sparklance.write.NewTableWriteBuilder;
 import dev.sparklance.write.TableRequest;
 import dev.sparklance.write.TableWriteBuilder;
+import dev.sparklance.write.WriteAuditPublish;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -75,11 +79,16 @@ public final class LanceTable
   private final Options loadedWith;
   private final Map<String, String> properties = new TreeMap<>();
 
+  /** The same for a table under any options, so that a write knows its query's scans. */
+  private final Object handle;
+
   private LanceTable(
       Snapshot loaded,
       boolean past,
       Map<String, String> loadOptions,
-      Map<String, String> catalogProperties) {
+      Map<String, String> catalogProperties,
+      Object handle) {
+    this.handle = handle;
     this.loaded = loaded;
     this.past = past;
     this.loadOptions = Map.copyOf(loadOptions);
@@ -99,21 +108,31 @@ public final class LanceTable
   /** {@code catalogProperties} say how a catalog holds the table, such as whether it owns it. */
   public static LanceTable of(
       Snapshot latest, Map<String, String> options, Map<String, String> catalogProperties) {
-    LanceTable table = new LanceTable(latest, false, options, catalogProperties);
+    LanceTable table = new LanceTable(latest, false, options, catalogProperties, new Object());
     return TimeTravel.of(latest, table.loadedWith).map(table::at).orElse(table);
   }
 
   /** This table as it was, read-only. */
   public LanceTable at(Snapshot version) {
-    return new LanceTable(version, true, loadOptions, catalogProperties);
+    return new LanceTable(version, true, loadOptions, catalogProperties, new Object());
   }
 
-  /** This table, with options that apply to all that is done with it. */
+  /** This table, or the branch that the options name, with them for all that is done with it. */
   public LanceTable withOptions(Map<String, String> options) {
-    Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    all.putAll(loadOptions);
-    all.putAll(options);
-    return new LanceTable(loaded, past, all, catalogProperties);
+    TableRef named = loaded.table().withStorage(StorageOptions.of(options));
+    Snapshot reached = new Snapshot(named, loaded.version(), loaded.createdAt());
+    Snapshot chosen =
+        options(options)
+            .given(Settings.BRANCH)
+            .filter(name -> !past)
+            .map(name -> Snapshot.latest(new Refs(reached).branch(name)))
+            .orElse(reached);
+    return new LanceTable(chosen, past, overLoadOptions(options), catalogProperties, handle);
+  }
+
+  /** This table as if it were in no catalog, so that Spark does not evolve its schema. */
+  public LanceTable withFixedSchema() {
+    return new LanceTable(loaded, past, loadOptions, Map.of(), handle);
   }
 
   /** The version that the table was loaded at. */
@@ -125,6 +144,11 @@ public final class LanceTable
   public boolean usesIndexOn(String column, Map<String, String> callOptions) {
     TableState state = state(callOptions);
     return state.options().get(Settings.USE_INDEX) && state.snapshot().hasLookupIndex(column);
+  }
+
+  /** Whether an option has chosen the branch, so that the table's name does not tell it. */
+  public boolean isLoadedWithBranch() {
+    return loadedWith.given(Settings.BRANCH).isPresent();
   }
 
   public Table metadata(MetadataTable kind) {
@@ -188,14 +212,35 @@ public final class LanceTable
               "the option metadata_table is for paths. Read a table such as %s.history."
                   .formatted(name()));
     }
+    if (!namesPastVersion(state)) {
+      WriteAuditPublish.checkRead(state.snapshot(), state.options());
+    }
     return SearchReads.scan(state)
         .orElseGet(
-            () -> new LanceScanBuilder(state).streamedBy(spec -> new LanceStream(spec, past)));
+            () ->
+                new LanceScanBuilder(state)
+                    .streamedBy(
+                        spec -> {
+                          LanceStream stream = new LanceStream(spec, past);
+                          loaded
+                              .table()
+                              .check(() -> Use.READ_STREAM.check(options.asCaseSensitiveMap()));
+                          return stream;
+                        }));
   }
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    TableState state = writableState(info.options().asCaseSensitiveMap());
+    TableState state = stateToWriteRows(Use.WRITE, info.options().asCaseSensitiveMap());
+    for (Setting<Boolean> flag : List.of(Settings.MERGE_SCHEMA, Settings.OVERWRITE_SCHEMA)) {
+      if (state.options().get(flag) && !isLoadedWith(flag)) {
+        throw loaded
+            .table()
+            .refusal(
+                "%s applies only to a batch of rows whose columns are matched by name. Use save, saveAsTable or writeTo."
+                    .formatted(flag.key()));
+      }
+    }
     if (isLoadedWith(Settings.OVERWRITE_SCHEMA)) {
       TableRequest request =
           new TableRequest(
@@ -212,15 +257,31 @@ public final class LanceTable
 
   @Override
   public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
-    return () -> new RowChange(info.command(), this::writableState);
+    return () -> new RowChange(info.command(), options -> stateToWriteRows(Use.DML, options));
   }
 
   @Override
   public boolean truncateTable() {
-    TableState state = writableState(Map.of());
+    TableState state = stateToWriteRows(Use.DML, Map.of());
     Committer.commit(
         ChangeRows.overwrite(state.snapshot(), List.of(), "truncate"), state.options());
     return true;
+  }
+
+  private boolean isLoadedWith(Setting<Boolean> flag) {
+    return loadedWith.get(flag);
+  }
+
+  private Options options(Map<String, String> callOptions) {
+    return loaded.table().naming(() -> Options.of(overLoadOptions(callOptions)));
+  }
+
+  private Map<String, String> overLoadOptions(Map<String, String> callOptions) {
+    Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    all.putAll(loadOptions);
+    all.putAll(callOptions);
+    all.values().removeIf(Objects::isNull);
+    return all;
   }
 
   private boolean namesPastVersion(TableState state) {
@@ -229,15 +290,17 @@ public final class LanceTable
         || state.options().given(Settings.TIMESTAMP).isPresent();
   }
 
-  private boolean isLoadedWith(Setting<Boolean> flag) {
-    return loadedWith.get(flag);
-  }
-
-  private Options options(Map<String, String> callOptions) {
-    Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    all.putAll(loadOptions);
-    all.putAll(callOptions);
-    return loaded.table().naming(() -> Options.of(all));
+  private TableState stateToWriteRows(Use use, Map<String, String> callOptions) {
+    TableState state = writableState(callOptions);
+    loaded
+        .table()
+        .check(
+            () -> {
+              use.check(overLoadOptions(callOptions));
+              OtherFormats.refuseTransactionId();
+            });
+    WriteAuditPublish.checkWrite(state.snapshot(), state.options());
+    return state;
   }
 
   @Override
@@ -274,11 +337,12 @@ public final class LanceTable
         snapshot,
         CharVarcharUtils.replaceCharVarcharWithStringInSchema(schema),
         options.withTable(snapshot.properties()),
-        query.scansOf(this));
+        query.scansOf(handle));
   }
 
   @Override
   public TableState writableState(Map<String, String> callOptions) {
+    loaded.table().requireWritable();
     TableState state = state(callOptions);
     TableRef table = state.snapshot().table();
     if (namesPastVersion(state)) {
@@ -287,6 +351,11 @@ public final class LanceTable
               .formatted(state.snapshot().version()));
     }
     if (!state.snapshot().schema().withoutIds().storesLike(stored.withoutIds())) {
+      if (!table.location().equals(loaded.table().location())) {
+        throw table.refusal(
+            "its columns are not those of %s. Write to it by this name, without the option branch."
+                .formatted(name()));
+      }
       throw new ConflictException(table, "a change of the table's schema since it was loaded");
     }
     Committer.requireWritable(state.snapshot(), state.options());

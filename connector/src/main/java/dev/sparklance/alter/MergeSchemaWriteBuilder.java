@@ -9,26 +9,22 @@ import dev.sparklance.read.TableState;
 import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SchemaRules;
 import dev.sparklance.write.LanceWrite;
+import dev.sparklance.write.ReplaceWhere;
 import dev.sparklance.write.WriteOptions;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.SupportsTruncate;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
-import org.apache.spark.sql.types.ArrayType;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * An append that adds the DataFrame's new columns. The rows are written first, so a job that fails
+ * An append that evolves the table's schema. The rows are written first, so a job that fails
  * changes nothing. Lance cannot do both in one version, so the columns come one before the rows.
  */
 public final class MergeSchemaWriteBuilder implements SupportsTruncate {
@@ -53,17 +49,35 @@ public final class MergeSchemaWriteBuilder implements SupportsTruncate {
     Snapshot base = table.snapshot();
     SchemaEdit edit = new SchemaEdit(table);
     Map<String, String> options = info.options().asCaseSensitiveMap();
+    Evolution evolution = new Evolution(base, table.columns(), true);
+    List<Optional<Evolution.Conversion>> conversions = evolution.admit(info.schema());
     base.table()
         .check(
             () -> {
-              addNew(edit, List.of(), table.columns(), info.schema(), options);
+              evolution
+                  .widened()
+                  .forEach((path, type) -> edit.retype(path, type, Optional.empty()));
+              evolution
+                  .added()
+                  .forEach(
+                      (path, field) ->
+                          edit.add(
+                              path.subList(0, path.size() - 1),
+                              new StructType().add(field),
+                              declarationsUnder(path, options)));
               SchemaRules.checkChanged(
                   base.schema().fields(), edit.schema().fields(), base.format());
             });
     WriteOptions.checkAppend(base, edit.schema(), table.options(), options);
-    StructType merged =
-        CharVarcharUtils.replaceCharVarcharWithStringInSchema(edit.types().schema(edit.schema()))
-            .asNullable();
+    ReplaceWhere.requireOverwrite(base.table(), table.options(), false);
+    String[] names = info.schema().fieldNames();
+    Column[] converted =
+        IntStream.range(0, names.length)
+            .mapToObj(
+                i ->
+                    Evolution.convert(conversions.get(i), SnapshotFrames.column(names[i]))
+                        .as(names[i]))
+            .toArray(Column[]::new);
     FileSpec files =
         new FileSpec(
             base.table(),
@@ -73,7 +87,7 @@ public final class MergeSchemaWriteBuilder implements SupportsTruncate {
     return LanceWrite.reshaping(
         files,
         info.schema(),
-        merged,
+        rows -> rows.select(converted),
         written -> {
           try {
             edit.commit("alter");
@@ -85,50 +99,16 @@ public final class MergeSchemaWriteBuilder implements SupportsTruncate {
         });
   }
 
-  private static void addNew(
-      SchemaEdit edit,
-      List<String> path,
-      DataType stored,
-      DataType given,
-      Map<String, String> options) {
-    if (stored instanceof ArrayType array && given instanceof ArrayType other) {
-      addNew(edit, below(path, "element"), array.elementType(), other.elementType(), options);
-    } else if (stored instanceof MapType map && given instanceof MapType other) {
-      addNew(edit, below(path, "value"), map.valueType(), other.valueType(), options);
-    } else if (stored instanceof StructType struct && given instanceof StructType other) {
-      for (StructField field : other.asNullable().fields()) {
-        Optional<StructField> known =
-            Arrays.stream(struct.fields())
-                .filter(each -> each.name().equalsIgnoreCase(field.name()))
-                .findFirst();
-        if (known.isPresent()) {
-          addNew(
-              edit,
-              below(path, known.get().name()),
-              known.get().dataType(),
-              field.dataType(),
-              options);
-        } else {
-          edit.add(
-              path, new StructType().add(field), declarationsUnder(path, field.name(), options));
-        }
-      }
-    }
-  }
-
   /** The options about one new field, as they would read if it were a top-level column. */
   private static Map<String, String> declarationsUnder(
-      List<String> path, String name, Map<String, String> options) {
-    String prefix = String.join(".", below(path, name)) + ".";
+      List<String> path, Map<String, String> options) {
+    String prefix = String.join(".", path) + ".";
     return options.entrySet().stream()
         .filter(option -> option.getKey().regionMatches(true, 0, prefix, 0, prefix.length()))
         .collect(
             Collectors.toMap(
-                option -> name + "." + option.getKey().substring(prefix.length()),
+                option ->
+                    path.get(path.size() - 1) + "." + option.getKey().substring(prefix.length()),
                 Map.Entry::getValue));
-  }
-
-  private static List<String> below(List<String> path, String step) {
-    return Stream.concat(path.stream(), Stream.of(step)).toList();
   }
 }

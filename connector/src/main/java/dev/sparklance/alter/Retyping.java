@@ -13,6 +13,7 @@ import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.LanceTypeNames;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TypeSpec;
+import dev.sparklance.spark.RowExpressions;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -20,7 +21,6 @@ import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.Column;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
 import org.apache.spark.sql.catalyst.expressions.Cast;
 import org.apache.spark.sql.catalyst.expressions.EvalMode;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -88,13 +88,18 @@ final class Retyping {
 
   /** A cast that fails, whatever the session's mode, on a value that it would change. */
   static Column cast(String column, DataType from, DataType to) {
-    Expression old = UnresolvedAttribute.quoted(column);
+    Column original = SnapshotFrames.column(column);
+    // Evolution can add a field to a column while it widens another.
+    Expression old =
+        RowExpressions.unresolved(
+            DataType.equalsStructurallyByName(from, to, String::equals)
+                ? original
+                : pick(original, from, to));
     DataType target = CharVarcharUtils.replaceCharVarcharWithString(to);
     Column converted = ExpressionUtils.column(strictly(old, target));
     if (!mayRound(from, to)) {
       return converted;
     }
-    Column original = SnapshotFrames.column(column);
     Column message =
         concat(
             lit("column '" + column + "' holds "),
@@ -109,22 +114,30 @@ final class Retyping {
         .otherwise(raise_error(message));
   }
 
-  /** A value cut down to the struct fields that {@code type} still has. */
-  static Column pick(Column value, DataType type) {
-    if (type instanceof StructType fields) {
+  /** A value of type {@code from}, with the struct fields of {@code to}. New ones are NULL. */
+  static Column pick(Column value, DataType from, DataType to) {
+    if (from instanceof StructType before && to instanceof StructType after) {
+      List<String> old = List.of(before.fieldNames());
       return when(
           value.isNotNull(),
           struct(
-              Arrays.stream(fields.fields())
+              Arrays.stream(after.fields())
                   .map(
                       field ->
-                          pick(value.getField(field.name()), field.dataType()).as(field.name()))
+                          (old.contains(field.name())
+                                  ? pick(
+                                      value.getField(field.name()),
+                                      before.apply(field.name()).dataType(),
+                                      field.dataType())
+                                  : lit(null))
+                              .as(field.name()))
                   .toArray(Column[]::new)));
-    } else if (type instanceof ArrayType array) {
-      return transform(value, (Column item) -> pick(item, array.elementType()));
+    } else if (from instanceof ArrayType before && to instanceof ArrayType after) {
+      return transform(
+          value, (Column item) -> pick(item, before.elementType(), after.elementType()));
     }
-    return type instanceof MapType map
-        ? transform_values(value, (key, item) -> pick(item, map.valueType()))
+    return from instanceof MapType before && to instanceof MapType after
+        ? transform_values(value, (key, item) -> pick(item, before.valueType(), after.valueType()))
         : value;
   }
 

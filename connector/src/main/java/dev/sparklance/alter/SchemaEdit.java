@@ -17,6 +17,7 @@ import dev.sparklance.schema.TableSchema;
 import dev.sparklance.schema.TypeSpec;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -46,6 +47,7 @@ public final class SchemaEdit {
   /** The top-level columns whose values are to be computed, by name, from the old row. */
   private final Map<String, Column> computed = new LinkedHashMap<>();
 
+  private final Set<String> retyped = new LinkedHashSet<>();
   private final List<List<String>> required = new ArrayList<>();
 
   public SchemaEdit(TableState table) {
@@ -111,14 +113,12 @@ public final class SchemaEdit {
                 .map(
                     spec -> Map.of(old.getName() + "." + FieldMetadata.LANCE_TYPE, spec.toString()))
                 .orElse(Map.of()));
-    Field retyped = Retyping.keepingDescriptions(old, built);
-    if (schemaOf(retyped).storesLike(schemaOf(old))) {
+    Field changed = Retyping.keepingDescriptions(old, built);
+    if (schemaOf(changed).storesLike(schemaOf(old))) {
       return;
     }
-    update(path, unused -> retyped);
-    Field column = find(path.subList(0, 1));
-    Field stored = base.schema().find(List.of(column.getName())).orElseThrow();
-    rewrite(column, Retyping.cast(column.getName(), types.type(stored), types.type(column)));
+    update(path, unused -> changed);
+    retyped.add(renumber(path.get(0)).getName());
   }
 
   /** Gives a column new ids, so that nothing stored or indexed under the old ones is used again. */
@@ -135,6 +135,10 @@ public final class SchemaEdit {
   ChangeColumns toChange(String operation, List<ColumnWork> moreWork) {
     SchemaRules.checkChanged(base.schema().fields(), columns, base.format());
     List<ColumnWork> work = new ArrayList<>(moreWork);
+    for (String name : retyped) {
+      Field stored = base.schema().find(List.of(name)).orElseThrow();
+      compute(name, Retyping.cast(name, types.type(stored), types.type(find(List.of(name)))));
+    }
     keepNullStructs();
     for (Field column : columns) {
       base.schema().fields().stream()
@@ -199,7 +203,10 @@ public final class SchemaEdit {
                                   .size()
                           && !isStored.test(struct));
       if (losesAll) {
-        rewrite(column, Retyping.pick(SnapshotFrames.column(column.getName()), types.type(column)));
+        rewrite(
+            column,
+            Retyping.pick(
+                SnapshotFrames.column(column.getName()), types.type(column), types.type(column)));
       }
     }
   }

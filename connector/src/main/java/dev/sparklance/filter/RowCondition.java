@@ -103,7 +103,7 @@ public final class RowCondition implements Serializable {
 
   private final org.apache.spark.sql.catalyst.expressions.Expression bound;
 
-  private RowCondition(org.apache.spark.sql.catalyst.expressions.Expression bound) {
+  RowCondition(org.apache.spark.sql.catalyst.expressions.Expression bound) {
     this.bound = bound;
   }
 

@@ -27,7 +27,21 @@ public record Options(
             SettingKeys.find(key)
                 .filter(setting -> SettingKeys.isProperty(setting) && !isTruncation(setting, text))
                 .ifPresent(setting -> known.put(setting.key(), text)));
-    return new Options(call, session, Map.copyOf(known));
+    return new Options(call, session, Map.copyOf(known)).withinMaxRecords();
+  }
+
+  /** Spark's limit on a file's rows holds beside ours, unless this call gives only ours. */
+  private Options withinMaxRecords() {
+    long most =
+        given(Settings.MAX_RECORDS_PER_FILE)
+            .orElseGet(
+                () ->
+                    given(Settings.MAX_ROWS_PER_FILE).isPresent()
+                        ? 0
+                        : SQLConf.get().maxRecordsPerFile());
+    return most > 0 && most < get(Settings.MAX_ROWS_PER_FILE)
+        ? with(Settings.MAX_ROWS_PER_FILE, most)
+        : this;
   }
 
   /** These settings, as if the call had given one more. */
@@ -61,17 +75,34 @@ public record Options(
         .or(() -> Optional.ofNullable(table.get(setting.key())).map(setting::parse));
   }
 
-  /** Refuses a table property that is a bad value of a setting, a misspelt one, or a secret. */
+  /** Refuses a table property that is a bad value, misspelt, another format's, or a secret. */
   public static void checkProperty(String key, String text) {
     if (StorageOptions.isStorageKey(key)) {
       throw new IllegalArgumentException(
           "'%s' cannot be a table property, where anyone could read it. Set it on the catalog, or as spark.lance.storage.*."
               .formatted(key));
     }
+    OtherFormats.refuseProperty(key);
     Optional<Setting<?>> setting = SettingKeys.find(key).filter(SettingKeys::isProperty);
     setting.ifPresentOrElse(
         known -> checkShared(known, text),
         () -> SettingKeys.refuseMisspelt(key, SettingKeys::isProperty));
+  }
+
+  /**
+   * Refuses one of CREATE TABLE's OPTIONS that is not also a table property, as it would be lost.
+   */
+  public static void checkTableOption(String key, String text) {
+    SettingKeys.find(key)
+        .ifPresentOrElse(
+            setting -> {
+              if (!SettingKeys.isProperty(setting)) {
+                throw new IllegalArgumentException(
+                    "'%s' cannot be among a table's OPTIONS. Give it to the read or write itself, as in INSERT INTO t WITH (...)."
+                        .formatted(key));
+              }
+            },
+            () -> SettingKeys.refuseUnknown(key, text));
   }
 
   private static Map<String, String> checkCall(Map<String, String> options) {
@@ -79,9 +110,12 @@ public record Options(
     options.forEach(
         (key, text) -> {
           Setting<?> setting = SettingKeys.find(key).orElse(null);
+          if (text == null) {
+            return;
+          }
           if (setting == null) {
-            SettingKeys.refuseMisspelt(key, any -> true);
-          } else if (text != null) {
+            SettingKeys.refuseUnknown(key, text);
+          } else {
             setting.parse(text);
             String other = known.put(setting.key(), text);
             if (other != null && !other.equals(text)) {

@@ -52,7 +52,7 @@ public final class SearchSettings {
   public static final Setting<String> METRIC =
       declare(
           "metric",
-          ValueType.oneOf("l2", "cosine", "dot"),
+          ValueType.oneOf("l2", "cosine", "dot", "hamming"),
           null,
           "The distance between vectors. By default it is the index's, or else `l2`.");
   public static final Setting<Boolean> EXACT =
@@ -66,14 +66,14 @@ public final class SearchSettings {
           "nprobes",
           ValueType.between(1, 1 << 20),
           null,
-          "The partitions of a vector index to look in. By default four times the square root of"
-              + " their number, and at least 20.");
+          "The partitions of a vector index to look in. By default as many as the query needs.");
   public static final Setting<Integer> REFINE_FACTOR =
       declare(
           "refine_factor",
           ValueType.between(1, 1000),
           null,
-          "How many times `k` candidates from a vector index get their true distance.");
+          "How many times `k` candidates from a vector index get their true distance. By default as"
+              + " many as the query needs.");
   public static final Setting<Boolean> PHRASE =
       declare(
           "phrase",

@@ -2,6 +2,7 @@ package dev.sparklance.option;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -9,11 +10,13 @@ import org.jspecify.annotations.Nullable;
  * One setting: its key, how its text is read, its default and its help.
  *
  * @param aliases other spellings that jobs written for other connectors use
+ * @param uses the calls that take it as an option
  */
 public record Setting<T>(
     String key,
     List<String> aliases,
     Reach reach,
+    Set<Use> uses,
     ValueType<T> type,
     Optional<T> fallback,
     String help) {
@@ -30,14 +33,26 @@ public record Setting<T>(
     CREATION
   }
 
-  /** {@code spellings} is the key, then any aliases, separated by '|'. */
+  /** A setting of batch reads. */
   static <T> Setting<T> of(
       String spellings, Reach reach, ValueType<T> type, @Nullable T fallback, String help) {
+    return of(spellings, reach, Set.of(Use.READ), type, fallback, help);
+  }
+
+  /** {@code spellings} is the key, then any aliases, separated by '|'. */
+  static <T> Setting<T> of(
+      String spellings,
+      Reach reach,
+      Set<Use> uses,
+      ValueType<T> type,
+      @Nullable T fallback,
+      String help) {
     List<String> keys = List.of(spellings.split("\\|"));
     return new Setting<>(
         keys.get(0),
         keys.subList(1, keys.size()),
         reach,
+        uses,
         type,
         Optional.ofNullable(fallback),
         help);

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Tells which setting a key names, and catches the keys that nearly name one. */
@@ -18,6 +19,19 @@ public final class SettingKeys {
         .forEach(setting -> setting.spellings().forEach(key -> BY_SPELLING.put(key, setting)));
   }
 
+  /** Options that Spark reads or adds itself, and the settings of Hadoop's file systems. */
+  private static final Pattern SPARKS =
+      Pattern.compile(
+          "paths?|comment|collation|checkpointLocation|queryName|_?asyncProgressTracking\\w+|__.+"
+              + "|(fs|dfs|hadoop|io|ipc|mapred|mapreduce|yarn)\\..+",
+          Pattern.CASE_INSENSITIVE);
+
+  /** The schema's own checks say what is wrong with a key that is nearly a declaration. */
+  private static final Pattern SCHEMA =
+      Pattern.compile(
+          "(?-i:metadata)\\..+|.+\\.(lance[._-][a-z_-]+|arrow\\.[a-z0-9._-]+)",
+          Pattern.CASE_INSENSITIVE);
+
   private SettingKeys() {}
 
   public static Optional<Setting<?>> find(String key) {
@@ -29,8 +43,30 @@ public final class SettingKeys {
     return setting.reach() == Setting.Reach.TABLE || setting.reach() == Setting.Reach.CREATION;
   }
 
-  /** Refuses a key that is ours but for a slip. Other keys may be meant for Spark or for people. */
-  public static void refuseMisspelt(String key, Predicate<Setting<?>> among) {
+  /** Whether a key declares a column's type, or an entry of the schema's metadata. */
+  static boolean describesSchema(String key) {
+    return SCHEMA.matcher(key).matches();
+  }
+
+  /** Refuses an option that is no setting, unless something else acts on it. */
+  static void refuseUnknown(String key, String value) {
+    boolean overwritesAll =
+        key.equalsIgnoreCase("partitionOverwriteMode") && value.equalsIgnoreCase("static");
+    if (SPARKS.matcher(key).matches()
+        || overwritesAll
+        || describesSchema(key)
+        || StorageOptions.accepts(key)) {
+      return;
+    }
+    OtherFormats.refuseOption(key);
+    refuseMisspelt(key, any -> true);
+    throw new IllegalArgumentException(
+        "There is no option '%s'. Leave it out, or write 'storage.%s' if it is for the object store."
+            .formatted(key, key));
+  }
+
+  /** Refuses a key that is ours but for a slip. */
+  static void refuseMisspelt(String key, Predicate<Setting<?>> among) {
     String typed = letters(key);
     BY_SPELLING.forEach(
         (spelling, setting) -> {

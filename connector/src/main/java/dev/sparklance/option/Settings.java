@@ -4,6 +4,14 @@ import static dev.sparklance.option.Setting.Reach.CALL;
 import static dev.sparklance.option.Setting.Reach.CREATION;
 import static dev.sparklance.option.Setting.Reach.SESSION;
 import static dev.sparklance.option.Setting.Reach.TABLE;
+import static dev.sparklance.option.Use.ANY;
+import static dev.sparklance.option.Use.DML;
+import static dev.sparklance.option.Use.INSERTS;
+import static dev.sparklance.option.Use.READ;
+import static dev.sparklance.option.Use.READ_STREAM;
+import static dev.sparklance.option.Use.SCANS;
+import static dev.sparklance.option.Use.WRITE;
+import static dev.sparklance.option.Use.WRITES;
 import static dev.sparklance.option.ValueType.BYTES;
 import static dev.sparklance.option.ValueType.COUNT;
 import static dev.sparklance.option.ValueType.FLAG;
@@ -21,31 +29,49 @@ public final class Settings {
   private static final List<Setting<?>> ALL = new ArrayList<>();
 
   public static final Setting<String> VERSION =
-      declare("version|versionAsOf|tag", CALL, TEXT, null, "Reads this version number or tag.");
+      declare(
+          "version|versionAsOf|tag",
+          CALL,
+          Set.of(READ),
+          TEXT,
+          null,
+          "Reads this version number or tag.");
 
   public static final Setting<String> BRANCH =
-      declare("branch", CALL, TEXT, null, "Reads or writes this branch.");
+      declare("branch", CALL, ANY, TEXT, null, "Reads or writes this branch.");
 
   public static final Setting<String> TIMESTAMP =
       declare(
-          "timestampAsOf", CALL, TEXT, null, "Reads the last version made at or before this time.");
+          "timestampAsOf",
+          CALL,
+          Set.of(READ),
+          TEXT,
+          null,
+          "Reads the last version made at or before this time.");
 
   public static final Setting<String> METADATA_TABLE =
       declare(
           "metadata_table",
           CALL,
+          Set.of(READ),
           TEXT,
           null,
           "Reads one of a path's metadata tables, such as `history`.");
 
   public static final Setting<Set<Integer>> FRAGMENTS =
       declare(
-          "fragments", CALL, ValueType.NUMBERS, null, "Reads only the fragments with these ids.");
+          "fragments",
+          CALL,
+          Set.of(READ),
+          ValueType.NUMBERS,
+          null,
+          "Reads only the fragments with these ids.");
 
   public static final Setting<Integer> BATCH_SIZE =
       declare(
           "batch_size",
           TABLE,
+          SCANS,
           ValueType.between(1, 1 << 20),
           null,
           "Rows in a batch. By default a batch holds 32,768 rows, or fewer if they are wide.");
@@ -54,6 +80,7 @@ public final class Settings {
       declare(
           "pushdown|pushDownFilters",
           TABLE,
+          SCANS,
           FLAG,
           true,
           "Lets Lance evaluate filters, limits, top-N and counts. Off, Spark does it all.");
@@ -62,6 +89,7 @@ public final class Settings {
       declare(
           "aggregate_pushdown",
           TABLE,
+          Set.of(READ),
           FLAG,
           true,
           "Lets Lance do the first stage of a GROUP BY, or of a sum of decimals.");
@@ -69,6 +97,7 @@ public final class Settings {
       declare(
           "use_index|use_scalar_index",
           TABLE,
+          SCANS,
           FLAG,
           true,
           "Lets filters and MERGE use scalar indexes.");
@@ -77,6 +106,7 @@ public final class Settings {
       declare(
           "driver_lookups",
           TABLE,
+          Set.of(READ),
           FLAG,
           true,
           "Lets the driver answer a small lookup by key, or a count of all rows, without a Spark"
@@ -85,6 +115,7 @@ public final class Settings {
       declare(
           "nanos",
           TABLE,
+          ANY,
           ValueType.oneOf("error", "string", "truncate"),
           "error",
           "What happens to digits below a microsecond. `string` presents such columns as exact"
@@ -95,17 +126,29 @@ public final class Settings {
       declare(
           "ignore_mem_wal",
           TABLE,
+          ANY,
           FLAG,
           false,
           "Uses a table without the rows that another client has logged in its MemWAL.");
 
   public static final Setting<Integer> MAX_ROWS_PER_FILE =
-      declare("max_rows_per_file", TABLE, COUNT, 1 << 20, "Rows in a data file.");
+      declare("max_rows_per_file", TABLE, WRITES, COUNT, 1 << 20, "Rows in a data file.");
+
+  public static final Setting<Long> MAX_RECORDS_PER_FILE =
+      declare(
+          "maxRecordsPerFile",
+          CALL,
+          WRITES,
+          ValueType.WHOLE_NUMBER,
+          null,
+          "Lowers `max_rows_per_file`, unless it is 0 or less. By default it is"
+              + " `spark.sql.files.maxRecordsPerFile`.");
 
   public static final Setting<Integer> MAX_ROWS_PER_GROUP =
       declare(
           "max_rows_per_group",
           TABLE,
+          WRITES,
           COUNT,
           1024,
           "Rows in a row group. Only the legacy format has them.");
@@ -114,6 +157,7 @@ public final class Settings {
       declare(
           "max_bytes_per_file",
           TABLE,
+          WRITES,
           BYTES,
           1L << 30,
           "A data file ends once its values, before encoding, reach this size.");
@@ -122,6 +166,7 @@ public final class Settings {
       declare(
           "update_mode",
           TABLE,
+          Set.of(DML),
           ValueType.oneOf("auto", "rows", "columns"),
           "auto",
           "Whether an UPDATE or MERGE moves the rows that it changes, or rewrites the columns that"
@@ -130,6 +175,7 @@ public final class Settings {
       declare(
           "compact_deleted_percent",
           TABLE,
+          Set.of(),
           ValueType.between(0, 100),
           10,
           "A compaction rewrites a fragment that has this share of its rows deleted.");
@@ -138,6 +184,7 @@ public final class Settings {
       declare(
           "write_parallelism",
           TABLE,
+          INSERTS,
           ValueType.between(1, 1_000_000),
           null,
           "Shuffles the rows into this many writing tasks. By default there is no shuffle.");
@@ -146,6 +193,7 @@ public final class Settings {
       declare(
           "data_storage_version|file_format_version",
           CREATION,
+          INSERTS,
           FileFormat.TYPE,
           FileFormat.V2_2,
           "The file format of a new table. As an option of an overwrite, it converts the table.");
@@ -154,6 +202,7 @@ public final class Settings {
       declare(
           "enable_stable_row_ids",
           CREATION,
+          INSERTS,
           FLAG,
           null,
           "Makes a new table's `_rowid` survive compaction. By default only tables with blobs do.");
@@ -162,6 +211,7 @@ public final class Settings {
       declare(
           "enable_v2_manifest_paths",
           CREATION,
+          INSERTS,
           FLAG,
           true,
           "Names a new table's manifests so that the latest is listed first.");
@@ -170,35 +220,49 @@ public final class Settings {
       declare(
           "compression",
           TABLE,
+          WRITES,
           ValueType.oneOf("none", "lz4", "zstd"),
           null,
           "Compresses the files written, on top of Lance's encodings. Given at creation, it becomes"
               + " the table's, for other clients too.");
 
   public static final Setting<Integer> COMPRESSION_LEVEL =
-      declare("compression_level", TABLE, ValueType.between(1, 22), null, "The level of zstd.");
+      declare(
+          "compression_level", TABLE, WRITES, ValueType.between(1, 22), null, "The level of zstd.");
+
+  public static final Setting<String> REPLACE_WHERE =
+      declare(
+          "replaceWhere",
+          CALL,
+          Set.of(WRITE),
+          TEXT,
+          null,
+          "Limits an overwrite to the rows that meet this SQL condition. Every new row must meet"
+              + " it.");
 
   public static final Setting<Boolean> OVERWRITE_SCHEMA =
       declare(
           "overwriteSchema",
           CALL,
+          Set.of(WRITE),
           FLAG,
           false,
-          "Lets `mode(\"overwrite\").save(path)` replace the schema.");
+          "Lets a DataFrame that overwrites all rows replace the schema too.");
 
   public static final Setting<Boolean> MERGE_SCHEMA =
       declare(
           "mergeSchema",
           CALL,
+          Set.of(WRITE),
           FLAG,
           false,
-          "Lets `mode(\"append\").save(path)` add the DataFrame's new columns, and leave out"
-              + " others.");
+          "Lets an appended DataFrame add columns, widen them, and leave some out.");
 
   public static final Setting<List<String>> BLOB_URI_COLUMNS =
       declare(
           "blob_uri_columns",
           CALL,
+          INSERTS,
           ValueType.NAMES,
           null,
           "The blob columns for which the DataFrame holds URIs, not bytes.");
@@ -207,6 +271,7 @@ public final class Settings {
       declare(
           "external_blob_mode",
           CALL,
+          INSERTS,
           ValueType.oneOf("reference", "ingest"),
           "reference",
           "Whether a blob given by URI is referred to, or copied in.");
@@ -215,6 +280,7 @@ public final class Settings {
       declare(
           "allow_external_blob_outside_bases",
           CALL,
+          INSERTS,
           FLAG,
           false,
           "Permits references, which make the table depend on objects outside it.");
@@ -223,6 +289,7 @@ public final class Settings {
       declare(
           "blob_pack_file_size_threshold",
           TABLE,
+          WRITES,
           BYTES,
           1L << 30,
           "A file of blobs ends at this size, and its data file with it.");
@@ -231,6 +298,7 @@ public final class Settings {
       declare(
           "starting_version|startingVersion",
           CALL,
+          Set.of(READ_STREAM),
           TEXT,
           null,
           "Starts a stream with the rows that this version or tag added, or with the next version"
@@ -239,6 +307,7 @@ public final class Settings {
       declare(
           "max_rows_per_trigger|maxRowsPerTrigger",
           CALL,
+          Set.of(READ_STREAM),
           COUNT,
           null,
           "The most rows in a micro-batch, unless one fragment has more.");
@@ -246,6 +315,7 @@ public final class Settings {
       declare(
           "max_versions_per_trigger|maxVersionsPerTrigger",
           CALL,
+          Set.of(READ_STREAM),
           COUNT,
           null,
           "The most versions whose rows are in one micro-batch.");
@@ -253,6 +323,7 @@ public final class Settings {
       declare(
           "skip_change_commits|skipChangeCommits",
           CALL,
+          Set.of(READ_STREAM),
           FLAG,
           false,
           "Lets a stream pass over whole versions that update or delete rows.");
@@ -261,6 +332,7 @@ public final class Settings {
       declare(
           "commit_label",
           SESSION,
+          WRITES,
           TEXT,
           null,
           "Text that the history shows beside the version made.");
@@ -269,6 +341,7 @@ public final class Settings {
       declare(
           "commit_max_attempts",
           TABLE,
+          WRITES,
           COUNT,
           100,
           "How often a commit may lose the race for a version.");
@@ -277,6 +350,7 @@ public final class Settings {
       declare(
           "commit_timeout",
           TABLE,
+          WRITES,
           MILLIS,
           600_000L,
           "How long a commit may keep trying, in ms unless a unit is given.");
@@ -285,6 +359,7 @@ public final class Settings {
       declare(
           "register_catalog",
           SESSION,
+          Set.of(),
           FLAG,
           true,
           "Registers the catalog `lance` when Spark starts. Turn it off to use a database of that"
@@ -297,8 +372,13 @@ public final class Settings {
   }
 
   private static <T> Setting<T> declare(
-      String spellings, Setting.Reach reach, ValueType<T> type, @Nullable T fallback, String help) {
-    Setting<T> setting = Setting.of(spellings, reach, type, fallback, help);
+      String spellings,
+      Setting.Reach reach,
+      Set<Use> uses,
+      ValueType<T> type,
+      @Nullable T fallback,
+      String help) {
+    Setting<T> setting = Setting.of(spellings, reach, uses, type, fallback, help);
     ALL.add(setting);
     return setting;
   }

@@ -34,6 +34,8 @@ public record ValueType<T>(String expected, Function<String, T> parser) {
 
   public static final ValueType<Integer> COUNT = between(1, Integer.MAX_VALUE);
 
+  public static final ValueType<Long> WHOLE_NUMBER =
+      new ValueType<>("a whole number", text -> Long.parseLong(text.strip()));
   public static final ValueType<Long> BYTES =
       new ValueType<>(
           "a size, such as 1048576 or 512m", text -> positive(JavaUtils.byteStringAsBytes(text)));

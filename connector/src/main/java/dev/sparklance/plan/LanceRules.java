@@ -13,12 +13,18 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
       return BoxedUnit.UNIT;
     }
     extensions.injectHintResolutionRule(AnalyzeWrittenFrame::new);
-    extensions.injectHintResolutionRule(RefuseSchemaEvolution::new);
+    extensions.injectHintResolutionRule(ReplaceRowsNotTable::new);
+    extensions.injectHintResolutionRule(ApplyTableOptions::new);
     extensions.injectHintResolutionRule(session -> new MissingColumns());
     extensions.injectHintResolutionRule(session -> new BlobUriCasts());
+    extensions.injectHintResolutionRule(HoldEvolvingWrites::new);
+    extensions.injectResolutionRule(session -> new EvolveSchema());
+    OpenStreamSink.enable();
+    extensions.injectHintResolutionRule(session -> new OpenStreamSink());
     extensions.injectPostHocResolutionRule(session -> new DescribeLanceTypes());
     extensions.injectResolutionRule(session -> new StreamedColumns());
     extensions.injectCheckRule(session -> MissingColumns::check);
+    extensions.injectCheckRule(session -> CheckReadOptions::check);
     extensions.injectResolutionRule(session -> new RewriteBeforeMetadataColumns());
     extensions.injectPostHocResolutionRule(session -> new SupplyMetadataColumns());
     extensions.injectPlanNormalizationRule(BypassCacheOfTarget::new);

@@ -1,20 +1,29 @@
 package dev.sparklance.plan;
 
+import dev.sparklance.LanceTable;
+import dev.sparklance.spark.RowExpressions;
 import dev.sparklance.spark.Scala;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.analysis.NamedRelation;
 import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import scala.Option;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
@@ -37,6 +46,48 @@ public final class Trees {
     return plan.withNewChildren(Scala.seq(List.of(children)));
   }
 
+  /** A copy of a node with another value for one of its constructor's arguments. */
+  @SuppressWarnings({"unchecked", "ReferenceEquality"}) // Two arguments may be equal.
+  static <T extends LogicalPlan> T replacing(T node, Object old, Object replacement) {
+    return old == replacement
+        ? node
+        : (T)
+            node.makeCopy(
+                IntStream.range(0, node.productArity())
+                    .mapToObj(node::productElement)
+                    .map(argument -> argument == old ? replacement : argument)
+                    .toArray());
+  }
+
+  /** A relation with another table, and that table's columns. */
+  static DataSourceV2Relation withTable(DataSourceV2Relation relation, LanceTable table) {
+    return replacing(
+        replacing(relation, relation.table(), table),
+        relation.output(),
+        DataTypeUtils.toAttributes(
+            CharVarcharUtils.replaceCharVarcharWithStringInSchema(table.schema())));
+  }
+
+  /** An overwrite of all rows, with columns matched by name. */
+  static LogicalPlan overwrite(
+      NamedRelation table,
+      LogicalPlan query,
+      scala.collection.immutable.Map<String, String> options) {
+    // Spark 4.2 adds withSchemaEvolution.
+    Object[] arguments = {table, query, Literal.TrueLiteral(), options, false};
+    Method byName =
+        Arrays.stream(OverwriteByExpression.class.getMethods())
+            .filter(method -> method.getName().equals("byName"))
+            .findFirst()
+            .orElseThrow();
+    try {
+      return (LogicalPlan)
+          byName.invoke(null, Arrays.copyOf(arguments, byName.getParameterCount()));
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("This Spark builds an overwrite in another way", e);
+    }
+  }
+
   /** Makes a node to whose constructor later releases add optional arguments. */
   static <T> T construct(Class<T> type, Object... arguments) {
     Constructor<?> constructor =
@@ -56,6 +107,9 @@ public final class Trees {
     if (write instanceof AppendData append) {
       return CollectionConverters.asJava(append.writeOptions());
     }
+    if (write instanceof OverwritePartitionsDynamic dynamic) {
+      return CollectionConverters.asJava(dynamic.writeOptions());
+    }
     return write instanceof OverwriteByExpression overwrite
         ? CollectionConverters.asJava(overwrite.writeOptions())
         : Map.of();
@@ -67,13 +121,6 @@ public final class Trees {
 
   /** Replaces each reference to a projected column with what it was computed from. */
   static Expression inline(Expression expression, Seq<NamedExpression> projection) {
-    if (expression instanceof Attribute attribute) {
-      return Scala.list(projection).stream()
-          .filter(column -> column instanceof Alias && column.exprId().equals(attribute.exprId()))
-          .map(column -> ((Alias) column).child())
-          .findFirst()
-          .orElse(expression);
-    }
-    return expression.mapChildren(child -> inline(child, projection));
+    return RowExpressions.inline(expression, projection);
   }
 }

@@ -6,6 +6,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.filter.LanceFilter;
 import dev.sparklance.filter.RowCondition;
+import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.Options;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.types.DataTypes;
@@ -33,22 +35,39 @@ public final class RowFinder implements Serializable {
 
   /** Predicates that cannot be evaluated, such as those on metadata columns, are left out. */
   public RowFinder(TableState table, List<Predicate> offered) {
-    Set<String> names = Set.of(table.columns().fieldNames());
-    List<Predicate> predicates =
-        offered.stream()
-            .filter(RowCondition::canEvaluate)
-            .filter(
-                predicate ->
-                    Arrays.stream(predicate.references())
-                        .allMatch(column -> names.contains(column.fieldNames()[0])))
-            .toList();
-    columns =
-        RowCondition.columnsOf(predicates, table.columns())
-            .add(ScanRequest.ROW_ADDRESS, DataTypes.LongType, false);
-    condition = RowCondition.of(predicates, columns);
+    this(
+        table,
+        offered,
+        RowCondition.columnsOf(usable(table, offered), table.columns()),
+        columns -> RowCondition.of(usable(table, offered), columns));
+  }
+
+  public RowFinder(TableState table, SqlCondition condition) {
+    this(table, condition.predicates(), condition.columnsOf(table.columns()), condition::on);
+  }
+
+  private RowFinder(
+      TableState table,
+      List<Predicate> offered,
+      StructType needed,
+      Function<StructType, RowCondition> decider) {
+    columns = needed.add(ScanRequest.ROW_ADDRESS, DataTypes.LongType, false);
+    condition = decider.apply(columns);
     options = table.options();
     FilterTranslator translator = new FilterTranslator(table.snapshot(), options);
-    predicates.forEach(predicate -> translator.translate(predicate).ifPresent(filters::add));
+    usable(table, offered)
+        .forEach(predicate -> translator.translate(predicate).ifPresent(filters::add));
+  }
+
+  private static List<Predicate> usable(TableState table, List<Predicate> offered) {
+    Set<String> names = Set.of(table.columns().fieldNames());
+    return offered.stream()
+        .filter(RowCondition::canEvaluate)
+        .filter(
+            predicate ->
+                Arrays.stream(predicate.references())
+                    .allMatch(column -> names.contains(column.fieldNames()[0])))
+        .toList();
   }
 
   public ReadSpec spec(Snapshot snapshot) {

@@ -9,6 +9,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.distributions.Distribution;
 import org.apache.spark.sql.connector.distributions.Distributions;
@@ -54,11 +57,15 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
     this.completion = completion;
   }
 
-  /** A write of rows whose columns Spark has not matched to {@code target}, the table's. */
+  /** A write of rows that Spark has not fitted to the table. {@code convert} comes first. */
   public static Write reshaping(
-      FileSpec files, StructType source, StructType target, Completion completion) {
+      FileSpec files,
+      StructType source,
+      UnaryOperator<Dataset<Row>> convert,
+      Completion completion) {
     return new LanceWrite(
-        new TaskWriter.Factory(files, source, null, Reshaping.of(source, target)), completion);
+        new TaskWriter.Factory(files, source, null, Reshaping.toTable(files, source, convert)),
+        completion);
   }
 
   @Override
@@ -100,8 +107,9 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
                     .files()
                     .table()
                     .refusal(
-                        "a stream cannot change its schema or format. Leave out overwriteSchema,"
-                            + " mergeSchema and data_storage_version, or use foreachBatch."))
+                        "a stream cannot change its schema or format, or replace some of its rows."
+                            + " Leave out overwriteSchema, mergeSchema, data_storage_version and"
+                            + " replaceWhere, or use foreachBatch."))
         .get();
   }
 

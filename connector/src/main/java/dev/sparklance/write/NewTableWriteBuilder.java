@@ -3,6 +3,7 @@ package dev.sparklance.write;
 import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.DefineTable;
 import dev.sparklance.commit.TableDefinition;
+import dev.sparklance.engine.FileSpec;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
 import org.apache.spark.sql.connector.write.SupportsTruncate;
@@ -40,11 +41,14 @@ public final class NewTableWriteBuilder implements SupportsTruncate, SupportsDyn
               "overwriteSchema applies only to mode(\"overwrite\"). Leave it out of an append.");
     }
     TableDefinition definition = request.define(info.options().asCaseSensitiveMap());
+    FileSpec files = definition.files();
+    ReplaceWhere.requireOverwrite(
+        files.table(), files.options(), intent == DefineTable.Intent.REPLACE);
     return new LanceWrite(
-        new TaskWriter.Factory(definition.files(), info.schema(), null, null),
+        new TaskWriter.Factory(
+            files, info.schema(), ReplaceWhere.ofNewTable(files, info.schema()), null),
         written ->
             Committer.commit(
-                new DefineTable(definition, request.replaced(), intent, written),
-                definition.files().options()));
+                new DefineTable(definition, request.replaced(), intent, written), files.options()));
   }
 }

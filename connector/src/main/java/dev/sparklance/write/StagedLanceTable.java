@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A CREATE or REPLACE, with or without rows, that becomes one version or nothing. */
 public final class StagedLanceTable implements StagedTable, SupportsWrite {
-  private final TableRequest request;
+  private TableRequest request;
   private final DefineTable.Intent intent;
   private final List<Runnable> afterCommit = new ArrayList<>();
   private final List<Runnable> afterAbort = new ArrayList<>();
@@ -76,9 +76,15 @@ public final class StagedLanceTable implements StagedTable, SupportsWrite {
 
       @Override
       public Write build() {
-        TableDefinition withOptions = request.define(info.options().asCaseSensitiveMap());
+        Map<String, String> options = info.options().asCaseSensitiveMap();
+        request = request.directedBy(options);
+        TableDefinition withOptions = request.define(options);
         return new LanceWrite(
-            new TaskWriter.Factory(withOptions.files(), info.schema(), null, null),
+            new TaskWriter.Factory(
+                withOptions.files(),
+                info.schema(),
+                ReplaceWhere.ofNewTable(withOptions.files(), info.schema()),
+                null),
             files -> {
               definition = withOptions;
               written = files;

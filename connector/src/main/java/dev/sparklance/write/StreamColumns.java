@@ -1,18 +1,10 @@
 package dev.sparklance.write;
 
 import dev.sparklance.engine.FileSpec;
-import dev.sparklance.option.Settings;
-import dev.sparklance.schema.SparkTypes;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -24,36 +16,8 @@ final class StreamColumns {
 
   /** Nothing if the rows fit as they are. */
   static @Nullable Reshaping fit(StructType source, FileSpec files) {
-    StructType declared = declared(files);
-    StructType target = CharVarcharUtils.replaceCharVarcharWithStringInSchema(declared);
-    files.table().check(() -> refuseExtra("", source, target));
-    Reshaping reshaping = Reshaping.of(files.table(), source, target);
-    if (!CharVarcharUtils.hasCharVarchar(declared)) {
-      return reshaping;
-    }
-    List<Expression> checked = new ArrayList<>();
-    for (int i = 0; i < target.size(); i++) {
-      Expression value =
-          reshaping == null
-              ? new BoundReference(i, source.fields()[i].dataType(), true)
-              : reshaping.columns().get(i);
-      checked.add(CharVarcharUtils.stringLengthCheck(value, declared.fields()[i].dataType()));
-    }
-    return new Reshaping(target, checked);
-  }
-
-  /** The table's columns, with text for the blobs that come as URIs. */
-  private static StructType declared(FileSpec files) {
-    List<String> uris = files.options().find(Settings.BLOB_URI_COLUMNS).orElse(List.of());
-    return new StructType(
-        Arrays.stream(SparkTypes.of(files.options()).schema(files.schema()).fields())
-            .map(
-                field ->
-                    uris.contains(field.name())
-                        ? new StructField(
-                            field.name(), DataTypes.StringType, field.nullable(), field.metadata())
-                        : field)
-            .toArray(StructField[]::new));
+    files.table().check(() -> refuseExtra("", source, Reshaping.declared(files)));
+    return Reshaping.toTable(files, source, rows -> rows);
   }
 
   /** The casts would drop such a column without a word. */

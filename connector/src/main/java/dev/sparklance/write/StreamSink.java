@@ -10,6 +10,7 @@ import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.option.Use;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
@@ -37,6 +38,7 @@ final class StreamSink implements StreamingWrite {
 
   /** {@code complete} replaces the table's rows with the batch's. */
   StreamSink(Snapshot base, FileSpec files, LogicalWriteInfo info, boolean complete) {
+    base.table().check(() -> Use.WRITE_STREAM.check(info.options().asCaseSensitiveMap()));
     this.base = base;
     this.tasks =
         new TaskWriter.Factory(files, info.schema(), null, StreamColumns.fit(info.schema(), files));

@@ -3,14 +3,18 @@ package dev.sparklance.write;
 import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.TableDefinition;
 import dev.sparklance.engine.FileSpec;
+import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
+import dev.sparklance.option.OtherFormats;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.SettingKeys;
 import dev.sparklance.option.Settings;
+import dev.sparklance.option.StorageOptions;
+import dev.sparklance.option.Use;
 import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.Declarations;
 import dev.sparklance.schema.FieldBuilder;
@@ -68,6 +72,23 @@ public record TableRequest(
     return own;
   }
 
+  /** The request for the branch that a write's options name, and with their storage options. */
+  TableRequest directedBy(Map<String, String> writeOptions) {
+    TableRef reached = table.withStorage(StorageOptions.of(writeOptions));
+    Optional<String> branch = table.naming(() -> Options.of(writeOptions)).given(Settings.BRANCH);
+    if (branch.isEmpty()
+        || (replaced.isEmpty() && branch.get().strip().equalsIgnoreCase(Refs.MAIN))) {
+      return new TableRequest(reached, columns, properties, replaced);
+    }
+    if (replaced.isEmpty()) {
+      throw table.refusal(
+          "it does not exist, so it has no branch '%s'. Create the table, and then call create_branch."
+              .formatted(branch.get()));
+    }
+    TableRef target = new Refs(Snapshot.latest(reached)).branch(branch.get());
+    return new TableRequest(target, columns, properties, Optional.of(Snapshot.latest(target)));
+  }
+
   /** Checks the request, with the options of the write that comes with it. */
   public TableDefinition define(Map<String, String> writeOptions) {
     return table.naming(
@@ -87,9 +108,12 @@ public record TableRequest(
           own.keySet()
               .removeIf(key -> Declarations.isDeclaration(key) || key.startsWith(METADATA_PREFIX));
           own.forEach(Options::checkProperty);
+          checkTableOptions();
           Options options = Options.of(writeOptions).withTable(own);
           WriteOptions.refusePastVersion(options);
-          replaced.ifPresent(old -> Committer.requireWritable(old, options));
+          Use.WRITE.check(writeOptions);
+          OtherFormats.refuseTransactionId();
+          replaced.ifPresent(old -> checkReplacement(old, options));
           own.keySet()
               .removeIf(
                   key ->
@@ -123,6 +147,30 @@ public record TableRequest(
           return new TableDefinition(
               new FileSpec(table, schema, format, options), stableRowIds(schema, options), own);
         });
+  }
+
+  /** Spark passes each of a statement's OPTIONS as a property, and once more with a prefix. */
+  private void checkTableOptions() {
+    properties.forEach(
+        (key, value) -> {
+          if (key.startsWith(TableCatalog.OPTION_PREFIX)) {
+            Options.checkTableOption(key.substring(TableCatalog.OPTION_PREFIX.length()), value);
+          }
+        });
+  }
+
+  private static void checkReplacement(Snapshot old, Options options) {
+    Committer.requireWritable(old, options);
+    WriteAuditPublish.checkWrite(old, options);
+    if (options.get(Settings.MERGE_SCHEMA)) {
+      throw new IllegalArgumentException(
+          "mergeSchema applies only to an append. Use overwriteSchema.");
+    }
+    if (options.given(Settings.REPLACE_WHERE).isPresent()) {
+      throw new IllegalArgumentException(
+          "replaceWhere keeps the other rows, so the table cannot get a new schema or properties"
+              + " with it. Leave out overwriteSchema and tableProperty.");
+    }
   }
 
   private boolean stableRowIds(TableSchema schema, Options options) {

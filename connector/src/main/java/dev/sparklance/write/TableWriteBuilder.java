@@ -12,6 +12,7 @@ import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.filter.RowCondition;
+import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
 import dev.sparklance.read.RowFinder;
@@ -74,20 +75,34 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
 
   @Override
   public Write build() {
+    ReplaceWhere.requireOverwrite(base.table(), table.options(), overwriting);
+    Optional<SqlCondition> typed =
+        ReplaceWhere.parse(base.table(), table.options(), table.columns());
+    if (typed.isPresent() && !condition.isEmpty()) {
+      throw base.table()
+          .refusal("both replaceWhere and an overwrite condition are given. Give one.");
+    }
     FileFormat format = table.options().given(Settings.DATA_STORAGE_VERSION).orElse(base.format());
-    if (format != base.format() && overwriting && condition.isEmpty()) {
+    if (format != base.format() && overwriting && condition.isEmpty() && typed.isEmpty()) {
       WriteOptions.check(base, base.schema(), table.options(), info.options().asCaseSensitiveMap());
       return convertTo(format);
     }
     WriteOptions.checkAppend(
         base, base.schema(), table.options(), info.options().asCaseSensitiveMap());
     FileSpec files = FileSpec.matching(base, table.options());
+    if (typed.isPresent()) {
+      return write(
+          files,
+          ReplaceWhere.requirement(typed.get(), info.schema()),
+          written -> replace(new RowFinder(table, typed.get()), typed.get().predicates(), written));
+    }
     if (!condition.isEmpty()) {
       var required =
           new TaskWriter.Requirement(
               RowCondition.of(condition, info.schema()),
               RowCondition.columnsOf(condition, info.schema()));
-      return write(files, required, this::replaceWhere);
+      return write(
+          files, required, written -> replace(new RowFinder(table, condition), condition, written));
     }
     return new LanceWrite(
         new TaskWriter.Factory(files, info.schema(), null, null),
@@ -112,8 +127,8 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
             new CommitNote("insert", DataFragment.liveRows(written), 0, 0));
   }
 
-  private Change replaceWhere(List<DataFragment> written) {
-    RowFinder finder = new RowFinder(table, condition);
+  /** A concurrent change of any row that meets {@code read} is a conflict. */
+  private Change replace(RowFinder finder, List<Predicate> read, List<DataFragment> written) {
     Snapshot snapshot = base;
     Deletions deletions = new Deletions();
     Cluster.map(
@@ -124,7 +139,7 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
               return found;
             })
         .forEach(deletions::addAll);
-    table.scans().add(condition);
+    table.scans().add(read);
     return new ChangeRows(
         base,
         table.readSet(),

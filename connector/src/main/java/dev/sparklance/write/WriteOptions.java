@@ -61,8 +61,23 @@ public final class WriteOptions {
         .check(
             () -> {
               BlobUris.check(options, schema.fields());
+              refuseOtherMetadata(schema, typed);
               refuseOtherTypes(schema, SparkTypes.of(options), new Declarations(typed));
             });
+  }
+
+  private static void refuseOtherMetadata(TableSchema schema, Map<String, String> typed) {
+    typed.forEach(
+        (key, value) -> {
+          if (key.startsWith(TableRequest.METADATA_PREFIX)
+              && !Declarations.isDeclaration(key)
+              && !value.equals(
+                  schema.metadata().get(key.substring(TableRequest.METADATA_PREFIX.length())))) {
+            throw new IllegalArgumentException(
+                "the option '%s' applies only when a table is created. Call set_metadata."
+                    .formatted(key));
+          }
+        });
   }
 
   private static void refuseOtherTypes(
