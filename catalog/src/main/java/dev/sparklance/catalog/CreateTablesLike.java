@@ -1,20 +1,29 @@
 package dev.sparklance.catalog;
 
+import dev.sparklance.LanceTable;
 import dev.sparklance.schema.Declarations;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
+import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
 import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.connector.catalog.CatalogPlugin;
+import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.execution.command.CreateTableLikeCommand;
 import org.apache.spark.sql.types.StructType;
+import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
@@ -22,6 +31,14 @@ import scala.jdk.javaapi.CollectionConverters;
  * Spark would only copy the metastore's entry, which then names no table.
  */
 final class CreateTablesLike extends Rule<LogicalPlan> {
+  /** What the statement says. Its names are quoted for SQL. */
+  private record Like(
+      String target,
+      String source,
+      Option<String> location,
+      Map<String, String> properties,
+      boolean ifNotExists) {}
+
   private final SparkSession session;
 
   CreateTablesLike(SparkSession session) {
@@ -30,10 +47,59 @@ final class CreateTablesLike extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    if (!(plan instanceof CreateTableLikeCommand like) || !makesLance(like)) {
-      return plan;
+    if (plan instanceof CreateTableLikeCommand command) {
+      return ofMetastore(command).map(this::create).orElse(plan);
     }
-    // As text, since the constructors of Spark's plan for it differ between releases.
+    return plan.nodeName().equals("CreateTableLike")
+        ? ofCatalogs(plan).map(this::create).orElse(plan)
+        : plan;
+  }
+
+  private Optional<Like> ofMetastore(CreateTableLikeCommand like) {
+    boolean lance =
+        like.provider().isDefined()
+            ? Metastore.isLance(like.provider().get())
+            : like.fileFormat().inputFormat().isEmpty()
+                && Metastore.entry(like.sourceTable()).isPresent();
+    if (!lance) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Like(
+            session.sessionState().catalog().qualifyIdentifier(like.targetTable()).quotedString(),
+            like.sourceTable().quotedString(),
+            like.fileFormat().locationUri().map(CatalogUtils::URIToString),
+            CollectionConverters.asJava(like.properties()),
+            like.ifNotExists()));
+  }
+
+  /** The plan that Spark has for the statement since 4.2, whose class we cannot link against. */
+  private static Optional<Like> ofCatalogs(LogicalPlan like) {
+    if (!(like.children().head() instanceof ResolvedIdentifier target)
+        || !(like.children().last() instanceof ResolvedTable source)
+        || !(target.catalog() instanceof LanceCatalog
+            || target.catalog().name().equals("spark_catalog"))) {
+      return Optional.empty();
+    }
+    Option<String> provider = argument(like, "provider");
+    Option<?> serde = argument(like, "serdeInfo");
+    if (provider.isDefined()
+        ? !Metastore.isLance(provider.get())
+        : serde.isDefined() || !(source.table() instanceof LanceTable)) {
+      return Optional.empty();
+    }
+    scala.collection.Map<String, String> properties = argument(like, "properties");
+    return Optional.of(
+        new Like(
+            quoted(target.catalog(), target.identifier()),
+            quoted(source.catalog(), source.identifier()),
+            argument(like, "location"),
+            CollectionConverters.asJava(properties),
+            argument(like, "ifNotExists")));
+  }
+
+  /** From text, since the constructors of Spark's plan differ between releases. */
+  private LogicalPlan create(Like like) {
     try {
       return session
           .sessionState()
@@ -44,26 +110,17 @@ final class CreateTablesLike extends Rule<LogicalPlan> {
     }
   }
 
-  private static boolean makesLance(CreateTableLikeCommand like) {
-    return like.provider().isDefined()
-        ? Metastore.isLance(like.provider().get())
-        : like.fileFormat().inputFormat().isEmpty()
-            && Metastore.entry(like.sourceTable()).isPresent();
-  }
-
-  private String statement(CreateTableLikeCommand like) {
-    StructType columns = session.table(like.sourceTable().quotedString()).schema();
+  private String statement(Like like) {
+    StructType columns = session.table(like.source()).schema();
     Map<String, String> properties = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     properties.putAll(Declarations.of(columns));
-    properties.putAll(CollectionConverters.asJava(like.properties()));
-    TableIdentifier target = session.sessionState().catalog().qualifyIdentifier(like.targetTable());
+    properties.putAll(like.properties());
     StringBuilder sql =
         new StringBuilder(like.ifNotExists() ? "CREATE TABLE IF NOT EXISTS " : "CREATE TABLE ")
-            .append(target.quotedString())
+            .append(like.target())
             .append(" (%s) USING lance".formatted(CharVarcharUtils.getRawSchema(columns).toDDL()));
-    if (like.fileFormat().locationUri().isDefined()) {
-      sql.append(" LOCATION ")
-          .append(text(CatalogUtils.URIToString(like.fileFormat().locationUri().get())));
+    if (like.location().isDefined()) {
+      sql.append(" LOCATION ").append(text(like.location().get()));
     }
     if (!properties.isEmpty()) {
       sql.append(
@@ -72,6 +129,18 @@ final class CreateTablesLike extends Rule<LogicalPlan> {
               .collect(Collectors.joining(", ", " TBLPROPERTIES (", ")")));
     }
     return sql.toString();
+  }
+
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
+  private static <T> T argument(LogicalPlan node, String name) {
+    return (T) node.productElement(node.productElementNames().indexOf(name));
+  }
+
+  private static String quoted(CatalogPlugin catalog, Identifier name) {
+    return Stream.of(List.of(catalog.name()), List.of(name.namespace()), List.of(name.name()))
+        .flatMap(List::stream)
+        .map(QuotingUtils::quoteIdentifier)
+        .collect(Collectors.joining("."));
   }
 
   private static String text(String value) {
