@@ -1,6 +1,7 @@
 package dev.sparklance.catalog;
 
 import dev.sparklance.catalog.NamespaceClient.Registration;
+import dev.sparklance.engine.EncodedKeys;
 import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
@@ -53,7 +54,9 @@ final class DirectoryRegistry implements Registry {
         new TreeSet<>(
             existingManifest().map(manifest -> manifest.names(namespace)).orElse(List.of()));
     if (namespace.isEmpty() && (!root.isLocal() || Files.isDirectory(root.localPath()))) {
-      client("manifest_enabled").tables(namespace).forEach(name -> names.add(root.nameOf(name)));
+      client("manifest_enabled")
+          .tables(namespace)
+          .forEach(name -> names.add(root.isLocal() ? name : EncodedKeys.decode(name)));
     }
     return List.copyOf(names);
   }

@@ -1,5 +1,6 @@
 package dev.sparklance.catalog;
 
+import dev.sparklance.engine.EncodedKeys;
 import dev.sparklance.engine.ExternalMark;
 import dev.sparklance.engine.LanceException;
 import dev.sparklance.engine.Location;
@@ -123,6 +124,7 @@ final class NamespaceRegistry implements Registry {
         .filter(entry -> Snapshot.findLatest(entry.table()).isEmpty())
         .forEach(
             entry -> {
+              EncodedKeys.requireNoOtherTable(entry.table());
               if (entry.external()) {
                 externalNames.remove(name, entry.table().location());
               } else {

@@ -2,6 +2,7 @@ package dev.sparklance.catalog;
 
 import dev.sparklance.LanceTable;
 import dev.sparklance.StagingCatalog;
+import dev.sparklance.engine.EncodedKeys;
 import dev.sparklance.engine.LanceException;
 import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Refs;
@@ -333,10 +334,13 @@ final class Resolver {
     return registry()
         .candidates(name)
         .flatMap(
-            entry ->
-                Snapshot.findLatest(entry.table())
-                    .map(latest -> new Found(latest, Optional.of(entry)))
-                    .stream())
+            entry -> {
+              Optional<Snapshot> latest = Snapshot.findLatest(entry.table());
+              if (latest.isEmpty()) {
+                EncodedKeys.requireNoOtherTable(entry.table());
+              }
+              return latest.map(table -> new Found(table, Optional.of(entry))).stream();
+            })
         .findFirst();
   }
 

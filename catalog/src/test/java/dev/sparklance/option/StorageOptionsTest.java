@@ -51,7 +51,9 @@ class StorageOptionsTest extends LanceTest {
   }
 
   @Test
-  void halfAKeyAndTwoValuesAreRefused() {
+  void optionsThatLanceWouldPassOverAreRefused() {
+    assertFails(() -> table(S3, "aws_sse_kms_key_id=k").storageMap()).contains("server_side");
+    assertFails(() -> table(S3, "aws_role_arn=r").storageMap()).contains("aws_role_arn");
     assertFails(() -> table(S3, "aws_access_key_id=id").storageMap())
         .contains("s3://lake/t", "aws_secret_access_key");
     assertFails(() -> told(S3, "aws_endpoint=a aws_endpoint_url=b")).contains("given twice");
@@ -116,6 +118,20 @@ class StorageOptionsTest extends LanceTest {
     assertThat(asOptions.get("aws_server_side_encryption")).isEqualTo(algorithm);
     assertThat(asOptions.get("aws_sse_kms_key_id")).isEqualTo(kmsKey);
     assertThat(asOptions.get("aws_sse_customer_key_base64")).isEqualTo(ownKey);
+  }
+
+  @Test
+  void hadoopsKmsKeyJoinsLancesChoiceOfKms() {
+    set("fs.s3a.encryption.algorithm=SSE-KMS fs.s3a.encryption.key=k");
+    assertThat(told(S3, "aws_server_side_encryption=aws:kms")).containsValue("k");
+    assertThat(told(S3, "aws_server_side_encryption=AES256")).doesNotContainValue("k");
+  }
+
+  @Test
+  void aBucketsNameMayHoldDotsAndHadoopsWords() {
+    set("fs.s3a.bucket.acme.audit.access.key=id");
+    assertThat(told("s3a://acme.audit/t", "fs.s3a.bucket.acme.audit.threads.max=9"))
+        .containsEntry("aws_access_key_id", "id");
   }
 
   @Test

@@ -118,7 +118,12 @@ public final class ExternalBlobs {
     } catch (Exception e) {
       // lance-core also throws IOExceptions that it does not declare.
       if (String.valueOf(e.getMessage()).matches("(?s).*(Not found: |404 Not Found).*")) {
-        throw new NoSuchFileException(location.toString());
+        throw new NoSuchFileException(
+            location.toString(),
+            null,
+            EncodedKeys.affects(location)
+                ? "lance-core 7 cannot reach a key with a space or a character outside ASCII"
+                : null);
       }
       Throwable cause = storage.hiddenIn(e);
       throw new IOException(cause.getMessage(), cause);

@@ -29,10 +29,6 @@ public record Location(String scheme, String authority, String path) implements 
   private static final Pattern PARTS =
       Pattern.compile("(?:([A-Za-z][A-Za-z0-9+.-]*):(?=/)(?://([^/]*))?)?(.*)", Pattern.DOTALL);
 
-  /** What a URL's path makes of a space, of {@code "#<>?`{}}, and of all that is not ASCII. */
-  private static final Pattern ENCODED =
-      Pattern.compile("%(2[023]|3[CEF]|60|7[BD])|%[C-F][0-9A-F](%[89AB][0-9A-F]){1,3}");
-
   /** Qualifies a path as Hadoop would, against the session's default file system. */
   public static Location parse(String text) {
     if (text.isBlank() || text.chars().anyMatch(Character::isISOControl)) {
@@ -99,11 +95,6 @@ public record Location(String scheme, String authority, String path) implements 
     return (other + "/").startsWith(path.equals("/") ? toString() : this + "/");
   }
 
-  /** The name of a child, as a listing gives it. lance-core 7 percent-encodes an object's key. */
-  public String nameOf(String listed) {
-    return isLocal() ? listed : ENCODED.matcher(listed).replaceAll(run -> decode(run.group()));
-  }
-
   /** The relative path to a place beneath this one. */
   public Optional<String> pathTo(Location other) {
     return contains(other) && !equals(other)
@@ -126,7 +117,7 @@ public record Location(String scheme, String authority, String path) implements 
     return isLocal() ? "file:" + path : scheme + "://" + authority + path;
   }
 
-  private static String decode(String url) {
+  static String decode(String url) {
     return URLDecoder.decode(url.replace("+", "%2B"), UTF_8);
   }
 

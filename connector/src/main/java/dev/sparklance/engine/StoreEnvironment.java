@@ -56,7 +56,10 @@ final class StoreEnvironment {
       }
     }
     if (location.scheme().equals("s3")) {
-      requireWholeKey(chosen.entries(), options);
+      StorageKeys.requireEffective(chosen.entries(), options);
+      // lance-core takes a default region only from the environment.
+      options.computeIfAbsent(
+          StorageKeys.REGION, key -> chosen.entries().get("aws_default_region"));
     }
     return options;
   }
@@ -73,16 +76,6 @@ final class StoreEnvironment {
   private static synchronized void hide(String name) {
     if (HIDDEN.add(name)) {
       Function.getFunction(Platform.C_LIBRARY_NAME, "unsetenv").invokeInt(new Object[] {name});
-    }
-  }
-
-  /** Given half a key, lance-core signs with whatever identity the machine has. */
-  private static void requireWholeKey(Map<String, String> chosen, Map<String, String> all) {
-    List<String> halves = List.of(StorageKeys.ACCESS_KEY, StorageKeys.SECRET_KEY);
-    if (halves.stream().anyMatch(chosen::containsKey) && !all.keySet().containsAll(halves)) {
-      throw new IllegalArgumentException(
-          "an S3 key needs both its id and its secret, and only one is given. Give %s too."
-              .formatted(halves.get(all.containsKey(halves.get(0)) ? 1 : 0)));
     }
   }
 

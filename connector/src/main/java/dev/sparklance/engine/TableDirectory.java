@@ -39,6 +39,7 @@ public final class TableDirectory {
 
   /** The error for a location that was expected to hold a table. */
   public static IllegalArgumentException notATable(TableRef table) {
+    EncodedKeys.requireNoOtherTable(table);
     return table.refusal(
         foreignEntry(table)
             .map(
@@ -52,6 +53,7 @@ public final class TableDirectory {
 
   /** Refuses to start a table among files that belong to something else. */
   public static void requireVacant(TableRef table) {
+    EncodedKeys.requireNoOtherTable(table);
     Optional<String> entry = foreignEntry(table);
     if (entry.isPresent()) {
       throw table.refusal(

@@ -30,10 +30,10 @@ public final class HadoopSettings {
   private static final Pattern TUNING =
       Pattern.compile(
           """
-          fs\\.(s3a(\\.bucket\\..+?)?|azure|gs)\\.(impl|attempts|audit|block|bucket\\.probe|buffer\
-          |bulk|change|committer|connection(?!\\.ssl)|directory|downgrade|etag|executor|experimental\
-          |fast|input|inputstream|list|max|multiobjectdelete|multipart|outputstream|paging\
-          |performance|prefetch|readahead|retry|select|socket|ssl|threads|user|vectored)(\\..*)?\
+          fs\\.(s3a|azure|gs)\\.(impl|attempts|audit|block|buffer|bulk|change|committer\
+          |connection(?!\\.ssl)|directory|downgrade|etag|executor|experimental|fast|input|inputstream\
+          |list|max|multiobjectdelete|multipart|outputstream|paging|performance|prefetch|readahead\
+          |retry|select|socket|ssl|threads|user|vectored)(\\..*)?|fs\\.s3a\\.bucket\\.probe\
           """);
 
   /**
@@ -79,6 +79,10 @@ public final class HadoopSettings {
     if (!Objects.equals(settings.get("fs.s3a.access.key"), System.getenv("AWS_ACCESS_KEY_ID"))) {
       settings.remove("fs.s3a.session.token", System.getenv("AWS_SESSION_TOKEN"));
     }
+    // It also copies the endpoint for all of Amazon's services, which the one for S3 overrules.
+    if (System.getenv("AWS_ENDPOINT_URL_S3") != null) {
+      settings.remove("fs.s3a.endpoint", System.getenv("AWS_ENDPOINT_URL"));
+    }
     Map<String, String> entries = new HashMap<>();
     settings.forEach((key, value) -> entries.put(OF_SESSION + key.toLowerCase(Locale.ROOT), value));
     return new StorageOptions(entries);
@@ -113,7 +117,7 @@ public final class HadoopSettings {
         .filter(value -> !value.text().isEmpty());
   }
 
-  private static boolean matters(String key) {
+  static boolean matters(String key) {
     return isOfAStore(key) && !TUNING.matcher(key).matches();
   }
 }

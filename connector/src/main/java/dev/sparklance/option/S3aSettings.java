@@ -80,7 +80,7 @@ final class S3aSettings {
     all = add(REGION, all, this::region, Map.of());
     Optional<String> region = Optional.ofNullable(all.entries().get(StorageKeys.REGION));
     all = add(SERVER, all, () -> server(region), Map.of());
-    return add(ENCRYPTION, all, this::encryption, Map.of());
+    return add(ENCRYPTION, all, this::encryption, kmsKey());
   }
 
   private StorageOptions add(
@@ -107,6 +107,7 @@ final class S3aSettings {
         && find(name.substring(PREFIX.length())).equals(Optional.of(setting))) {
       UnsupportedHadoopSettings.refuseForS3(name, setting, own);
       if (setting.isOption()
+          && HadoopSettings.matters(name)
           && !UnsupportedHadoopSettings.isKnownForS3(name)
           && !TRANSLATED.contains(name.substring(PREFIX.length()))) {
         throw UnsupportedHadoopSettings.refusal(setting, "has no effect in Lance", List.of());
@@ -219,6 +220,15 @@ final class S3aSettings {
               ENCRYPTION.replacements());
     }
     return options;
+  }
+
+  /** The key that still holds if Lance's own option chooses the algorithm and names none. */
+  private Map<String, String> kmsKey() {
+    return text(ALGORITHM)
+        .filter(name -> name.matches("(?i)D?SSE-KMS"))
+        .flatMap(name -> text(ENCRYPTION_KEY))
+        .map(id -> Map.of(StorageKeys.KMS_KEY, id))
+        .orElse(Map.of());
   }
 
   private int strength(String name) {

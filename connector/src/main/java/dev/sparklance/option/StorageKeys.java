@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -11,11 +12,12 @@ import java.util.stream.Stream;
  * so each is kept under the one name that also stops Lance from looking in the environment.
  */
 public final class StorageKeys {
-  public static final String ACCESS_KEY = "aws_access_key_id";
-  public static final String SECRET_KEY = "aws_secret_access_key";
+  static final String ACCESS_KEY = "aws_access_key_id";
+  static final String SECRET_KEY = "aws_secret_access_key";
   public static final String TOKEN = "aws_session_token";
   public static final String ENDPOINT = "aws_endpoint";
-  static final String REGION = "aws_region";
+  private static final String SKIP_SIGNATURE = "aws_skip_signature";
+  public static final String REGION = "aws_region";
   static final String VIRTUAL_HOST = "aws_virtual_hosted_style_request";
   static final String ALLOW_HTTP = "allow_http";
   static final String ENCRYPTION = "aws_server_side_encryption";
@@ -23,7 +25,7 @@ public final class StorageKeys {
   static final String CUSTOMER_KEY = "aws_sse_customer_key_base64";
 
   /** Each store's ways to sign in. Given several, Lance takes the earliest. */
-  static final List<String> S3_IDENTITIES = List.of("aws_skip_signature", ACCESS_KEY);
+  static final List<String> S3_IDENTITIES = List.of(SKIP_SIGNATURE, ACCESS_KEY);
 
   static final List<String> AZURE_IDENTITIES =
       List.of(
@@ -49,12 +51,23 @@ public final class StorageKeys {
   /** In each list, a key keeps the later ones from acting. */
   private static final List<List<String>> RIVALS =
       List.of(
-          S3_IDENTITIES,
           AZURE_IDENTITIES,
           GCS_IDENTITIES,
           List.of("google_service_account_key", "google_service_account"),
           List.of("aws_endpoint_url_s3", ENDPOINT),
           List.of("azure_storage_use_emulator", "azure_storage_endpoint"));
+
+  /** The options that act only together with another. */
+  private static final Map<String, String> NEEDS =
+      Map.of(
+          ACCESS_KEY, SECRET_KEY,
+          SECRET_KEY, ACCESS_KEY,
+          KMS_KEY, ENCRYPTION,
+          CUSTOMER_KEY, ENCRYPTION);
+
+  /** The ways to sign in that Lance leaves to Amazon's SDK, which reads only the environment. */
+  private static final Pattern ONLY_AS_VARIABLES =
+      Pattern.compile("(aws_)?(profile|role_arn|web_identity_token_file|container_credentials_.*)");
 
   /** The options of the HTTP client, which Lance knows without a store's prefix. */
   private static final Set<String> CLIENT_KEYS =
@@ -139,8 +152,8 @@ public final class StorageKeys {
   /** Whether a key of {@code weaker}, if it stayed, would undo or spoil what was chosen. */
   static boolean contradicts(String key, Map<String, String> weaker, Map<String, String> chosen) {
     return switch (key) {
-      // A token is valid only with the key that it was issued for.
-      case TOKEN ->
+      // What was said beside one key, such as its token, does not hold for another.
+      case TOKEN, SKIP_SIGNATURE ->
           chosen.containsKey(ACCESS_KEY) && !chosen.get(ACCESS_KEY).equals(weaker.get(ACCESS_KEY));
       case KMS_KEY, "aws_sse_bucket_key_enabled" -> "AES256".equals(chosen.get(ENCRYPTION));
       default ->
@@ -157,8 +170,32 @@ public final class StorageKeys {
     return key.startsWith("azure_") && RIVALS.stream().anyMatch(rivals -> rivals.contains(key));
   }
 
-  static boolean choosesAny(Map<String, String> options, List<String> keys) {
+  /** Whether any of these keys is given, other than to switch it off. */
+  public static boolean choosesAny(Map<String, String> options, List<String> keys) {
     return keys.stream().anyMatch(key -> !options.getOrDefault(key, "false").equals("false"));
+  }
+
+  /**
+   * Refuses options for S3 that lance-core would pass over, to sign with whatever identity the
+   * machine has, or to write without the key.
+   *
+   * @param all the job's own options, with the environment's
+   */
+  public static void requireEffective(Map<String, String> chosen, Map<String, String> all) {
+    for (Map.Entry<String, String> need : NEEDS.entrySet()) {
+      if (chosen.containsKey(need.getKey()) && !all.containsKey(need.getValue())) {
+        throw new IllegalArgumentException(
+            "the storage option %s has no effect by itself. Give %s too."
+                .formatted(need.getKey(), need.getValue()));
+      }
+    }
+    for (String key : chosen.keySet()) {
+      if (ONLY_AS_VARIABLES.matcher(key).matches() && !"true".equals(all.get("use_opendal"))) {
+        throw new IllegalArgumentException(
+            "the storage option %s has no effect in Lance. Give a key, or set the environment variable of that name."
+                .formatted(key));
+      }
+    }
   }
 
   private static Map<String, List<String>> byAlias(String table) {

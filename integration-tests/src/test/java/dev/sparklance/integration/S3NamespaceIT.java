@@ -7,6 +7,9 @@ import dev.sparklance.integration.harness.S3Proxy;
 import dev.sparklance.integration.harness.S3Relay;
 import dev.sparklance.integration.harness.SparkDriver;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -40,6 +43,27 @@ class S3NamespaceIT {
     assertThat(spark.sql("SHOW TABLES IN cat.default"))
         .containsExactlyInAnyOrder("default|My Table|false", "default|café|false");
     assertThat(spark.sql("SELECT * FROM cat.`my table`")).containsExactly("1");
+  }
+
+  /** Clients after Lance 7, such as Node's, put a space in a key as it is. */
+  @Test
+  void aTableUnderAKeyWithASpaceIsNotTakenForAbsent() throws IOException {
+    spark.addCatalog("cat", "s3://" + S3Proxy.BUCKET + "/my lake", s3.storageOptions());
+    spark.sql("CREATE TABLE cat.t USING lance AS SELECT 1 id");
+    Path ours =
+        s3.objects("my%20lake/t.lance/_versions").get(0).getParent().getParent().getParent();
+    Files.move(ours, ours.resolveSibling("my lake"));
+
+    for (String statement :
+        List.of(
+            "SELECT * FROM cat.t",
+            "SELECT * FROM cat.`s3://bucket/my lake/t.lance`",
+            "CREATE TABLE IF NOT EXISTS cat.t (id INT) USING lance",
+            "CREATE TABLE cat.`s3://bucket/my lake/t.lance` (id INT) USING lance")) {
+      assertThatThrownBy(() -> spark.session().sql(statement))
+          .hasMessageContaining("a key with a space");
+    }
+    assertThat(s3.objects("my%20lake")).isEmpty();
   }
 
   @Test
