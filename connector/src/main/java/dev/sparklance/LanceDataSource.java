@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.SupportsCatalogOptions;
@@ -95,7 +96,9 @@ public final class LanceDataSource
       scala.collection.immutable.Map<String, String> parameters,
       Seq<String> partitionColumns,
       OutputMode mode) {
-    Map<String, String> options = CollectionConverters.asJava(parameters);
+    // Spark's map shows its keys in lower case, which would change those of metadata.*.
+    Map<String, String> options =
+        CollectionConverters.asJava(CaseInsensitiveMap$.MODULE$.apply(parameters).originalMap());
     TableRef table = table(new CaseInsensitiveStringMap(options));
     List<String> grouping = Scala.list(partitionColumns);
     Optional.ofNullable(options.get(DataSourceUtils.CLUSTERING_COLUMNS_KEY()))

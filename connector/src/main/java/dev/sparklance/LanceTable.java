@@ -323,7 +323,7 @@ public final class LanceTable
             .given(Settings.BRANCH)
             .map(name -> new Refs(Snapshot.latest(named)).branch(name))
             .orElse(named);
-    if (past && !table.equals(named) && options(Map.of()).given(Settings.VERSION).isEmpty()) {
+    if (past && !table.equals(named)) {
       throw named.refusal(
           "a past version cannot be read with the option branch. Name the branch, as in %s."
               .formatted(table));

@@ -1,8 +1,11 @@
 package dev.sparklance.alter;
 
+import static org.apache.spark.sql.functions.col;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.testing.LanceTest;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,6 +57,22 @@ class MergeSchemaTest extends LanceTest {
 
     assertFails(() -> append("SELECT %s c, 1 extra".formatted(given))).contains(message);
     assertThat(version("t")).isEqualTo(1);
+  }
+
+  @Test
+  void aDataFramesMergeOnlyWidensToo() {
+    sql("CREATE TABLE cat.t AS SELECT 1 id, '007' c, 1 n");
+    Dataset<Row> source = spark.sql("SELECT 2 id, 2 c, 2.5D n");
+    source
+        .mergeInto("cat.t", col("t.id").equalTo(source.col("id")))
+        .whenMatched()
+        .updateAll()
+        .whenNotMatched()
+        .insertAll()
+        .withSchemaEvolution()
+        .merge();
+
+    assertThat(rows("SELECT * FROM cat.t")).containsExactly("1|007|1.0", "2|2|2.5");
   }
 
   @Test

@@ -166,6 +166,13 @@ class RefusedOptionsTest extends LanceTest {
   }
 
   @Test
+  void aStreamThatCreatesItsTableKeepsTheCaseOfMetadata() throws Exception {
+    sink().option("metadata.Model", "v1").start(path("other")).awaitTermination();
+
+    assertThat(snapshot(path("other")).schema().metadata()).containsEntry("Model", "v1");
+  }
+
+  @Test
   void sparksAndHadoopsOwnOptionsPass() {
     writer("SELECT 1 id")
         .option("fs.permissions.umask-mode", "022")

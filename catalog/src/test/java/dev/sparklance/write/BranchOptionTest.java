@@ -99,6 +99,23 @@ class BranchOptionTest extends LanceTest {
   }
 
   @Test
+  void aVersionOfABranchIsNeverMains() {
+    sql("INSERT INTO cat.t.branch_audit VALUES (1)");
+
+    assertThat(rows(spark.read().option("branch", "audit").option("version", 2).table("cat.t")))
+        .containsExactly("0", "1");
+    assertFails(
+            () ->
+                spark
+                    .read()
+                    .option("branch", "audit")
+                    .option("versionAsOf", 1)
+                    .table("cat.t")
+                    .collect())
+        .contains("Name the branch");
+  }
+
+  @Test
   void aBranchThatIsMissingIsAnError() {
     assertFails(
             () ->

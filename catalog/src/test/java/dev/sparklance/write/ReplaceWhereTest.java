@@ -64,6 +64,17 @@ class ReplaceWhereTest extends LanceTest {
   }
 
   @Test
+  void aTableInSparksOwnCatalogKeepsItsOtherRows() {
+    String day = "day = 1";
+    overwrite("SELECT 2 day, 'b' s", "day = 2").option("path", path("days")).saveAsTable("days");
+    overwrite("SELECT 1 day, 'a' s", day).option("path", path("days")).saveAsTable("days");
+    overwrite("SELECT 1, 'new'", day).insertInto("days");
+
+    assertThat(rows("SELECT * FROM days")).containsExactly("1|new", "2|b");
+    sql("DROP TABLE days");
+  }
+
+  @Test
   void theConditionMayUseAnyFunction() {
     overwrite(
             "SELECT 7 day, 'B' s",
