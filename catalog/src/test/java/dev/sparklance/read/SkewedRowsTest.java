@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sparklance.engine.Native;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;
+import dev.sparklance.testing.ReadPaths;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -71,6 +72,18 @@ class SkewedRowsTest extends LanceTest {
         .containsExactly("20000|316019921");
     assertThat(rows(sum + "(SELECT * FROM cat.t WHERE s < 'y')")).containsExactly("99|396000000");
     assertThat(PEAK.get()).isBetween(4_000_000L, 200L << 20);
+  }
+
+  @Test
+  void lanceIsNotGivenHugeKeysToGroup() {
+    create(false, "IF(id BETWEEN 20000 AND 20099, repeat('x', 4000000), 'y')");
+
+    try (ReadPaths paths = new ReadPaths()) {
+      String query = "SELECT length(s), count(*) FROM cat.t GROUP BY s";
+      assertThat(plan(query)).contains("LanceAggregate");
+      assertThat(rows(query)).containsExactly("1|99900", "4000000|100");
+      assertThat(paths.taken()).doesNotContain(ReadPath.AGGREGATE);
+    }
   }
 
   @Test

@@ -13,10 +13,14 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.slf4j.LoggerFactory;
 
 /**
- * Has Lance aggregate some whole fragments. If few of their rows pass the filter, very many are
- * deleted, or Lance meets a value that it cannot add up exactly, the rows themselves come instead.
+ * Has Lance aggregate some whole fragments. The rows themselves come instead if few pass the
+ * filter, if Lance would need too much memory, or if it meets a value that it cannot add up
+ * exactly.
  */
 public final class AggregatedPass implements AutoCloseable {
+  /** The planner allows keys of 256 MiB, but judges their width by a few rows. */
+  private static final long MAX_KEY_BYTES = 320 << 20;
+
   private final Pass pass;
   private final Pass.Way way;
   private final Optional<PartReader> groups;
@@ -29,7 +33,7 @@ public final class AggregatedPass implements AutoCloseable {
     pass = new Pass(spec, slices);
     way = pass.choose();
     groups =
-        way.few().isPresent() || DeletionMask.isRequired(spec, slices)
+        way.few().isPresent() || takesTooMuchMemory(spec, slices)
             ? Optional.empty()
             : aggregate(spec, plan, results);
     if (groups.isEmpty()) {
@@ -53,6 +57,11 @@ public final class AggregatedPass implements AutoCloseable {
   @Override
   public void close() {
     groups.orElse(rows).close();
+  }
+
+  private static boolean takesTooMuchMemory(ReadSpec spec, List<Split.Slice> slices) {
+    return DeletionMask.isRequired(spec, slices)
+        || new WideRows(spec, new Projection(spec).paths()).bytes(slices) > MAX_KEY_BYTES;
   }
 
   private record Groups(ReadSpec spec, Supplier<Batches> opener, StructType types) implements Part {

@@ -65,6 +65,14 @@ final class WideRows {
     return rows;
   }
 
+  /** About the bytes that these whole fragments have in the columns. */
+  long bytes(List<Split.Slice> slices) {
+    return inspected(slices).stream()
+        .flatMap(slice -> pages(slice.fragment().id()).stream())
+        .mapToLong(Page::bytes)
+        .sum();
+  }
+
   /** Cuts a pass into scans, so that its wide rows do not make all of its batches small. */
   List<List<Split.Slice>> scans(List<Split.Slice> slices, int batchRows) {
     Set<Split.Slice> inspected = new HashSet<>(inspected(slices));
