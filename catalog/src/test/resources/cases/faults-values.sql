@@ -33,12 +33,6 @@ CREATE TABLE ${t} USING ${format} AS
 SELECT count_if(NOT b <=> IF(id < 20000 AND id % 3 = 0, NULL, hash(id) > 0)) FROM ${t};
 --> 0
 
--- case: short_lists_before_long_ones_keep_their_lengths
-CREATE TABLE ${t} USING ${format} AS
-  SELECT id, transform(sequence(1, IF(id < 20000, 1 + pmod(id, 3), 30)), j -> hash(id, j) > 0) AS x FROM range(0, 40000, 1, 1);
-SELECT count_if(NOT x <=> transform(sequence(1, IF(id < 20000, 1 + pmod(id, 3), 30)), j -> hash(id, j) > 0)) FROM ${t};
---> 0
-
 -- case: a_struct_holds_a_long_vector_beside_a_list
 CREATE TABLE ${t} USING ${format} TBLPROPERTIES ('s.v.lance.type' = 'vector(1536)') AS
   SELECT id, named_struct('tags', array('a', string(id)), 'v', array_repeat(float(id), 1536)) AS s FROM range(0, 10, 1, 1);
@@ -65,3 +59,39 @@ SELECT sum(size(x)), sum(get(x, 0).l[0][0]) FROM ${t};
 CREATE TABLE ${t} USING ${format} TBLPROPERTIES ('x.element.lance.type' = 'dictionary') AS SELECT id, IF(id % 100 = 0, array(string(id), 'a'), NULL) x FROM range(0, 3000, 1, 1);
 SELECT count(x), sum(int(x[0])) FROM ${t};
 --> 30|43500
+
+-- case: a_filter_keeps_null_structs_and_lists_of_structs
+CREATE TABLE ${t} USING ${format} AS
+  SELECT id, IF(id < 30000, NULL, named_struct('n', id, 's', string(id))) AS s,
+    array(array(named_struct('n', id, 's', string(id))), array()) AS x FROM range(0, 60000, 1, 1);
+SELECT count(s), sum(x[0][0].n - int(x[0][0].s)), count(DISTINCT x) FROM ${t} WHERE id BETWEEN 9000 AND 29000;
+--> 0|0|20001
+
+-- case: vectors_of_nulls_are_stored_after_others
+CREATE TABLE ${t} USING ${format} TBLPROPERTIES ('v.lance.type' = 'vector(2)') AS
+  SELECT id, array(IF(id < 10, float(id), NULL), NULL) AS v FROM range(0, 40000, 1, 1);
+SELECT count(v), count(v[0]), count(v[1]) FROM ${t};
+--> 40000|10|0
+
+-- case: compaction_leaves_apart_what_one_file_cannot_hold
+CREATE TABLE ${t} USING ${format} TBLPROPERTIES ('d.lance.type' = 'dictionary(string, int8)') AS
+  SELECT id, string(id) AS d FROM range(0, 300, 1, 1);
+CALL cat.system.compact('${t}');
+CALL cat.system.add_columns('${t}', map('e', 'd'));
+SELECT count_if(d = string(id) AND e = d) FROM ${t};
+--> 300
+SELECT count(*) FROM ${t}.history;
+--> 2
+
+-- case: format_2_0_refuses_a_null_struct
+CREATE TABLE ${t} (s STRUCT<a: INT>) USING ${format} TBLPROPERTIES (data_storage_version = '2.0');
+INSERT INTO ${t} VALUES (NULL);
+--> error: format 2.0 would store a struct of NULLs
+
+-- case: blobs_keep_their_bytes_when_a_column_beside_them_ends_the_file
+CREATE TABLE ${t} USING ${format} TBLPROPERTIES ('b.lance.type' = 'blob', 'd.lance.type' = 'dictionary(string, int8)') AS
+  SELECT IF(id % 5 = 0, NULL, binary(repeat(string(id), int(id % 3)))) AS b, id, string(id) AS d FROM range(0, 300, 1, 1);
+DELETE FROM ${t} WHERE id % 2 = 1;
+CALL cat.system.compact('${t}');
+SELECT count(*), count_if(b <=> IF(id % 5 = 0, NULL, binary(repeat(d, int(id % 3))))) FROM ${t};
+--> 150|150

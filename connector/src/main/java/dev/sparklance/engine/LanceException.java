@@ -10,6 +10,11 @@ import org.jspecify.annotations.Nullable;
 public class LanceException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
+  /** The advice for a file whose lists lance-core has miscounted. */
+  public static final String DAMAGED_LIST =
+      "A list or map in one of its data files may have been damaged when it was written. Restore a"
+          + " version from before that, or copy the table with a newer Lance client";
+
   /** What to do about the failures of storage, by what their messages say. */
   private static final Map<Pattern, String> REMEDIES =
       Map.of(
@@ -18,7 +23,11 @@ public class LanceException extends RuntimeException {
           Pattern.compile("40[13] (Unauthorized|Forbidden)|status: 40[13]"),
           "Check the storage options' credentials, and what they are allowed to do",
           Pattern.compile("status( code)?: 5\\d\\d|error sending request"),
-          "Check the store and its endpoint, and try again once it answers");
+          "Check the store and its endpoint, and try again once it answers",
+          Pattern.compile(
+              "Error decoding batch|Incorrect array length|exceeds length of values|index out of"
+                  + " bounds"),
+          DAMAGED_LIST);
 
   public LanceException(String message, @Nullable Throwable cause) {
     super(message, cause);

@@ -96,7 +96,7 @@ final class ReadBack {
     while (rowsRead < rowsWritten) {
       try {
         readUpTo(file, rowsWritten, batchRows);
-      } catch (IOException e) {
+      } catch (Exception e) {
         if (!LanceException.spansPages(e)) {
           throw e;
         }

@@ -8,6 +8,7 @@ import dev.sparklance.engine.FilePurpose;
 import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
 import dev.sparklance.read.ReadSpec;
@@ -19,7 +20,6 @@ import dev.sparklance.write.RowWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -46,7 +46,8 @@ public final class Compaction {
               "a table in the legacy format cannot be compacted. Overwrite it with"
                   + " data_storage_version=2.2.");
     }
-    List<List<DataFragment>> plan = new CompactionPlanner(base, options).groups();
+    CompactionPlanner planner = new CompactionPlanner(base, options);
+    List<List<DataFragment>> plan = planner.groups();
     plan.forEach(group -> MoveRows.requireMovable(base, group));
     StructType columns = SparkTypes.VERBATIM.schema(base.schema());
     FileSpec files = FileSpec.matching(base, options);
@@ -54,12 +55,16 @@ public final class Compaction {
         Cluster.map(
             plan.stream().map(group -> new Task(new ArrayList<>(group))).toList(),
             task -> rewrite(base, columns, files, task.fragments()));
-    MoveRows change =
-        new MoveRows(
-            base,
-            IntStream.range(0, plan.size())
-                .mapToObj(i -> new MoveRows.Group(plan.get(i), written.get(i).fragments()))
-                .toList());
+    List<MoveRows.Group> gains = new ArrayList<>();
+    for (int i = 0; i < plan.size(); i++) {
+      List<DataFragment> after = written.get(i).fragments();
+      if (planner.isBetter(plan.get(i), after)) {
+        gains.add(new MoveRows.Group(plan.get(i), after));
+      } else {
+        TableDirectory.discard(base.table(), after);
+      }
+    }
+    MoveRows change = new MoveRows(base, gains);
     long version =
         Committer.commit(change, options).map(CommitResult::version).orElse(base.version());
     List<DataFragment> removed =

@@ -37,6 +37,11 @@ public final class CompactionPlanner {
         .toList();
   }
 
+  /** Whether a rewrite gained anything. Some values make the writer end files early. */
+  boolean isBetter(List<DataFragment> before, List<DataFragment> after) {
+    return after.size() < before.size() || before.stream().anyMatch(this::holdsWaste);
+  }
+
   /** Whether its files hold values of a column that was dropped or rewritten. */
   public boolean holdsOldColumns(DataFragment fragment) {
     return fragment.fieldIds().anyMatch(id -> !fieldIds.contains(id));

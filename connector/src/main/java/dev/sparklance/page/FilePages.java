@@ -27,6 +27,8 @@ public final class FilePages {
     CUT,
     /** See {@link LeafPages#clashes}. */
     CLASHING,
+    /** Our reader needs a fetch for each clash, and a fetch takes longer with each page. */
+    CROWDED,
     IMPOSSIBLE
   }
 
@@ -108,6 +110,8 @@ public final class FilePages {
   public Fit fit() {
     if (faulty != null) {
       return Fit.IMPOSSIBLE;
+    } else if (clashedBefore && leaves.stream().anyMatch(LeafPages::isCrowded)) {
+      return Fit.CROWDED;
     } else if (!clashedBefore && clashes()) {
       return Fit.CLASHING;
     }

@@ -7,6 +7,8 @@ import java.util.Optional;
 
 /** The pages of one leaf in a file: the open one, and what matters of those before it. */
 record LeafPages(PageRules open, Ended ended) {
+  private static final int MANY_PAGES = 256;
+
   /**
    * @param nullInAny the layers that have a NULL in some page
    * @param nullInAll those that have one in every page
@@ -72,6 +74,10 @@ record LeafPages(PageRules open, Ended ended) {
         && ((all.nullInAny & ~all.nullInAll & leaf.structsAboveLists()) != 0
             || (all.dictionaryValues > 0
                 && all.dictionaryValues > Nesting.keyCapacity(leaf.field)));
+  }
+
+  boolean isCrowded() {
+    return ended.pages > MANY_PAGES && clashes();
   }
 
   private LeafPages with(Page page, Ended before) {

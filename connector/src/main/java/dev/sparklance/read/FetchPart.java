@@ -1,6 +1,7 @@
 package dev.sparklance.read;
 
 import dev.sparklance.engine.Batches;
+import dev.sparklance.engine.LanceException;
 import dev.sparklance.engine.Snapshot;
 import java.util.Arrays;
 import java.util.List;
@@ -25,6 +26,12 @@ record FetchPart(Snapshot snapshot, Projection projection, long[] rowIds) implem
 
   @Override
   public ColumnarBatch present(Batches batch) {
+    if (batch.rows() > rowIds.length) {
+      throw new LanceException(
+          "Lance returned %d rows of %s instead of %d. %s"
+              .formatted(batch.rows(), snapshot, rowIds.length, LanceException.DAMAGED_LIST),
+          null);
+    }
     return projection.present(batch);
   }
 
