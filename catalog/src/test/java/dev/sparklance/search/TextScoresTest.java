@@ -151,6 +151,7 @@ class TextScoresTest extends LanceTest {
     }
     spark
         .createDataFrame(rows, StructType.fromDDL("id INT, body STRING"))
+        .coalesce(1)
         .write()
         .insertInto("cat.t");
   }

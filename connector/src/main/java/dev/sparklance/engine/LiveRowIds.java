@@ -1,5 +1,6 @@
 package dev.sparklance.engine;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -11,6 +12,11 @@ final class LiveRowIds {
   private static final List<String> ROW_ID = List.of(ScanRequest.ROW_ID);
   private static final int BATCH_ROWS = 1 << 16;
 
+  /**
+   * One scan takes the deletions of small fragments together, but is slow on those of large ones.
+   */
+  private static final int LARGE_FRAGMENT_ROWS = 4096;
+
   private LiveRowIds() {}
 
   /**
@@ -19,14 +25,16 @@ final class LiveRowIds {
    */
   static Roaring64NavigableMap coveredBy(Snapshot snapshot, IndexSegment segment) {
     Roaring64NavigableMap ids = new Roaring64NavigableMap();
+    List<Integer> toScan = new ArrayList<>();
     for (DataFragment fragment : snapshot.fragments()) {
       if (!segment.fragmentIds().contains(fragment.id())) {
         continue;
       }
-      Optional<String> deletions = fragment.ownDeletionFile();
+      Optional<String> deletions =
+          fragment.ownDeletionFile().filter(unused -> fragment.storedRows() >= LARGE_FRAGMENT_ROWS);
       if (snapshot.hasStableRowIds()
           || (deletions.isEmpty() && fragment.liveRows() < fragment.storedRows())) {
-        scan(snapshot, fragment, ids);
+        toScan.add(fragment.id());
       } else {
         long first = DataFragment.address(fragment.id(), 0);
         ids.addRange(first, first + fragment.storedRows());
@@ -36,14 +44,17 @@ final class LiveRowIds {
                     .forEach((int offset) -> ids.removeLong(first + offset)));
       }
     }
+    if (!toScan.isEmpty()) {
+      scan(snapshot, toScan, ids);
+    }
     return ids;
   }
 
-  private static void scan(Snapshot snapshot, DataFragment fragment, Roaring64NavigableMap into) {
+  private static void scan(Snapshot snapshot, List<Integer> fragments, Roaring64NavigableMap into) {
     ScanRequest request =
         new ScanRequest(
             List.of(ROW_ID),
-            Optional.of(List.of(fragment.id())),
+            Optional.of(fragments),
             Optional.empty(),
             List.of(),
             0,
