@@ -59,6 +59,11 @@ class OtherClientsNamespacesTest extends LanceTest {
 
     for (String statement :
         List.of(
+            "INSERT INTO cat.db.t VALUES (2)",
+            "DELETE FROM cat.db.t",
+            "ALTER TABLE cat.db.t ADD COLUMN s STRING",
+            "CREATE INDEX i ON cat.db.t USING btree (id)",
+            "CALL cat.system.cleanup('db.t', retain_last => 1)",
             "REPLACE TABLE cat.db.t USING lance AS SELECT 2 id",
             "CREATE TABLE cat.db.u USING lance AS SELECT 2 id",
             "CREATE TABLE cat.u (id INT) USING lance",

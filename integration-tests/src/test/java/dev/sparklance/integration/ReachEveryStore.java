@@ -64,8 +64,15 @@ public final class ReachEveryStore {
   /** Lance's options under their rarer names, and S3A's, over a session that has others. */
   private static void useOptions(SparkSession shared, String endpoint) {
     SparkSession spark = shared.newSession();
-    spark.conf().set("fs.s3a.access.key", "session-id");
     spark.conf().set("fs.s3a.encryption.algorithm", "AES256");
+    for (int run = 0; run < 2; run++) {
+      spark
+          .range(3)
+          .writeTo("cat.t")
+          .option("fs.s3a.encryption.algorithm", "SSE-KMS")
+          .createOrReplace();
+    }
+    spark.conf().set("fs.s3a.access.key", "session-id");
     Map<String, String> lances =
         Map.of(
             "storage.endpoint_url",
