@@ -178,6 +178,34 @@ class VectorRecallTest extends RecallFixture {
     assertThat(rows(join.formatted(""))).filteredOn(exact::contains).hasSizeGreaterThan(37);
   }
 
+  @Test
+  void bytesAreComparedByTheirBitsOnRequest() {
+    sql(
+        "CREATE TABLE cat.t USING lance TBLPROPERTIES ('v.lance.type' = 'vector(2, uint8)',"
+            + " 'w.lance.type' = 'vector(1)') AS SELECT id, array(smallint(id), 255S) AS v,"
+            + " array(1F) AS w FROM VALUES (0), (127), (131) AS x(id)");
+    String search =
+        "SELECT id, _distance FROM vector_search('cat.t', %s, 3, metric => 'hamming', column =>"
+            + " '%s')";
+    assertThat(ordered(search.formatted("array(128, 255)", "v")))
+        .containsExactly("0|1.0", "131|2.0", "127|8.0");
+    assertFails(search.formatted("array(128, 256)", "v")).contains("whole numbers from 0 to 255");
+    assertFails(search.formatted("array(1)", "w")).contains("bits of uint8 vectors");
+  }
+
+  @Test
+  void aHybridSearchFusesTheTrueNearestRows() {
+    create(Points.SCALES, 0);
+    sql(
+        "CREATE TABLE cat.h USING lance TBLPROPERTIES ('v.lance.type' = 'vector(%d)') AS SELECT id, concat('w', id) AS body, point(id) AS v FROM range(0, %d, 1, 2)"
+            .formatted(DIMENSION, ROWS),
+        "CREATE INDEX i ON cat.h (v) OPTIONS (metric = 'dot')");
+    String search = "SELECT id FROM hybrid_search('cat.h', point(3000L), 'w5', 10%s)";
+    assertThat(ordered(search.formatted("")))
+        .contains("5", "3000")
+        .isEqualTo(ordered(search.formatted(", exact => true")));
+  }
+
   private void assertRecallWithFilters(String metric) {
     assertRecall(metric, ", filter => 'id >= 1700 AND id < 2300'", id -> id >= 1700 && id < 2300);
     assertRecall(metric, ", filter => \"reverse(string(id)) LIKE '3%'\"", id -> id % 10 == 3);

@@ -87,7 +87,7 @@ record IndexProbe(
     long candidates =
         refineFactor == null
             ? (long) found.checked() * encoding.surplus()
-            : (long) k * refineFactor;
+            : Math.max(found.checked(), (long) k * refineFactor);
     long affordable =
         refineFactor == null ? Math.max(FEW_CANDIDATES, rows / ROWS_PER_CANDIDATE) : MAX_CANDIDATES;
     long spare = rowsPerAllowed(exact.filter().rowIds());
