@@ -76,12 +76,12 @@ class SkewedRowsTest extends LanceTest {
 
   @Test
   void lanceIsNotGivenHugeKeysToGroup() {
-    create(false, "IF(id BETWEEN 20000 AND 20099, repeat('x', 4000000), 'y')");
+    create(false, "IF(id BETWEEN 20000 AND 20119, repeat('x', 4000000), 'y')");
 
     try (ReadPaths paths = new ReadPaths()) {
       String query = "SELECT length(s), count(*) FROM cat.t GROUP BY s";
       assertThat(plan(query)).contains("LanceAggregate");
-      assertThat(rows(query)).containsExactly("1|99900", "4000000|100");
+      assertThat(rows(query)).containsExactly("1|99880", "4000000|120");
       assertThat(paths.taken()).doesNotContain(ReadPath.AGGREGATE);
     }
   }

@@ -3,6 +3,7 @@ package dev.sparklance.plan;
 import dev.sparklance.aggregate.PartialAggregation;
 import dev.sparklance.read.AggregateSource;
 import dev.sparklance.read.LanceScan;
+import dev.sparklance.spark.RowExpressions;
 import dev.sparklance.spark.Scala;
 import java.util.ArrayList;
 import java.util.List;
@@ -138,7 +139,7 @@ final class AggregateInLance extends ColumnarRule {
     Expression inlined = expression;
     for (SparkPlan step : steps) {
       if (step instanceof ProjectExec project) {
-        inlined = Trees.inline(inlined, project.projectList());
+        inlined = RowExpressions.inline(inlined, project.projectList());
       }
     }
     return named(inlined, Scala.list(scan.output()));

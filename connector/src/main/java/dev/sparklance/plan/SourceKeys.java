@@ -1,6 +1,7 @@
 package dev.sparklance.plan;
 
 import dev.sparklance.LanceTable;
+import dev.sparklance.spark.RowExpressions;
 import dev.sparklance.spark.Scala;
 import java.util.List;
 import java.util.Optional;
@@ -48,13 +49,15 @@ final class SourceKeys {
     if (source instanceof Project project) {
       return of(
           project.child(),
-          keys.stream().map(key -> Trees.inline(key, project.projectList())).toList());
+          keys.stream().map(key -> RowExpressions.inline(key, project.projectList())).toList());
     }
     // From here on keys are computed for rows that the source drops, so they must not be able to
     // fail.
     if (source instanceof Aggregate aggregate && aggregate.groupingExpressions().nonEmpty()) {
       List<Expression> grouped =
-          keys.stream().map(key -> Trees.inline(key, aggregate.aggregateExpressions())).toList();
+          keys.stream()
+              .map(key -> RowExpressions.inline(key, aggregate.aggregateExpressions()))
+              .toList();
       return grouped.stream().allMatch(SourceKeys::isPlain)
           ? of(aggregate.child(), grouped)
           : Optional.empty();

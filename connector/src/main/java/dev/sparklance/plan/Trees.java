@@ -1,7 +1,6 @@
 package dev.sparklance.plan;
 
 import dev.sparklance.LanceTable;
-import dev.sparklance.spark.RowExpressions;
 import dev.sparklance.spark.Scala;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
@@ -25,7 +24,6 @@ import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import scala.Option;
-import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Builds Catalyst nodes through the few calls that are the same in every supported Spark. */
@@ -117,10 +115,5 @@ public final class Trees {
 
   static boolean isFrom(Expression expression, LogicalPlan plan) {
     return expression.references().subsetOf(plan.outputSet());
-  }
-
-  /** Replaces each reference to a projected column with what it was computed from. */
-  static Expression inline(Expression expression, Seq<NamedExpression> projection) {
-    return RowExpressions.inline(expression, projection);
   }
 }

@@ -18,8 +18,8 @@ import org.slf4j.LoggerFactory;
  * exactly.
  */
 public final class AggregatedPass implements AutoCloseable {
-  /** The planner allows keys of 256 MiB, but judges their width by a few rows. */
-  private static final long MAX_KEY_BYTES = 320 << 20;
+  /** The planner has the same bound, but judges the width of keys by a few rows. */
+  private static final long MAX_KEY_BYTES = 256 << 20;
 
   private final Pass pass;
   private final Pass.Way way;

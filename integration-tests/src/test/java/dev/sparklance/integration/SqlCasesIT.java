@@ -22,6 +22,9 @@ class SqlCasesIT {
     if (!spark.version().startsWith("4.0.")) {
       files.addAll(SqlCases.named("recursion").files());
     }
+    if (!spark.version().matches("4\\.[01]\\..*")) {
+      files.addAll(SqlCases.named("since-spark-4.2").files());
+    }
     Path directory = Project.file("catalog/src/test/resources/cases");
     try (DirectoryStream<Path> common = Files.newDirectoryStream(directory, "*.sql")) {
       common.forEach(files::add);
