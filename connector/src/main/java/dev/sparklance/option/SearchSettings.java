@@ -1,6 +1,7 @@
 package dev.sparklance.option;
 
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,6 +101,6 @@ public final class SearchSettings {
 
   private static <T> Setting<T> declare(
       String key, ValueType<T> type, @Nullable T fallback, String help) {
-    return Setting.of(key, Setting.Reach.CALL, type, fallback, help);
+    return Setting.of(key, Setting.Reach.CALL, Set.of(Use.READ), type, fallback, help);
   }
 }

@@ -33,12 +33,6 @@ public record Setting<T>(
     CREATION
   }
 
-  /** A setting of batch reads. */
-  static <T> Setting<T> of(
-      String spellings, Reach reach, ValueType<T> type, @Nullable T fallback, String help) {
-    return of(spellings, reach, Set.of(Use.READ), type, fallback, help);
-  }
-
   /** {@code spellings} is the key, then any aliases, separated by '|'. */
   static <T> Setting<T> of(
       String spellings,

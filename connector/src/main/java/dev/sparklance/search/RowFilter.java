@@ -1,7 +1,6 @@
 package dev.sparklance.search;
 
 import dev.sparklance.engine.ScanRequest;
-import dev.sparklance.engine.SearchHit;
 import dev.sparklance.option.SearchSettings;
 import dev.sparklance.read.LanceScan;
 import dev.sparklance.read.LanceScanBuilder;
@@ -15,7 +14,6 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -93,15 +91,6 @@ record RowFilter(@Nullable String pushed, @Nullable Roaring64NavigableMap rowIds
 
   boolean allows(long rowId) {
     return rowIds == null || rowIds.contains(rowId);
-  }
-
-  /** Passes on the hits that Lance's filter could not rule out. */
-  Consumer<SearchHit> into(BestHits best) {
-    return hit -> {
-      if (allows(hit.rowId())) {
-        best.add(hit);
-      }
-    };
   }
 
   /** A read of one column, and the row id after it, for the rows that pass Lance's filter. */
