@@ -95,3 +95,7 @@ DELETE FROM ${t} WHERE id % 2 = 1;
 CALL cat.system.compact('${t}');
 SELECT count(*), count_if(b <=> IF(id % 5 = 0, NULL, binary(repeat(d, int(id % 3))))) FROM ${t};
 --> 150|150
+
+-- case: a_map_of_dictionaries_needs_wide_keys
+CREATE TABLE ${t} (m MAP<INT, STRING>) USING ${format} TBLPROPERTIES ('m.value.lance.type' = 'dictionary(string, int8)');
+--> error: Declare int32 keys

@@ -28,6 +28,9 @@ record RunShape(Kind kind, List<RunShape> children, TreeMap<Long, Run> runs, lon
     implements Serializable {
   static final int LONGEST_RUN = 200_000;
 
+  /** Structs that are NULL by turns above sparse lists take a page for every few rows. */
+  private static final int LONGEST_COSTLY_RUN = 2_000;
+
   enum Kind {
     LIST,
     STRUCT,
@@ -90,17 +93,23 @@ record RunShape(Kind kind, List<RunShape> children, TreeMap<Long, Run> runs, lon
 
   RunShape withRuns(Random random, int rows, String format) {
     TreeMap<Long, Run> chosen = new TreeMap<>();
-    for (long row = 0; row < rows; row += runLength(random)) {
+    for (long row = 0; row < rows; ) {
       // Format 2.0 has no NULL struct.
       int[] mix =
           MIXES[kind == Kind.STRUCT && format.equals("2.0") ? 0 : random.nextInt(MIXES.length)];
       chosen.put(row, new Run(mix[0], mix[1], mix[2], random.nextBoolean(), random.nextInt(5)));
+      boolean costly = kind == Kind.STRUCT && mix[0] > 1 && hasList();
+      row += Math.min(runLength(random), costly ? LONGEST_COSTLY_RUN : LONGEST_RUN);
     }
     return new RunShape(
         kind,
         children.stream().map(child -> child.withRuns(random, rows, format)).toList(),
         chosen,
         random.nextLong());
+  }
+
+  private boolean hasList() {
+    return kind == Kind.LIST || kind == Kind.MAP || children.stream().anyMatch(RunShape::hasList);
   }
 
   private static int runLength(Random random) {
@@ -130,8 +139,10 @@ record RunShape(Kind kind, List<RunShape> children, TreeMap<Long, Run> runs, lon
   /** Adds the options that declare the Lance types of a column with this shape. */
   void declare(String path, Map<String, String> options) {
     if (kind == Kind.DICTIONARY || kind == Kind.VECTOR) {
+      String keys = path.contains(".value") ? "int32" : "int16";
       options.put(
-          path + ".lance.type", kind == Kind.VECTOR ? "vector(3)" : "dictionary(string, int16)");
+          path + ".lance.type",
+          kind == Kind.VECTOR ? "vector(3)" : "dictionary(string, %s)".formatted(keys));
     }
     for (int i = 0; i < children.size(); i++) {
       String step = kind == Kind.LIST ? "element" : kind == Kind.MAP ? "value" : "f" + i;

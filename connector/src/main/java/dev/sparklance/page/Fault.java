@@ -16,7 +16,8 @@ enum Fault {
       "NULL or empty lists beside lists of NULL structs, whose fields are lists of lists",
       "Leave out the NULL structs, or store the column as VARIANT"),
   VALIDITY_MISCOUNTED(
-      "long vectors in a list, of which some are NULL", "Leave out the NULL vectors"),
+      "long vectors or mostly empty lists in a list, near rows whose lists have NULL items",
+      "Leave out the NULL items"),
   ONLY_NULL_ITEMS("a vector that holds only NULLs", "Give a NULL vector instead"),
   KEYS_RUN_OUT("more distinct values than its keys allow", "Declare wider keys");
 

@@ -65,9 +65,12 @@ record Page(
         hasItem || (leaf.isVector() && hasItem(values, from, to)));
   }
 
-  private static long widest(FieldData values, int from, int to) {
+  private long widest(FieldData values, int from, int to) {
     if (!values.hasOffsets()) {
       return from == to ? 0 : values.bytes(from, from + 1);
+    } else if (leaf.depth == 0) {
+      // Either layout suits a top-level string, so the commonest writes skip this loop.
+      return 0;
     }
     long widest = 0;
     long end = values.offset(from);

@@ -86,8 +86,18 @@ public final class SchemaRules {
               && field.getName().codePoints().anyMatch(Character::isSupplementaryCodePoint),
           path,
           "lance-core 7 cannot fetch a blob whose name holds an emoji. Rename it");
+      refuseIf(
+          field.getType() instanceof ArrowType.Map
+              && Fields.flatten(field).anyMatch(SchemaRules::hasNarrowKeys),
+          path,
+          "lance-core 7 aborts when it fetches a map of dictionaries with narrow keys. Declare"
+              + " int32 keys");
       checkSiblings(path + ".", field.getChildren(), format, depth + 1);
     }
+  }
+
+  private static boolean hasNarrowKeys(Field field) {
+    return field.getDictionary() != null && Nesting.keyCapacity(field) < Integer.MAX_VALUE;
   }
 
   private static void checkType(String path, Field field, FileFormat format, int depth) {
