@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -17,14 +18,11 @@ class SqlCasesIT {
   @ParameterizedTest
   @MethodSource("dev.sparklance.integration.harness.SparkHome#all")
   void everyCasePasses(SparkHome spark) throws Exception {
-    String ofThisRelease = spark.version().startsWith("4.0.") ? "spark-4.0" : "since-spark-4.1";
-    List<Path> files = new ArrayList<>(SqlCases.named(ofThisRelease, "sparks-catalog").files());
-    if (!spark.version().startsWith("4.0.")) {
-      files.addAll(SqlCases.named("recursion").files());
-    }
-    if (!spark.version().matches("4\\.[01]\\..*")) {
-      files.addAll(SqlCases.named("since-spark-4.2").files());
-    }
+    List<String> names = new ArrayList<>(List.of("sparks-catalog"));
+    int minor = Integer.parseInt(spark.version().split("\\.", 3)[1]);
+    names.add(minor == 0 ? "spark-4.0" : "recursion-since-spark-4.1");
+    IntStream.rangeClosed(1, minor).forEach(each -> names.add("since-spark-4." + each));
+    List<Path> files = new ArrayList<>(SqlCases.named(names.toArray(String[]::new)).files());
     Path directory = Project.file("catalog/src/test/resources/cases");
     try (DirectoryStream<Path> common = Files.newDirectoryStream(directory, "*.sql")) {
       common.forEach(files::add);
