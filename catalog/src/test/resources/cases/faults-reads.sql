@@ -48,3 +48,11 @@ UPDATE ${t} SET n = b__blob_size WHERE _rowaddr > id * -1.5;
 SELECT id, n FROM ${t} ORDER BY id;
 --> 2|2
 --> 3|3
+
+-- Structs that a selective scan would read in two halves.
+
+-- case: a_filter_keeps_lists_of_structs_beside_a_column_that_lance_cannot_name
+CREATE TABLE ${t} USING ${format} AS
+  SELECT id, id AS `😀`, array(named_struct('k', int(id), 'w', string(id))) AS items FROM range(0, 50000, 1, 1);
+SELECT count(*), sum(`😀`), sum(items[0].k + int(items[0].w)), count(string(items)) FROM ${t} WHERE id >= 40000;
+--> 10000|449995000|899990000|10000

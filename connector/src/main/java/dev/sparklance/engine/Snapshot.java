@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.lance.Dataset;
 import org.lance.ManifestSummary;
 
@@ -88,12 +89,16 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
 
   /**
    * Whether Lance may be given filters. The legacy format prunes by statistics that its writers got
-   * wrong, and a filter aborts the JVM if blobs come along, as they do with an unnameable column.
+   * wrong. A filter can abort the JVM if blobs or structs come along, as all columns do with one
+   * that cannot be named.
    */
   public boolean canFilter() {
     return format() != FileFormat.LEGACY
         && (schema().fields().stream().allMatch(field -> ScanRequest.isAddressable(field.getName()))
-            || schema().flatten().noneMatch(Fields::isBlob));
+            || schema()
+                .flatten()
+                .noneMatch(
+                    field -> Fields.isBlob(field) || field.getType() instanceof ArrowType.Struct));
   }
 
   /** Whether {@link #fragments} can be had. Writers before Lance 0.8 recorded no row counts. */
