@@ -99,3 +99,13 @@ SELECT count(*), count_if(b <=> IF(id % 5 = 0, NULL, binary(repeat(d, int(id % 3
 -- case: a_map_of_dictionaries_needs_wide_keys
 CREATE TABLE ${t} (m MAP<INT, STRING>) USING ${format} TBLPROPERTIES ('m.value.lance.type' = 'dictionary(string, int8)');
 --> error: Declare int32 keys
+
+-- case: narrow_dictionary_keys_work_in_structs_and_lists
+CREATE TABLE ${t} USING ${format} TBLPROPERTIES ('s.f.lance.type' = 'dictionary(string, uint8)', 'a.element.lance.type' = 'dictionary(string, uint8)') AS
+  SELECT id, named_struct('f', string(id), 'n', id) AS s, array(string(id)) AS a FROM range(0, 800, 1, 4);
+UPDATE ${t} SET id = -id WHERE id IN (7, 207, 407);
+SELECT id, s, a FROM ${t} WHERE id IN (-7, -407, 250, 799) ORDER BY id;
+--> -407|{407,407}|[407]
+--> -7|{7,7}|[7]
+--> 250|{250,250}|[250]
+--> 799|{799,799}|[799]

@@ -106,7 +106,7 @@ class TypesTest extends LanceTest {
         "duration(s);INTERVAL '-2' SECONDS + INTERVAL '0' DAYS;PT-2S",
         "timestamp(ms, asia/tokyo);TIMESTAMP'1969-12-31 23:59:59.999';1969-12-31 23:59:59.999",
         "timestamp(ns, +0530);TIMESTAMP'2024-01-01 00:00:00.000001';2024-01-01 00:00:00.000001",
-        "dictionary(string, uint8);'red';red",
+        "dictionary(string, uint32);'red';red",
         "dictionary(int64);5L;5",
         "json;'{\"b\": [1, -300, 0.5, null, true], \"a\":"
             + " \"é\"}';{\"a\":\"é\",\"b\":[1,-300,0.5,null,true]}",

@@ -30,11 +30,6 @@ public final class DeletionFiles {
         });
   }
 
-  /** The same, of a file in the table itself. */
-  public static RoaringBitmap read(Snapshot snapshot, String path) {
-    return read(snapshot, new StoredFile(path, null));
-  }
-
   private static RoaringBitmap ofBitmap(byte[] bytes) throws IOException {
     RoaringBitmap offsets = new RoaringBitmap();
     offsets.deserialize(ByteBuffer.wrap(bytes));

@@ -30,8 +30,12 @@ final class LiveRowIds {
       if (!segment.fragmentIds().contains(fragment.id())) {
         continue;
       }
-      Optional<String> deletions =
-          fragment.ownDeletionFile().filter(unused -> fragment.storedRows() >= LARGE_FRAGMENT_ROWS);
+      Optional<StoredFile> deletions =
+          fragment
+              .deletionFile()
+              .filter(
+                  file ->
+                      fragment.storedRows() >= LARGE_FRAGMENT_ROWS && file.isInATable(snapshot));
       if (snapshot.hasStableRowIds()
           || (deletions.isEmpty() && fragment.liveRows() < fragment.storedRows())) {
         toScan.add(fragment.id());

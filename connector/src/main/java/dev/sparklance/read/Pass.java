@@ -73,7 +73,7 @@ final class Pass {
         ReadPath.FILTER_LEFT_TO_SPARK.log(spec.snapshot());
         return new Way(Optional.empty(), null);
       }
-      filter += mentionOfColumns();
+      filter += SplitStructs.among(spec, projection.paths()) ? "" : mentionOfColumns();
     }
     return new Way(Optional.empty(), filter);
   }
@@ -106,8 +106,7 @@ final class Pass {
   }
 
   private boolean hasOnlyNarrowRows() {
-    List<Split.Slice> whole =
-        slices.stream().map(slice -> Split.Slice.allOf(slice.fragment())).toList();
+    List<Split.Slice> whole = Split.Slice.widened(slices);
     int batchRows = sizer.rows(slices);
     return sizer.widestRow(slices) <= NARROW_ROW_BYTES
         && new WideRows(spec, projection.paths()).batchRows(whole, batchRows) == batchRows;

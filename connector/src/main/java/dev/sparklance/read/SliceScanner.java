@@ -185,8 +185,7 @@ final class SliceScanner {
 
   /** Lance decodes the columns that it tests for whole fragments, whatever part is wanted. */
   private int safeRows(List<List<String>> paths, int batchRows) {
-    List<Split.Slice> whole =
-        slices.stream().map(slice -> Split.Slice.allOf(slice.fragment())).toList();
+    List<Split.Slice> whole = Split.Slice.widened(slices);
     List<List<String>> tested =
         spec.isSelective()
             ? spec.snapshot().schema().fields().stream()

@@ -59,6 +59,11 @@ public record Split(List<Slice> slices) implements Serializable {
       return new Slice(fragment, 0, fragment.liveRows(), true);
     }
 
+    /** All rows of the fragments that these slices lie in. */
+    static List<Slice> widened(List<Slice> slices) {
+      return slices.stream().map(slice -> allOf(slice.fragment())).toList();
+    }
+
     long rows() {
       return to - from;
     }

@@ -46,9 +46,18 @@ final class SplitStructs {
     if (!leaf) {
       return field.getChildren().stream().flatMapToLong(SplitStructs::leafWidths);
     }
-    // Whether lance-core takes the others for narrow is not relied on.
-    return field.getType() instanceof ArrowType.Utf8 || field.getType() instanceof ArrowType.Binary
-        ? LongStream.of(ALWAYS_LATE_BYTES)
-        : LongStream.of(Widths.fixed(field).orElse(ALWAYS_EARLY_BYTES));
+    if (Fields.isBlob(field)) {
+      // Its descriptor is read early.
+      return LongStream.of(0);
+    }
+    // lance-core knows no width of booleans, and reads them late like strings.
+    boolean late =
+        field.getDictionary() != null
+            || Fields.flatten(field)
+                .anyMatch(
+                    part ->
+                        part.getType() instanceof ArrowType.Bool
+                            || part.getType() instanceof ArrowType.Null);
+    return LongStream.of(late ? ALWAYS_LATE_BYTES : Widths.fixed(field).orElse(ALWAYS_LATE_BYTES));
   }
 }

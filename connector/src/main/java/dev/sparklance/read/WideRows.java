@@ -118,6 +118,7 @@ final class WideRows {
     long bytes = 0;
     int first = 0;
     for (int i = 0; i < rowIds.length; i++) {
+      // An id that no row has gets no address, and fails the fetch.
       long address = i < addresses.length ? addresses[i] : 0;
       for (Page page : pages.getOrDefault(DataFragment.idOf(address), List.of())) {
         if (page.from() <= (int) address && (int) address < page.to() && touched.add(page)) {
