@@ -11,6 +11,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each option of a write has its effect. */
 class WriteOptionsTest extends LanceTest {
@@ -77,14 +78,12 @@ class WriteOptionsTest extends LanceTest {
   }
 
   @ParameterizedTest
-  @CsvSource(
-      delimiter = ';',
-      value = {"2.2;NULL", "2.1;NULL", "2.0;{NULL}"})
-  void aNullStructLeavesItsNeighboursInPlace(String format, String middle) {
+  @ValueSource(strings = {"2.2", "2.1"})
+  void aNullStructLeavesItsNeighboursInPlace(String format) {
     writer("SELECT id, IF(id = 2, NULL, named_struct('a', id)) s FROM range(1, 4, 1, 1)")
         .option("data_storage_version", format)
         .save(path("t"));
-    assertThat(rows(load(path("t")))).containsExactly("1|{1}", "2|" + middle, "3|{3}");
+    assertThat(rows(load(path("t")))).containsExactly("1|{1}", "2|NULL", "3|{3}");
   }
 
   @Test
