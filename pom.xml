@@ -33,6 +33,8 @@
     <arrow.version>18.3.0</arrow.version>
     <skipUnitTests>${skipTests}</skipUnitTests>
     <skipTests>false</skipTests>
+    <!-- The tests with this tag run apart, so that the others stay quick. -->
+    <excludedGroups>slow</excludedGroups>
     <!-- What spark-submit passes, for JVMs that embed Spark. -->
     <spark.jvm.args>--add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.lang.invoke=ALL-UNNAMED --add-opens=java.base/java.io=ALL-UNNAMED --add-opens=java.base/java.net=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.util.concurrent=ALL-UNNAMED --add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED --add-opens=java.base/jdk.internal.ref=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED --add-opens=java.base/sun.nio.cs=ALL-UNNAMED --add-opens=java.base/sun.util.calendar=ALL-UNNAMED -Dio.netty.tryReflectionSetAccessible=true</spark.jvm.args>
     <!-- Records that cross to executors hold arrays, and are never compared by them. -->

@@ -13,12 +13,14 @@ import java.util.List;
 import java.util.Random;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.lang3.StringUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Random queries and changes give the same rows as on Parquet, on tables of several batches and
  * pages. {@code -Dseed=100 -Dminutes=15} goes on from another seed for that long.
  */
+@Tag("slow")
 class DifferentialTest extends LanceTest {
   private int queries;
   private int changes;

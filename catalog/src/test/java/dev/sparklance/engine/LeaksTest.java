@@ -16,12 +16,14 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
 /** What many queries leave behind, as the operating system sees it. */
 @EnabledOnOs(OS.LINUX)
+@Tag("slow")
 class LeaksTest extends LanceTest {
   private static final int QUERIES = 500;
   private static final String GROUP = "to be cancelled";

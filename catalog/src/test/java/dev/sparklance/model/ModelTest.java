@@ -10,12 +10,14 @@ import dev.sparklance.testing.OtherClient;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.lance.index.IndexType;
 import org.lance.index.OptimizeOptions;
 
 /** Random statements leave a Lance table and a model of it with the same rows. */
+@Tag("slow")
 class ModelTest extends LanceTest {
   private static final int STEPS = 30;
 

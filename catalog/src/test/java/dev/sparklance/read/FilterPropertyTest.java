@@ -14,12 +14,14 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF0;
 import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.lance.index.IndexType;
 
 /** Random predicates select the same rows whether Lance or Spark evaluates them. */
+@Tag("slow")
 class FilterPropertyTest extends LanceTest {
   private static final int ROWS = 120;
   private static final int PREDICATES = 120;

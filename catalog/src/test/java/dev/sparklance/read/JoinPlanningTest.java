@@ -18,9 +18,11 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.QueryExecution;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runtime filters speed joins up, and neither change their rows nor make their plans huge. */
+@Tag("slow")
 class JoinPlanningTest extends LanceTest {
   /** Spark's copy of these queries has two variants. */
   private static final Set<Integer> IN_TWO_PARTS = Set.of(14, 23, 24, 39);

@@ -21,6 +21,7 @@ import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -32,6 +33,7 @@ import org.lance.WriteParams;
 import org.lance.operation.Append;
 
 /** Batches stay small where rows are wide, and large elsewhere. */
+@Tag("slow")
 class SkewedRowsTest extends LanceTest {
   private static final AtomicLong PEAK = new AtomicLong();
 

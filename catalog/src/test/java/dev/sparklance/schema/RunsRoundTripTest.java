@@ -30,6 +30,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -37,6 +38,7 @@ import org.junit.jupiter.api.Test;
  * compaction. The system properties {@code seed} and {@code minutes} give the first seed and how
  * long to go on.
  */
+@Tag("slow")
 class RunsRoundTripTest extends LanceTest {
   private static final int QUICK_SEEDS = 2;
 

@@ -6,6 +6,7 @@ import dev.sparklance.engine.Native;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -27,6 +28,7 @@ import org.lance.index.vector.VectorIndexParams;
 import org.lance.index.vector.VectorTrainer;
 
 /** Searches through an index find the rows that exact searches do, on data of any shape. */
+@Tag("slow")
 class VectorRecallTest extends RecallFixture {
   /** So many that a search starts with a quarter of them. */
   private static final int PARTITIONS = 100;
