@@ -25,6 +25,17 @@ class SparkSettingsTest extends LanceTest {
   }
 
   @Test
+  void aTableBehindAViewGetsTheSessionsSettings() {
+    sql("SET spark.lance.nanos=string");
+    writer("SELECT '2024-01-01 00:00:00.000000001' t")
+        .option("t.lance.type", "timestamp(ns)")
+        .save(pathOf("t"));
+    sql("CREATE TEMPORARY VIEW v AS SELECT t FROM cat.t");
+
+    assertThat(rows("SELECT t FROM v")).containsExactly("2024-01-01 00:00:00.000000001");
+  }
+
+  @Test
   void theTasksOfInnerQueriesSeeTheSessionsSettings() {
     spark
         .udf()

@@ -10,7 +10,6 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 
 /**
@@ -52,7 +51,7 @@ public final class HadoopSettings {
   public static String defaultFileSystem() {
     Configuration shared = SparkSession.active().sparkContext().hadoopConfiguration();
     String key = "fs.defaultFS";
-    String root = SQLConf.get().getConfString(key, shared.get(key));
+    String root = Options.sessionConf().getConfString(key, shared.get(key));
     return root == null || root.isBlank() ? "file:///" : root.strip();
   }
 

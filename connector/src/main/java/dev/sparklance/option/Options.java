@@ -5,7 +5,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.internal.SQLConf;
+import scala.Option;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** The settings of one call, checked: its options over the session's over the table's. */
@@ -163,10 +165,16 @@ public record Options(
     return setting.equals(Settings.NANOS) && text.strip().equalsIgnoreCase("truncate");
   }
 
+  /** While Spark resolves a view, the current settings are the view's, which lack all of ours. */
+  static SQLConf sessionConf() {
+    Option<SparkSession> session = SparkSession.getActiveSession();
+    return session.isDefined() ? session.get().sessionState().conf() : SQLConf.get();
+  }
+
   /** The active session's settings under a prefix, without it. */
   static Map<String, String> sessionEntries(String prefix) {
     Map<String, String> entries = new HashMap<>();
-    CollectionConverters.asJava(SQLConf.get().getAllConfs())
+    CollectionConverters.asJava(sessionConf().getAllConfs())
         .forEach(
             (key, value) -> {
               if (key.startsWith(prefix)) {

@@ -3,7 +3,6 @@ package dev.sparklance.option;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import org.apache.spark.sql.internal.SQLConf;
 
 /**
  * The keys that jobs bring from Delta, Iceberg, lance-spark and Spark's file sources, and what does
@@ -122,7 +121,7 @@ public final class OtherFormats {
   }
 
   public static Optional<String> sessionValue(String key) {
-    return Optional.ofNullable(SQLConf.get().getConfString(key, null))
+    return Optional.ofNullable(Options.sessionConf().getConfString(key, null))
         .filter(value -> !value.isBlank());
   }
 
