@@ -69,7 +69,7 @@ public final class BatchSlice {
       buffers.add(
           data.buffers().get(2).slice(data.offset(from), data.offset(to) - data.offset(from)));
     } else if (data.type() instanceof ArrowType.Bool) {
-      ArrowBuf bits = allocate(BitVectorHelper.getValidityBufferSize(slots));
+      ArrowBuf bits = allocate(bytesOfBits(slots));
       copyBits(data.buffers().get(1), from, to, bits);
     } else {
       addFixedWidth(data, from, to, slots);
@@ -82,7 +82,7 @@ public final class BatchSlice {
       buffers.add(allocator.getEmpty());
       return;
     }
-    ArrowBuf validity = allocate(BitVectorHelper.getValidityBufferSize(slots));
+    ArrowBuf validity = allocate(bytesOfBits(slots));
     validity.setOne(0, validity.writerIndex());
     copyBits(data.buffers().get(0), from, to, validity);
     nodes.add(new ArrowFieldNode(slots, BitVectorHelper.getNullCount(validity, to - from)));
@@ -106,6 +106,11 @@ public final class BatchSlice {
     } else {
       allocate(slots * width).setBytes(0, values, 0, values.capacity());
     }
+  }
+
+  /** Arrow's helper for this has another name in each Spark. */
+  private static int bytesOfBits(int bits) {
+    return (bits + Byte.SIZE - 1) / Byte.SIZE;
   }
 
   private static void setOffset(ArrowBuf offsets, int width, long slot, long offset) {

@@ -23,9 +23,12 @@ class SqlCasesIT {
     names.add(minor == 0 ? "spark-4.0" : "recursion-since-spark-4.1");
     IntStream.rangeClosed(1, minor).forEach(each -> names.add("since-spark-4." + each));
     List<Path> files = new ArrayList<>(SqlCases.named(names.toArray(String[]::new)).files());
-    Path directory = Project.file("catalog/src/test/resources/cases");
-    try (DirectoryStream<Path> common = Files.newDirectoryStream(directory, "*.sql")) {
-      common.forEach(files::add);
+    // SqlCasesTest runs the common cases on the default Spark.
+    if (!spark.equals(SparkHome.DEFAULT)) {
+      Path directory = Project.file("catalog/src/test/resources/cases");
+      try (DirectoryStream<Path> common = Files.newDirectoryStream(directory, "*.sql")) {
+        common.forEach(files::add);
+      }
     }
 
     new SqlCases(files).assertAllPass(spark, List.of(), Map.of());
