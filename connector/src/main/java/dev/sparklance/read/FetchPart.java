@@ -12,8 +12,10 @@ record FetchPart(Snapshot snapshot, Projection projection, long[] rowIds) implem
   /** Runs of at most {@code batchRows}, in order. */
   static List<Part> of(ReadSpec spec, long[] rowIds, int batchRows) {
     Projection projection = new Projection(spec, false);
-    return new WideRows(spec, projection.paths())
-        .fetches(rowIds, batchRows).stream()
+    WideRows wide = new WideRows(spec, projection.paths());
+    return new PageClashes(spec.snapshot(), projection.paths())
+        .separate(rowIds).stream()
+            .flatMap(ids -> wide.fetches(ids, batchRows).stream())
             .<Part>map(run -> new FetchPart(spec.snapshot(), projection, run))
             .toList();
   }

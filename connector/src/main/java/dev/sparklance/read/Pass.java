@@ -114,6 +114,10 @@ final class Pass {
 
   private List<Part> scan(@Nullable String filter) {
     int batchRows = sizer.rows(slices);
+    if (projection.isWorthFetching()
+        && new PageClashes(spec.snapshot(), projection.paths()).occurIn(slices)) {
+      return scanner.scan(projection, filter, batchRows).remainder(0);
+    }
     List<Part> parts = new ArrayList<>();
     for (List<Split.Slice> some : scans(batchRows)) {
       Part scan =

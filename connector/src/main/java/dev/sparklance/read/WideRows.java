@@ -106,12 +106,12 @@ final class WideRows {
 
   /** Cuts row ids into runs of at most {@code batchRows} that are safe to fetch at once. */
   List<long[]> fetches(long[] rowIds, int batchRows) {
-    Map<Integer, List<Page>> pages = new HashMap<>();
+    Map<Integer, List<List<Page>>> pages = new HashMap<>();
     long[] addresses = rowIds;
     if (!fieldIds.isEmpty() && Math.min(rowIds.length, batchRows) > FEW_ROWS) {
       addresses = Batches.addressesOf(snapshot, rowIds);
       limited(Arrays.stream(addresses).mapToObj(DataFragment::idOf).distinct())
-          .forEach(id -> pages.put(id, pages(id).stream().filter(Page::uneven).toList()));
+          .forEach(id -> pages.put(id, Pages.of(snapshot, id, fieldIds)));
     }
     List<long[]> runs = new ArrayList<>();
     Set<Page> touched = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -120,10 +120,9 @@ final class WideRows {
     for (int i = 0; i < rowIds.length; i++) {
       // An id that no row has gets no address, and fails the fetch.
       long address = i < addresses.length ? addresses[i] : 0;
-      for (Page page : pages.getOrDefault(DataFragment.idOf(address), List.of())) {
-        if (page.from() <= (int) address && (int) address < page.to() && touched.add(page)) {
-          bytes += page.bytes();
-        }
+      for (List<Page> column : pages.getOrDefault(DataFragment.idOf(address), List.of())) {
+        Page page = holding(column, (int) address);
+        bytes += page.uneven() && touched.add(page) ? page.bytes() : 0;
       }
       int rows = i + 1 - first;
       if (rows == batchRows
@@ -136,6 +135,13 @@ final class WideRows {
       }
     }
     return runs;
+  }
+
+  private static Page holding(List<Page> column, int offset) {
+    int found =
+        Collections.binarySearch(
+            column, new Page(offset, offset, 0, false, 0), Comparator.comparingLong(Page::from));
+    return column.get(found < 0 ? -found - 2 : found);
   }
 
   private List<Split.Slice> cut(Split.Slice slice, FragmentBytes bytes, int batchRows) {
@@ -181,6 +187,6 @@ final class WideRows {
   }
 
   private List<Page> pages(int fragmentId) {
-    return Pages.of(snapshot, fragmentId, fieldIds);
+    return Pages.of(snapshot, fragmentId, fieldIds).stream().flatMap(List::stream).toList();
   }
 }
