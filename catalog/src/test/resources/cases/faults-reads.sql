@@ -56,3 +56,19 @@ CREATE TABLE ${t} USING ${format} AS
   SELECT id, id AS `😀`, array(named_struct('k', int(id), 'w', string(id))) AS items FROM range(0, 50000, 1, 1);
 SELECT count(*), sum(`😀`), sum(items[0].k + int(items[0].w)), count(string(items)) FROM ${t} WHERE id >= 40000;
 --> 10000|449995000|899990000|10000
+
+-- case: runs_of_null_structs_survive_a_filter_and_a_sort
+CREATE TABLE ${t} USING ${format} AS SELECT id,
+    IF(id < 70000, NULL, named_struct('m', map(1, id), 'n', id)) AS with_map,
+    IF(id < 70000, NULL, named_struct('b', id % 2 = 0, 'n', id)) AS with_flag,
+    IF(id < 70000, NULL, named_struct('s', string(id), 'n', id)) AS with_text,
+    IF(id < 70000, NULL, map(string(id), named_struct('s', string(id), 'n', id))) AS in_map
+  FROM range(0, 100000, 1, 1);
+SELECT count(string(with_map)) FROM ${t} WHERE id <> 5;
+--> 30000
+SELECT count(string(with_flag)) FROM ${t} WHERE id <> 5;
+--> 30000
+SELECT count(string(with_text)) FROM (SELECT * FROM ${t} ORDER BY id LIMIT 70010);
+--> 10
+SELECT count(string(in_map)), sum(in_map[string(id)].n - id) FROM ${t} WHERE id <> 5 AND in_map IS NOT NULL;
+--> 30000|0

@@ -38,6 +38,10 @@ final class SplitStructs {
   }
 
   private static LongStream leafWidths(Field field) {
+    if (field.getType() instanceof ArrowType.Map) {
+      // A map is never split, and is late whatever it holds.
+      return LongStream.of(ALWAYS_LATE_BYTES);
+    }
     boolean leaf =
         field.getChildren().isEmpty()
             || Fields.isBlob(field)
