@@ -32,6 +32,8 @@ import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Long runs of NULL, empty and dense values go through a write, a backfill, an UPDATE and a
@@ -60,6 +62,13 @@ class RunsRoundTripTest extends LanceTest {
         "%d seeds from %d, %d tables, %d rows, %d refused%n",
         seeds, first, tables, rowsWritten, seeds - tables);
     assertThat(tables).isPositive();
+  }
+
+  /** Each of these once found a fault that needs rows to meet pages in a rare way. */
+  @ParameterizedTest
+  @ValueSource(longs = {1082, 1118})
+  void rareLayoutsReadBack(long seed) throws IOException {
+    assertThat(run(seed)).isTrue();
   }
 
   /** Returns false if the table has a row that no Lance file can hold. */

@@ -93,14 +93,21 @@ final class ReadBack {
   }
 
   private void readAll(LanceFileReader file) throws Exception {
+    boolean singly = false;
     while (rowsRead < rowsWritten) {
+      int before = rowsRead;
       try {
-        readUpTo(file, rowsWritten, batchRows);
-      } catch (Exception e) {
-        if (!LanceException.spansPages(e)) {
+        if (singly) {
+          readUpTo(file, Math.min(rowsWritten, rowsRead + Math.min(batchRows, 4096)), 1);
+        } else {
+          readUpTo(file, rowsWritten, batchRows);
+        }
+        singly = false;
+      } catch (IOException e) {
+        if (!LanceException.spansPages(e) || (singly && rowsRead == before)) {
           throw e;
         }
-        readUpTo(file, Math.min(rowsWritten, rowsRead + Math.min(batchRows, 4096)), 1);
+        singly = true;
       }
     }
   }
