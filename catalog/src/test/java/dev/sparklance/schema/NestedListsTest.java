@@ -3,10 +3,13 @@ package dev.sparklance.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.testing.LanceTest;
+import dev.sparklance.testing.OtherClient;
 import java.nio.file.Path;
+import org.apache.spark.sql.Encoders;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.lance.ipc.ScanOptions;
 
 /** Nested lists that lance-core 7, left alone, would fail on or read wrongly. */
 class NestedListsTest extends LanceTest {
@@ -29,6 +32,32 @@ class NestedListsTest extends LanceTest {
       })
   void listsUnderNullStructsReadBack(int every, String value, String otherwise, int rows) {
     assertRoundTrip(MIXED.formatted(every, value, otherwise, rows));
+  }
+
+  /** A client that knows nothing of clashing pages reads them too, as each has its own file. */
+  @Test
+  void aFewSparseListsUnderNullStructsAreReadByOtherClients() {
+    String query =
+        "SELECT *, binary(repeat(id, 9)) b FROM (%s)"
+            .formatted(MIXED.formatted(50, "id, 7", "NULL", 1000));
+    writer(query).option("b.lance.type", "blob").save(path("t"));
+    assertThat(OtherClient.column(path("t"), "s", new ScanOptions.Builder()))
+        .containsExactlyElementsOf(
+            spark
+                .sql(query)
+                .selectExpr("nvl(to_json(s), 'null')")
+                .as(Encoders.STRING())
+                .collectAsList());
+    assertThat(rows(load(path("t")))).isEqualTo(rows(query));
+  }
+
+  /** The first row needs the full-zip layout, in which the second's NULL item is misread. */
+  @Test
+  void rowsThatNoFileCanHoldTogetherGetSeveral() {
+    assertRoundTrip(
+        "SELECT id, IF(id % 2 = 0, concat(array(array(id, 1L)), array_repeat(array(), 40)),"
+            + " concat(array(array(id, NULL, 2L)), array_repeat(array(), 90000))) a FROM range(0,"
+            + " 4, 1, 1)");
   }
 
   @Test

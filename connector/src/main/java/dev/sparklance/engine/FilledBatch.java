@@ -21,8 +21,32 @@ public record FilledBatch(ArrowRecordBatch rows, Map<Long, ArrowRecordBatch> dic
 
   /** A batch of some of its rows, which outlives this one. See {@link BatchSlice}. */
   FilledBatch slice(List<FieldData> columns, int from, int to, List<FieldData> pageEnds) {
+    return with(BatchSlice.of(columns, column -> from, to - from, pageEnds, Native.allocator()));
+  }
+
+  /**
+   * Two batches that take the place of this one, and can go into different files. Each has the
+   * payloads of the blobs, which lie in the first row of the last column.
+   */
+  List<FilledBatch> splitAt(int row, FileSpec files) {
+    try (FilledBatch whole = this) {
+      List<FieldData> columns = columns(BlobLayout.physical(files.schema()));
+      int payloads = BlobLayout.appliesTo(files.schema()) ? columns.size() - 1 : -1;
+      return List.of(
+          whole.slice(columns, 0, row, List.of()),
+          with(
+              BatchSlice.of(
+                  columns,
+                  column -> column == payloads ? 0 : row,
+                  rows.getLength() - row,
+                  List.of(),
+                  Native.allocator())));
+    }
+  }
+
+  private FilledBatch with(ArrowRecordBatch otherRows) {
     return new FilledBatch(
-        BatchSlice.of(columns, from, to, pageEnds, Native.allocator()),
+        otherRows,
         dictionaries.entrySet().stream()
             .collect(Collectors.toMap(Map.Entry::getKey, entry -> shared(entry.getValue()))));
   }

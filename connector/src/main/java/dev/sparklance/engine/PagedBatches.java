@@ -2,7 +2,10 @@ package dev.sparklance.engine;
 
 import dev.sparklance.page.FieldData;
 import dev.sparklance.page.FilePages;
+import dev.sparklance.page.FilePages.Fit;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -15,11 +18,22 @@ import org.jspecify.annotations.Nullable;
  * ahead, since a page can only be ended along with its last rows.
  */
 final class PagedBatches implements AutoCloseable {
+  /**
+   * Other clients cannot scan a file whose pages clash, so a file ends instead. Rows that would
+   * take more files than this get such pages all the same.
+   */
+  private static final int MOST_FILES_FOR_CLASHES = 64;
+
   private final FileSpec spec;
   private final Schema schema;
   private final Supplier<Optional<FilledBatch>> source;
   private final @Nullable FilePages onlyFile;
 
+  /** The parts of a batch that was split among files, which come before the source's next. */
+  private final Deque<FilledBatch> waiting = new ArrayDeque<>();
+
+  private int filesForClashes;
+  private boolean started;
   private @Nullable Planned current;
   private int nextRow;
   private boolean fileIsOpen;
@@ -35,10 +49,13 @@ final class PagedBatches implements AutoCloseable {
     this.source = source;
     this.onlyFile = onlyFile;
     schema = BlobLayout.physical(spec.schema());
-    current = plan(null);
   }
 
   boolean hasNextFile() {
+    if (!started) {
+      started = true;
+      current = plan(null);
+    }
     return current != null;
   }
 
@@ -96,33 +113,53 @@ final class PagedBatches implements AutoCloseable {
       current.batch().close();
       current = null;
     }
+    waiting.forEach(FilledBatch::close);
+    waiting.clear();
   }
 
-  /** Takes the next batch, and puts it in the open file unless a new one suits it better. */
+  /** Takes the next batch, or as much of it as one file can hold. */
   private @Nullable Planned plan(@Nullable FilePages open) {
-    FilledBatch batch = source.get().orElse(null);
-    if (batch == null) {
-      return null;
+    if (waiting.isEmpty()) {
+      source.get().ifPresent(waiting::add);
     }
-    try {
-      List<FieldData> columns = batch.columns(schema);
-      int rows = batch.rows().getLength();
-      FilePages before = open == null ? onlyFile : open;
-      FilePages pages = before == null ? null : before.plus(columns, rows);
-      boolean startsFile = open == null;
-      if (pages == null || (onlyFile == null && pages.fit() != FilePages.Fit.WHOLE)) {
-        FilePages fresh =
-            FilePages.choose(schema.getFields(), spec.format(), file -> file.plus(columns, rows));
-        if (pages == null || fresh.fit().compareTo(pages.fit()) < 0) {
-          pages = fresh;
-          startsFile = true;
-        }
+    while (!waiting.isEmpty()) {
+      Planned planned = place(waiting.getFirst(), open);
+      if (!needsSeveralFiles(planned)) {
+        spec.table().check(planned.pages()::requirePossible);
+        waiting.removeFirst();
+        return planned;
       }
-      spec.table().check(pages::requirePossible);
-      return new Planned(batch, columns, pages, startsFile);
-    } catch (RuntimeException e) {
-      batch.close();
-      throw e;
+      filesForClashes += planned.pages().fit() == Fit.CLASHING ? 1 : 0;
+      List<FilledBatch> parts =
+          waiting.removeFirst().splitAt(Math.max(1, planned.pages().soundRows()), spec);
+      waiting.addFirst(parts.get(1));
+      waiting.addFirst(parts.get(0));
     }
+    return null;
+  }
+
+  /** Puts a batch in the open file, unless a new one suits it better. */
+  private Planned place(FilledBatch batch, @Nullable FilePages open) {
+    List<FieldData> columns = batch.columns(schema);
+    int rows = batch.rows().getLength();
+    FilePages before = open == null ? onlyFile : open;
+    FilePages pages = before == null ? null : before.plus(columns, rows);
+    if (pages == null || (onlyFile == null && pages.fit() != Fit.WHOLE)) {
+      FilePages fresh =
+          FilePages.choose(schema.getFields(), spec.format(), file -> file.plus(columns, rows));
+      if (pages == null || fresh.fit().compareTo(pages.fit()) < 0) {
+        return new Planned(batch, columns, fresh, true);
+      }
+    }
+    return new Planned(batch, columns, pages, open == null);
+  }
+
+  private boolean needsSeveralFiles(Planned planned) {
+    FilePages pages = planned.pages();
+    return onlyFile == null
+        && planned.batch().rows().getLength() > 1
+        && (pages.fit() == Fit.IMPOSSIBLE
+            || (pages.fit() == Fit.CLASHING
+                && filesForClashes + pages.cuts() <= MOST_FILES_FOR_CLASHES));
   }
 }

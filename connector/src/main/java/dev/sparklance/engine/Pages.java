@@ -10,7 +10,6 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.lance.FragmentMetadata;
 import org.lance.fragment.DataFile;
-import org.slf4j.LoggerFactory;
 import org.sparkproject.spark_core.protobuf.ByteString;
 import org.sparkproject.spark_core.protobuf.CodedInputStream;
 import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
@@ -103,10 +102,6 @@ public final class Pages {
                         data.getFileMinorVersion() > 0 && data.getFileMajorVersion() >= 2,
                         pages)
                     .addColumns(columns);
-              } catch (IOException | RuntimeException e) {
-                // The scan that follows says better what is wrong with the file.
-                LoggerFactory.getLogger(Pages.class)
-                    .debug("Cannot read the footer of {}", stored, e);
               }
             }
           }

@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntUnaryOperator;
 import org.apache.arrow.memory.ArrowBuf;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.vector.BitVectorHelper;
@@ -31,17 +32,21 @@ public final class BatchSlice {
     this.allocator = allocator;
   }
 
+  /** Takes {@code rows} rows of each column, from the one that {@code firstRow} gives for it. */
   public static ArrowRecordBatch of(
       List<FieldData> columns,
-      int from,
-      int to,
+      IntUnaryOperator firstRow,
+      int rows,
       List<FieldData> pageEnds,
       BufferAllocator allocator) {
     BatchSlice slice = new BatchSlice(allocator);
     pageEnds.forEach(field -> slice.padded.add(firstWithValues(field)));
     try {
-      columns.forEach(column -> slice.add(column, from, to));
-      return new ArrowRecordBatch(to - from, slice.nodes, slice.buffers);
+      for (int column = 0; column < columns.size(); column++) {
+        int from = firstRow.applyAsInt(column);
+        slice.add(columns.get(column), from, from + rows);
+      }
+      return new ArrowRecordBatch(rows, slice.nodes, slice.buffers);
     } finally {
       slice.allocated.forEach(ArrowBuf::close);
     }

@@ -40,6 +40,7 @@ public final class FilePages {
   private final NavigableMap<Integer, List<Leaf>> ends = new TreeMap<>();
 
   private boolean wasCut;
+  private int soundRows;
   private @Nullable LeafPages faulty;
 
   private FilePages(List<Field> columns, List<LeafPages> leaves, boolean clashedBefore) {
@@ -126,6 +127,16 @@ public final class FilePages {
     }
   }
 
+  /** How many of the last batch's first rows went in before a page clashed or failed. */
+  public int soundRows() {
+    return soundRows;
+  }
+
+  /** How many pages end within the last batch. */
+  public int cuts() {
+    return ends.size();
+  }
+
   /** The next row of the last batch that starts a page. */
   public Optional<Integer> cutAfter(int row) {
     return Optional.ofNullable(ends.higherKey(row));
@@ -166,6 +177,9 @@ public final class FilePages {
     }
     for (int i = 0; i < leaves.size(); i++) {
       accept(i, grown.get(i), from, to);
+    }
+    if (!clashes()) {
+      soundRows = to;
     }
   }
 

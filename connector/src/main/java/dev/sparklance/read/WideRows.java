@@ -2,6 +2,7 @@ package dev.sparklance.read;
 
 import dev.sparklance.engine.Batches;
 import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.LanceException;
 import dev.sparklance.engine.Pages;
 import dev.sparklance.engine.Pages.Page;
 import dev.sparklance.engine.Snapshot;
@@ -21,6 +22,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
 
 /** Bounds a read's memory where some rows are far wider than those that were sampled. */
 final class WideRows {
@@ -111,7 +113,7 @@ final class WideRows {
     if (!fieldIds.isEmpty() && Math.min(rowIds.length, batchRows) > FEW_ROWS) {
       addresses = Batches.addressesOf(snapshot, rowIds);
       limited(Arrays.stream(addresses).mapToObj(DataFragment::idOf).distinct())
-          .forEach(id -> pages.put(id, Pages.of(snapshot, id, fieldIds)));
+          .forEach(id -> pages.put(id, columnPages(id)));
     }
     List<long[]> runs = new ArrayList<>();
     Set<Page> touched = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -187,6 +189,16 @@ final class WideRows {
   }
 
   private List<Page> pages(int fragmentId) {
-    return Pages.of(snapshot, fragmentId, fieldIds).stream().flatMap(List::stream).toList();
+    return columnPages(fragmentId).stream().flatMap(List::stream).toList();
+  }
+
+  private List<List<Page>> columnPages(int fragmentId) {
+    try {
+      return Pages.of(snapshot, fragmentId, fieldIds);
+    } catch (LanceException e) {
+      // The scan that follows says better what is wrong with the file.
+      LoggerFactory.getLogger(WideRows.class).debug("Cannot read a footer of {}", snapshot, e);
+      return List.of();
+    }
   }
 }
