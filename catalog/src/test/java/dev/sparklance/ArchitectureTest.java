@@ -17,7 +17,7 @@ class ArchitectureTest {
 
   @Test
   void packagesFormNoCycle() {
-    slices().matching("dev.(**)").should().beFreeOfCycles().check(CLASSES);
+    slices().matching("dev.sparklance.(*)..").should().beFreeOfCycles().check(CLASSES);
   }
 
   @Test

@@ -2,9 +2,9 @@ package dev.sparklance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.Options;
-import dev.sparklance.option.StorageOptions;
+import dev.sparklance.storage.StorageOptions;
+import dev.sparklance.storage.TableRef;
 import dev.sparklance.testing.LanceTest;
 import java.lang.ref.WeakReference;
 import java.util.Map;

@@ -1,13 +1,13 @@
 package dev.sparklance;
 
 import dev.sparklance.commit.Committer;
-import dev.sparklance.commit.DefineTable;
-import dev.sparklance.commit.TableDefinition;
+import dev.sparklance.commit.change.DefineTable;
+import dev.sparklance.commit.change.TableDefinition;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
-import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.SettingKeys;
 import dev.sparklance.schema.Declarations;
+import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.TableRequest;
 import java.util.HashMap;
 import java.util.List;

@@ -1,15 +1,16 @@
 package dev.sparklance;
 
-import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
-import dev.sparklance.option.StorageOptions;
 import dev.sparklance.option.Use;
+import dev.sparklance.scan.LoadedTable;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.SparkRelease;
+import dev.sparklance.storage.StorageOptions;
+import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.TableRequest;
 import dev.sparklance.write.WriteOptions;
 import java.util.Arrays;
@@ -54,8 +55,9 @@ public final class LanceDataSource
   public String extractCatalog(CaseInsensitiveStringMap options) {
     SparkRelease.requireSupported();
     SQLConf.get()
-        .setConfString("spark.sql.catalog." + PathCatalog.NAME, PathCatalog.class.getName());
-    return PathCatalog.NAME;
+        .setConfString(
+            "spark.sql.catalog." + LoadedTable.PATH_CATALOG, PathCatalog.class.getName());
+    return LoadedTable.PATH_CATALOG;
   }
 
   @Override

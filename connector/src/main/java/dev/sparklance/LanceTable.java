@@ -1,30 +1,31 @@
 package dev.sparklance;
 
 import dev.sparklance.alter.MergeSchemaWriteBuilder;
-import dev.sparklance.commit.ChangeRows;
 import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.change.RowDelta;
 import dev.sparklance.engine.ConflictException;
-import dev.sparklance.engine.MemWal;
-import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.format.MemWal;
+import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.index.IndexedTable;
 import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.OtherFormats;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
-import dev.sparklance.option.StorageOptions;
 import dev.sparklance.option.Use;
-import dev.sparklance.read.LanceScanBuilder;
-import dev.sparklance.read.MetadataColumns;
-import dev.sparklance.read.QueryState;
-import dev.sparklance.read.TableState;
-import dev.sparklance.rowlevel.RowChange;
+import dev.sparklance.rowlevel.LanceRowLevelOperation;
+import dev.sparklance.scan.LanceScanBuilder;
+import dev.sparklance.scan.LoadedTable;
+import dev.sparklance.scan.MetadataColumns;
+import dev.sparklance.scan.QueryState;
+import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.Declarations;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.search.SearchReads;
+import dev.sparklance.storage.StorageOptions;
+import dev.sparklance.storage.TableRef;
 import dev.sparklance.stream.LanceStream;
 import dev.sparklance.write.NewTableWriteBuilder;
 import dev.sparklance.write.TableRequest;
@@ -69,7 +70,8 @@ public final class LanceTable
         SupportsMetadataColumns,
         TruncatableTable,
         SupportsRowLevelOperations,
-        IndexedTable {
+        IndexedTable,
+        LoadedTable {
   private final Snapshot loaded;
   private final boolean past;
   private final Map<String, String> loadOptions;
@@ -117,7 +119,7 @@ public final class LanceTable
     return new LanceTable(version, true, loadOptions, catalogProperties, new Object());
   }
 
-  /** This table, or the branch that the options name, with them for all that is done with it. */
+  @Override
   public LanceTable withOptions(Map<String, String> options) {
     TableRef named = loaded.table().withStorage(StorageOptions.of(options));
     Snapshot reached = new Snapshot(named, loaded.version(), loaded.createdAt());
@@ -130,23 +132,17 @@ public final class LanceTable
     return new LanceTable(chosen, past, overLoadOptions(options), catalogProperties, handle);
   }
 
-  /** This table as if it were in no catalog, so that Spark does not evolve its schema. */
+  @Override
   public LanceTable withFixedSchema() {
     return new LanceTable(loaded, past, loadOptions, Map.of(), handle);
   }
 
-  /** The version that the table was loaded at. */
+  @Override
   public Snapshot snapshot() {
     return loaded;
   }
 
-  /** Whether a scan with these options would look up a column's values in an index. */
-  public boolean usesIndexOn(String column, Map<String, String> callOptions) {
-    TableState state = state(callOptions);
-    return state.options().get(Settings.USE_INDEX) && state.snapshot().hasLookupIndex(column);
-  }
-
-  /** Whether an option has chosen the branch, so that the table's name does not tell it. */
+  @Override
   public boolean isLoadedWithBranch() {
     return loadedWith.given(Settings.BRANCH).isPresent();
   }
@@ -257,14 +253,14 @@ public final class LanceTable
 
   @Override
   public RowLevelOperationBuilder newRowLevelOperationBuilder(RowLevelOperationInfo info) {
-    return () -> new RowChange(info.command(), options -> stateToWriteRows(Use.DML, options));
+    return () ->
+        new LanceRowLevelOperation(info.command(), options -> stateToWriteRows(Use.DML, options));
   }
 
   @Override
   public boolean truncateTable() {
     TableState state = stateToWriteRows(Use.DML, Map.of());
-    Committer.commit(
-        ChangeRows.overwrite(state.snapshot(), List.of(), "truncate"), state.options());
+    Committer.commit(RowDelta.overwrite(state.snapshot(), List.of(), "truncate"), state.options());
     return true;
   }
 

@@ -1,11 +1,12 @@
 package dev.sparklance;
 
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
 import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
+import dev.sparklance.scan.LoadedTable;
 import dev.sparklance.search.SearchReads;
+import dev.sparklance.storage.TableRef;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,14 +17,13 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** The hidden catalog behind {@code format("lance")}, which gives a path all four save modes. */
 public final class PathCatalog extends StagingCatalog {
-  static final String NAME = "_lance_paths";
 
   @Override
   public void initialize(String name, CaseInsensitiveStringMap options) {}
 
   @Override
   public String name() {
-    return NAME;
+    return LoadedTable.PATH_CATALOG;
   }
 
   @Override

@@ -1,10 +1,10 @@
 package dev.sparklance;
 
-import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
-import dev.sparklance.option.StorageOptions;
+import dev.sparklance.storage.StorageOptions;
+import dev.sparklance.storage.TableRef;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.HashMap;

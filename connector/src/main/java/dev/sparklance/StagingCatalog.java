@@ -1,9 +1,9 @@
 package dev.sparklance;
 
 import dev.sparklance.commit.AfterCommit;
-import dev.sparklance.commit.DefineTable;
+import dev.sparklance.commit.change.DefineTable;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.StagedLanceTable;
 import dev.sparklance.write.TableRequest;
 import java.util.Map;

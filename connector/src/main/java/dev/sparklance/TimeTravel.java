@@ -1,10 +1,10 @@
 package dev.sparklance;
 
-import dev.sparklance.engine.History;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.ref.History;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
+import dev.sparklance.storage.TableRef;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.internal.SQLConf;

@@ -1,6 +1,6 @@
 package dev.sparklance;
 
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.storage.TableRef;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;

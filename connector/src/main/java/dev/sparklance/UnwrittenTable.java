@@ -1,6 +1,6 @@
 package dev.sparklance;
 
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.NewTableWriteBuilder;
 import dev.sparklance.write.TableRequest;
 import java.util.EnumSet;

@@ -3,7 +3,7 @@ package dev.sparklance.benchmarks;
 import dev.sparklance.LanceTable;
 import dev.sparklance.benchmarks.floor.LanceAlone;
 import dev.sparklance.benchmarks.floor.Work;
-import dev.sparklance.read.LanceScan;
+import dev.sparklance.scan.LanceScan;
 import dev.sparklance.spark.Scala;
 import java.nio.file.Path;
 import java.util.HashSet;

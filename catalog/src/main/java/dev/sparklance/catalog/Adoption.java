@@ -2,8 +2,8 @@ package dev.sparklance.catalog;
 
 import dev.sparklance.LanceTable;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
 import dev.sparklance.option.Options;
+import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.TableRequest;
 import java.util.Map;
 import org.apache.spark.sql.connector.catalog.CatalogV2Util;

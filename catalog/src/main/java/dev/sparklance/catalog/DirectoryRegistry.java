@@ -1,13 +1,13 @@
 package dev.sparklance.catalog;
 
 import dev.sparklance.catalog.NamespaceClient.Registration;
-import dev.sparklance.engine.EncodedKeys;
-import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
-import dev.sparklance.engine.TableRef;
 import dev.sparklance.engine.VersionStore;
-import dev.sparklance.option.StorageOptions;
+import dev.sparklance.engine.workaround.EncodedKeys;
+import dev.sparklance.storage.Location;
+import dev.sparklance.storage.StorageOptions;
+import dev.sparklance.storage.TableRef;
 import java.nio.file.Files;
 import java.nio.file.StandardCopyOption;
 import java.util.HashMap;

@@ -3,8 +3,8 @@ package dev.sparklance.catalog;
 import dev.sparklance.catalog.NamespaceClient.Description;
 import dev.sparklance.catalog.NamespaceClient.Registration;
 import dev.sparklance.engine.ExternalMark;
-import dev.sparklance.engine.Location;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.storage.Location;
+import dev.sparklance.storage.TableRef;
 import java.util.Map;
 import java.util.Optional;
 

@@ -3,9 +3,9 @@ package dev.sparklance.catalog;
 import dev.sparklance.LanceDataSource;
 import dev.sparklance.catalog.function.ChangesFunction;
 import dev.sparklance.catalog.function.SearchFunctions;
-import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
+import dev.sparklance.spark.SessionSettings;
 import dev.sparklance.spark.SparkRelease;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
@@ -26,7 +26,7 @@ public final class LanceExtensions implements SparkSessionExtensionsProvider {
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     SparkConf conf = SparkEnv.get().conf();
     Setting<Boolean> wanted = Settings.REGISTER_CATALOG;
-    if (wanted.parse(conf.get(Options.SESSION_PREFIX + wanted.key(), "true"))) {
+    if (wanted.parse(conf.get(SessionSettings.PREFIX + wanted.key(), "true"))) {
       conf.setIfMissing("spark.sql.catalog." + LanceDataSource.NAME, CATALOG_CLASS);
     }
     if (!SparkRelease.isSupported()) {

@@ -1,6 +1,6 @@
 package dev.sparklance.catalog;
 
-import dev.sparklance.engine.LanceException;
+import dev.sparklance.error.LanceException;
 
 /** A table whose latest version only its namespace knows, and to which only that may commit. */
 final class ManagedVersionsException extends LanceException {

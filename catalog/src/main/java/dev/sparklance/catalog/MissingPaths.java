@@ -2,9 +2,9 @@ package dev.sparklance.catalog;
 
 import dev.sparklance.LanceDataSource;
 import dev.sparklance.engine.TableDirectory;
-import dev.sparklance.engine.TableRef;
-import dev.sparklance.option.StorageOptions;
 import dev.sparklance.spark.Scala;
+import dev.sparklance.storage.StorageOptions;
+import dev.sparklance.storage.TableRef;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;

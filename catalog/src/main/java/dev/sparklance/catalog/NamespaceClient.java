@@ -1,10 +1,10 @@
 package dev.sparklance.catalog;
 
-import dev.sparklance.engine.FileModes;
-import dev.sparklance.engine.LanceException;
-import dev.sparklance.engine.Location;
-import dev.sparklance.engine.TableRef;
-import dev.sparklance.option.StorageOptions;
+import dev.sparklance.engine.workaround.FileModes;
+import dev.sparklance.error.LanceException;
+import dev.sparklance.storage.Location;
+import dev.sparklance.storage.StorageOptions;
+import dev.sparklance.storage.TableRef;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -243,10 +243,9 @@ final class NamespaceClient {
     try {
       return SharedNamespaces.call(impl, settings, call);
     } catch (RuntimeException e) {
-      throw new LanceException(
+      throw LanceException.explain(
           "Lance catalog %s could not %s".formatted(catalog, action),
-          StorageOptions.of(settings),
-          e);
+          StorageOptions.of(settings).hiddenIn(e));
     }
   }
 

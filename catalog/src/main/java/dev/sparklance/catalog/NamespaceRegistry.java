@@ -1,13 +1,13 @@
 package dev.sparklance.catalog;
 
-import dev.sparklance.engine.EncodedKeys;
 import dev.sparklance.engine.ExternalMark;
-import dev.sparklance.engine.LanceException;
-import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
-import dev.sparklance.engine.TableRef;
-import dev.sparklance.option.StorageOptions;
+import dev.sparklance.engine.workaround.EncodedKeys;
+import dev.sparklance.error.LanceException;
+import dev.sparklance.storage.Location;
+import dev.sparklance.storage.StorageOptions;
+import dev.sparklance.storage.TableRef;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

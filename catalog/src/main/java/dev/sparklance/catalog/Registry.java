@@ -1,10 +1,10 @@
 package dev.sparklance.catalog;
 
-import dev.sparklance.engine.LanceException;
-import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
-import dev.sparklance.option.StorageOptions;
+import dev.sparklance.error.LanceException;
+import dev.sparklance.storage.Location;
+import dev.sparklance.storage.StorageOptions;
+import dev.sparklance.storage.TableRef;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

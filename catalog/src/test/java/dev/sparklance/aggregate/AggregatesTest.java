@@ -2,7 +2,7 @@ package dev.sparklance.aggregate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.plan.LanceAggregateExec;
+import dev.sparklance.aggregate.rule.LanceAggregateExec;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.testing.LanceTest;
 import java.util.List;

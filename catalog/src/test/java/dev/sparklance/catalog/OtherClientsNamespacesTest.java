@@ -2,8 +2,8 @@ package dev.sparklance.catalog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.engine.Location;
 import dev.sparklance.engine.Native;
+import dev.sparklance.storage.Location;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.Meanwhile;
 import java.io.IOException;

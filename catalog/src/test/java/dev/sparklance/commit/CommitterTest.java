@@ -3,9 +3,11 @@ package dev.sparklance.commit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.sparklance.commit.change.AppendRows;
+import dev.sparklance.commit.publish.Publisher;
 import dev.sparklance.engine.ConflictException;
-import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.option.Options;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;

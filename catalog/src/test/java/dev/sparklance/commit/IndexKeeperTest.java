@@ -2,6 +2,7 @@ package dev.sparklance.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sparklance.commit.change.Change;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
@@ -66,7 +67,7 @@ class IndexKeeperTest extends SearchFixture {
     Committer.commit(
         new Change(snapshot(pathOf("t")).table(), List.of()) {
           @Override
-          Proposal on(Snapshot latest) {
+          public Proposal on(Snapshot latest) {
             return new Proposal(operation.apply(latest), CommitNote.of("test"));
           }
         },

@@ -2,7 +2,7 @@ package dev.sparklance.differential;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.read.ReadPath;
+import dev.sparklance.scan.task.ReadPath;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.ReadPaths;
 import java.io.File;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sparklance.catalog.procedure.TableLookup;
 import dev.sparklance.engine.ConflictException;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
 import dev.sparklance.search.SearchFixture;
 import dev.sparklance.testing.OtherClient;
 import java.util.List;

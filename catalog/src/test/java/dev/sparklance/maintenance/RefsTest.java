@@ -2,9 +2,9 @@ package dev.sparklance.maintenance;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.engine.History;
-import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.ref.History;
+import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;
 import dev.sparklance.testing.Racers;

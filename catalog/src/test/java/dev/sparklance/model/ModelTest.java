@@ -3,8 +3,8 @@ package dev.sparklance.model;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.commit.CommitNote;
-import dev.sparklance.engine.History;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.ref.History;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;
 import java.util.List;

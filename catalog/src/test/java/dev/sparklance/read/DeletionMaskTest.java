@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.task.DeletionMask;
+import dev.sparklance.scan.task.ReadPath;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;
 import dev.sparklance.testing.ReadPaths;

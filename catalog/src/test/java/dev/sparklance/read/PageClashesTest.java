@@ -2,6 +2,7 @@ package dev.sparklance.read;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sparklance.scan.task.ReadPath;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.ReadPaths;
 import java.util.List;

@@ -3,6 +3,7 @@ package dev.sparklance.read;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.engine.Native;
+import dev.sparklance.scan.task.ReadPath;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;
 import dev.sparklance.testing.ReadPaths;

@@ -3,13 +3,13 @@ package dev.sparklance.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sparklance.commit.Change;
-import dev.sparklance.commit.ChangeRows;
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.commit.Committer;
-import dev.sparklance.commit.StreamBatch;
-import dev.sparklance.engine.History;
+import dev.sparklance.commit.change.Change;
+import dev.sparklance.commit.change.RowDelta;
+import dev.sparklance.commit.change.StreamBatch;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.ref.History;
 import dev.sparklance.option.Options;
 import dev.sparklance.testing.OtherClient;
 import java.nio.file.Files;
@@ -145,7 +145,7 @@ class SinkTest extends StreamTest {
     Snapshot base = snapshot(pathOf("t"));
     Options options = Options.of(Map.of());
     Supplier<Change> batch =
-        () -> new StreamBatch(ChangeRows.overwrite(base, List.of(), "overwrite"), base, "query", 0);
+        () -> new StreamBatch(RowDelta.overwrite(base, List.of(), "overwrite"), base, "query", 0);
     Committer.commit(batch.get(), options);
 
     assertThatThrownBy(() -> Committer.commit(batch.get(), options))

@@ -2,8 +2,8 @@ package dev.sparklance.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.commit.ChangeRows;
 import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.change.RowDelta;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
@@ -111,7 +111,7 @@ class SourceTest extends StreamTest {
                         new FragmentMetadata(
                             0, old.metadata().getFiles(), old.storedRows(), null, null)))
             .toList();
-    Committer.commit(ChangeRows.overwrite(base, moved, "compact"), Options.of(Map.of()));
+    Committer.commit(RowDelta.overwrite(base, moved, "compact"), Options.of(Map.of()));
     insert("s", 4);
 
     assertThat(snapshot(pathOf("s")).fragmentsById()).containsOnlyKeys(3, 4, 5, 6);

@@ -1,6 +1,6 @@
 package dev.sparklance.testing;
 
-import dev.sparklance.read.ReadPath;
+import dev.sparklance.scan.task.ReadPath;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;

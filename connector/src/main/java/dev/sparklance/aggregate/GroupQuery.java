@@ -1,6 +1,6 @@
 package dev.sparklance.aggregate;
 
-import dev.sparklance.engine.Substrait;
+import dev.sparklance.engine.scan.Substrait;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.spark.Scala;
 import java.io.Serializable;

@@ -1,7 +1,7 @@
 package dev.sparklance.aggregate;
 
-import dev.sparklance.read.AggregatedPass;
-import dev.sparklance.read.Split;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.task.AggregatingReader;
 import dev.sparklance.spark.Scala;
 import java.io.Serializable;
 import java.util.Collections;
@@ -30,7 +30,7 @@ public final class GroupReader implements Iterator<InternalRow>, AutoCloseable {
   private final UnsafeProjection ofLance;
   private final UnsafeProjection ofSpark;
   private @Nullable Function<ColumnarBatch, Iterator<InternalRow>> fallback;
-  private @Nullable AggregatedPass pass;
+  private @Nullable AggregatingReader pass;
   private Iterator<InternalRow> groups = Collections.emptyIterator();
   private boolean byLance;
 
@@ -76,8 +76,8 @@ public final class GroupReader implements Iterator<InternalRow>, AutoCloseable {
   private void start(List<Split.Slice> slices) {
     close();
     GroupQuery query = aggregation.query;
-    AggregatedPass started =
-        new AggregatedPass(aggregation.spec, slices, query.plan(), query.results());
+    AggregatingReader started =
+        new AggregatingReader(aggregation.spec, slices, query.plan(), query.results());
     pass = started;
     byLance = started.isAggregated();
     (byLance ? metrics.fragmentsByLance() : metrics.fragmentsBySpark()).add(slices.size());

@@ -1,11 +1,11 @@
 package dev.sparklance.aggregate;
 
-import dev.sparklance.engine.Batches;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.read.BatchSizer;
-import dev.sparklance.read.ReadSpec;
-import dev.sparklance.read.Split;
+import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.task.BatchSizer;
 import dev.sparklance.spark.Scala;
 import java.io.Serializable;
 import java.util.ArrayDeque;

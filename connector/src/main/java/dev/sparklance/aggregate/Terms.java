@@ -1,7 +1,7 @@
 package dev.sparklance.aggregate;
 
-import dev.sparklance.engine.ScanRequest;
-import dev.sparklance.engine.Substrait;
+import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.engine.scan.Substrait;
 import dev.sparklance.schema.DefaultTypes;
 import dev.sparklance.schema.TableSchema;
 import java.util.List;

@@ -1,14 +1,14 @@
 package dev.sparklance.alter;
 
-import dev.sparklance.commit.ChangeProperties;
 import dev.sparklance.commit.Committer;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.commit.change.ChangeProperties;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.SettingKeys;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.Declarations;
 import dev.sparklance.schema.Fields;
+import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.TableRequest;
 import java.util.HashMap;
 import java.util.List;

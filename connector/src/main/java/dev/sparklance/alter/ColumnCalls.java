@@ -2,7 +2,7 @@ package dev.sparklance.alter;
 
 import dev.sparklance.commit.CommitResult;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.FieldMetadata;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TypeSpec;

@@ -1,10 +1,10 @@
 package dev.sparklance.alter;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
-import dev.sparklance.read.AddressCursor;
+import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.scan.task.AddressCursor;
 import dev.sparklance.write.ColumnFile;
 import java.io.Serializable;
 import java.util.HashMap;

@@ -1,10 +1,10 @@
 package dev.sparklance.alter;
 
-import dev.sparklance.commit.ColumnWork;
+import dev.sparklance.commit.change.ColumnWork;
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.FileSpec;
-import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.option.Options;
 import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SparkTypes;

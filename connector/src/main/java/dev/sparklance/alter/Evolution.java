@@ -9,10 +9,10 @@ import static org.apache.spark.sql.functions.transform_keys;
 import static org.apache.spark.sql.functions.transform_values;
 import static org.apache.spark.sql.functions.when;
 
-import dev.sparklance.engine.IndexEntry;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.schema.FieldMetadata;
+import dev.sparklance.storage.TableRef;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;

@@ -8,11 +8,11 @@ import static org.apache.spark.sql.functions.transform_keys;
 import static org.apache.spark.sql.functions.transform_values;
 import static org.apache.spark.sql.functions.when;
 
-import dev.sparklance.commit.ColumnWork;
+import dev.sparklance.commit.change.ColumnWork;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
-import dev.sparklance.read.MetadataColumns;
+import dev.sparklance.scan.MetadataColumns;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.SparkTypes;
 import java.util.List;

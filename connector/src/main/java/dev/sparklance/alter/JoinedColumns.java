@@ -1,14 +1,14 @@
 package dev.sparklance.alter;
 
-import dev.sparklance.commit.ChangeColumns;
 import dev.sparklance.commit.CommitResult;
-import dev.sparklance.engine.History;
-import dev.sparklance.engine.IndexEntry;
-import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.commit.change.ChangeColumns;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.engine.ref.History;
+import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.option.ValueType;
-import dev.sparklance.read.MetadataColumns;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.MetadataColumns;
+import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.Fields;
 import java.util.Arrays;
 import java.util.List;

@@ -1,11 +1,11 @@
 package dev.sparklance.alter;
 
-import dev.sparklance.commit.AppendRows;
 import dev.sparklance.commit.Committer;
-import dev.sparklance.engine.FileSpec;
+import dev.sparklance.commit.change.AppendRows;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
-import dev.sparklance.read.TableState;
+import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SchemaRules;
 import dev.sparklance.write.LanceWrite;

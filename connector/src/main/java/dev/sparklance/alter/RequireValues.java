@@ -3,7 +3,7 @@ package dev.sparklance.alter;
 import static org.apache.spark.sql.functions.exists;
 import static org.apache.spark.sql.functions.map_values;
 
-import dev.sparklance.commit.ColumnWork;
+import dev.sparklance.commit.change.ColumnWork;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;

@@ -1,12 +1,12 @@
 package dev.sparklance.alter;
 
-import dev.sparklance.commit.ChangeColumns;
-import dev.sparklance.commit.ColumnWork;
 import dev.sparklance.commit.CommitResult;
+import dev.sparklance.commit.change.ChangeColumns;
+import dev.sparklance.commit.change.ColumnWork;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.Declarations;
 import dev.sparklance.schema.FieldBuilder;
 import dev.sparklance.schema.FieldMetadata;

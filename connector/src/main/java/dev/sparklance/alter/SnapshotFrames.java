@@ -1,12 +1,12 @@
 package dev.sparklance.alter;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.History;
-import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.ref.History;
+import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
-import dev.sparklance.option.StorageOptions;
+import dev.sparklance.storage.StorageOptions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;

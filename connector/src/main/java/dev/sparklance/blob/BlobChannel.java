@@ -1,7 +1,7 @@
 package dev.sparklance.blob;
 
-import dev.sparklance.engine.Batches;
-import dev.sparklance.engine.BlobBatch;
+import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.engine.scan.BlobBatch;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.NonWritableChannelException;

@@ -1,9 +1,9 @@
 package dev.sparklance.blob;
 
-import dev.sparklance.engine.Batches;
-import dev.sparklance.engine.BlobBatch;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.read.vector.Columns;
+import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.engine.scan.BlobBatch;
+import dev.sparklance.scan.vector.Columns;
 import dev.sparklance.schema.Fields;
 import java.io.Serializable;
 import java.nio.channels.SeekableByteChannel;

@@ -1,6 +1,6 @@
 package dev.sparklance.commit;
 
-import dev.sparklance.engine.LanceException;
+import dev.sparklance.error.LanceException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 

@@ -1,6 +1,6 @@
 package dev.sparklance.commit;
 
-import dev.sparklance.engine.History;
+import dev.sparklance.engine.ref.History;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import java.util.HashMap;
@@ -26,7 +26,7 @@ public record CommitNote(
     this(operation, inserted, updated, deleted, Map.of());
   }
 
-  CommitNote with(Map<String, String> marks) {
+  public CommitNote with(Map<String, String> marks) {
     return new CommitNote(operation, inserted, updated, deleted, marks);
   }
 

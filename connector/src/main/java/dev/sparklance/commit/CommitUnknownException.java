@@ -1,7 +1,7 @@
 package dev.sparklance.commit;
 
-import dev.sparklance.engine.LanceException;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.error.LanceException;
+import dev.sparklance.storage.TableRef;
 
 /** The store neither confirmed nor refused a commit. Its files are kept, in case it lands. */
 public final class CommitUnknownException extends LanceException {
@@ -9,9 +9,10 @@ public final class CommitUnknownException extends LanceException {
 
   CommitUnknownException(TableRef table, long version, Throwable cause) {
     super(
-        "It is unknown whether version %d of Lance table %s was committed, so look at its history before running the statement again. The commit failed with"
-            .formatted(version, table),
-        table.storage(),
-        cause);
+        describe(
+            "It is unknown whether version %d of Lance table %s was committed, so look at its history before running the statement again. The commit failed with"
+                .formatted(version, table),
+            table.storage().hiddenIn(cause)),
+        table.storage().hiddenIn(cause));
   }
 }

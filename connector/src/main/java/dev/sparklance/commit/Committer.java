@@ -1,17 +1,22 @@
 package dev.sparklance.commit;
 
-import dev.sparklance.engine.FileModes;
-import dev.sparklance.engine.History;
-import dev.sparklance.engine.LanceException;
-import dev.sparklance.engine.ManifestPatch;
-import dev.sparklance.engine.MemWal;
+import dev.sparklance.commit.change.Change;
+import dev.sparklance.commit.change.RelocateIndexes;
+import dev.sparklance.commit.conflict.UnreadableIndexes;
+import dev.sparklance.commit.publish.Backoff;
+import dev.sparklance.commit.publish.CompareAndSwapHook;
+import dev.sparklance.commit.publish.Publisher;
 import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
-import dev.sparklance.engine.TableRef;
 import dev.sparklance.engine.VersionGoneException;
+import dev.sparklance.engine.format.ManifestPatch;
+import dev.sparklance.engine.format.MemWal;
+import dev.sparklance.engine.ref.History;
+import dev.sparklance.engine.workaround.FileModes;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
+import dev.sparklance.storage.TableRef;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -151,7 +156,7 @@ public final class Committer {
       commit(preparation, options);
     } catch (CommitUnknownException e) {
       // Whatever became of that, the change itself was not committed.
-      throw new LanceException(table, "commit to", Objects.requireNonNullElse(e.getCause(), e));
+      throw table.failure("commit to", Objects.requireNonNullElse(e.getCause(), e));
     }
   }
 
@@ -174,7 +179,8 @@ public final class Committer {
   /** Returns false if another writer got in first. */
   private boolean attempt(Plan plan, int attempt) {
     Change.Proposal proposal = plan.proposal();
-    Gate gate = new Gate(table, plan, publisher, () -> followUmask(plan));
+    CompareAndSwapHook gate =
+        new CompareAndSwapHook(table, plan, publisher, () -> followUmask(plan));
     CommitBuilder builder =
         // CommitBuilder(dataset) would ignore the gate.
         new CommitBuilder(table.location().uri(), Native.allocator())
@@ -200,12 +206,12 @@ public final class Committer {
     }
   }
 
-  private boolean landedDespite(Exception failure, Gate gate) {
+  private boolean landedDespite(Exception failure, CompareAndSwapHook gate) {
     if (!gate.triedToPublish()) {
       if (gate.isOvertaken()) {
         return false;
       }
-      throw new LanceException(table, "commit to", failure);
+      throw table.failure("commit to", failure);
     }
     // Even "already exists" proves nothing: a store's client repeats a request whose reply was
     // lost.
@@ -226,6 +232,6 @@ public final class Committer {
     if (gate.isOvertaken()) {
       return false;
     }
-    throw new LanceException(table, "commit to", failure);
+    throw table.failure("commit to", failure);
   }
 }

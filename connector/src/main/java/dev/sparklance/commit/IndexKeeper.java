@@ -1,10 +1,13 @@
 package dev.sparklance.commit;
 
+import dev.sparklance.commit.change.Change;
+import dev.sparklance.commit.change.IndexChange;
+import dev.sparklance.commit.change.IndexRecordChange;
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.IndexDefinition;
-import dev.sparklance.engine.IndexEntry;
 import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.index.IndexDefinition;
+import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
 import java.util.ArrayList;

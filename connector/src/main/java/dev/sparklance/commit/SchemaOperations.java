@@ -1,5 +1,6 @@
 package dev.sparklance.commit;
 
+import dev.sparklance.commit.publish.CompareAndSwapHook;
 import dev.sparklance.engine.Native;
 import dev.sparklance.schema.TableSchema;
 import java.util.HashMap;
@@ -20,9 +21,12 @@ import org.lance.operation.Operation;
 import org.lance.operation.Overwrite;
 
 /** The operations that carry a schema. lance-core's own cannot pass on a dictionary. */
-final class SchemaOperations {
-  /** An operation whose schema must reach the commit exactly as given. See {@link Gate}. */
-  interface ExactSchema {
+public final class SchemaOperations {
+  /**
+   * An operation whose schema must reach the commit exactly as given. See {@link
+   * CompareAndSwapHook}.
+   */
+  public interface ExactSchema {
     boolean isExported();
   }
 
@@ -55,11 +59,11 @@ final class SchemaOperations {
   private SchemaOperations() {}
 
   /** Gives a table this schema, whose fields all have ids, and these fragments. */
-  static Operation merge(TableSchema schema, List<FragmentMetadata> fragments) {
+  public static Operation merge(TableSchema schema, List<FragmentMetadata> fragments) {
     return new ExactMerge(schema, fragments);
   }
 
-  static Operation overwrite(
+  public static Operation overwrite(
       TableSchema schema, List<FragmentMetadata> fragments, Map<String, String> properties) {
     return new Overwrite(fragments, schema.arrow(), new HashMap<>(properties)) {
       private final Exported exported = new Exported(schema);

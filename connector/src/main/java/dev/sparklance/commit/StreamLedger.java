@@ -1,9 +1,11 @@
 package dev.sparklance.commit;
 
-import dev.sparklance.engine.History;
+import dev.sparklance.commit.change.Change;
+import dev.sparklance.commit.change.ChangeProperties;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.ref.History;
 import dev.sparklance.option.Options;
+import dev.sparklance.storage.TableRef;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +23,8 @@ public final class StreamLedger {
     UNKNOWN
   }
 
-  static final String QUERY = "spark.stream_id";
-  static final String BATCH = "spark.stream_batch";
+  public static final String QUERY = "spark.stream_id";
+  public static final String BATCH = "spark.stream_batch";
 
   /** Followed by a query's id; the value is its last batch. */
   private static final String LAST_BATCH = "spark.stream.last_batch.";
@@ -100,12 +102,12 @@ public final class StreamLedger {
     }
 
     @Override
-    boolean isEmpty() {
+    public boolean isEmpty() {
       return lastBatches.isEmpty() && !base.properties().containsKey(COPIED);
     }
 
     @Override
-    Proposal on(Snapshot latest) {
+    public Proposal on(Snapshot latest) {
       if (!Span.copied(latest).equals(Span.copied(base))) {
         throw conflict("a concurrent cleanup or restore");
       }

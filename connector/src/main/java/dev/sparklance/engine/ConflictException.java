@@ -1,5 +1,8 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.error.LanceException;
+import dev.sparklance.storage.TableRef;
+
 /** A statement met a concurrent change and committed nothing. Running it again is safe. */
 public class ConflictException extends LanceException {
   private static final long serialVersionUID = 1;

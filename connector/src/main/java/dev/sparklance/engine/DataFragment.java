@@ -1,5 +1,7 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.engine.format.RowVersions;
+import dev.sparklance.engine.format.StoredFile;
 import dev.sparklance.schema.Fields;
 import java.io.Serializable;
 import java.util.ArrayList;

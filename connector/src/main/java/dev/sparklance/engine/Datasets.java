@@ -1,6 +1,9 @@
 package dev.sparklance.engine;
 
-import dev.sparklance.option.StorageOptions;
+import dev.sparklance.engine.workaround.InheritedIndexes;
+import dev.sparklance.storage.Location;
+import dev.sparklance.storage.StorageOptions;
+import dev.sparklance.storage.TableRef;
 import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,7 +27,7 @@ import org.lance.Session;
  * The versions that this JVM holds open. Each has a Lance session of its own: a shared one caches
  * row ids by fragment number and indexes by version number, and both repeat after a REPLACE.
  */
-final class Datasets {
+public final class Datasets {
   private static final int MAX_IDLE = 24;
   private static final int MAX_IDLE_PER_TABLE = 2;
   private static final long INDEX_CACHE_BYTES = 512L << 20;
@@ -62,7 +65,7 @@ final class Datasets {
   }
 
   /** Keeps a dataset open until it is closed. */
-  static final class Lease implements AutoCloseable {
+  public static final class Lease implements AutoCloseable {
     private final Open open;
     private boolean used;
 
@@ -71,13 +74,13 @@ final class Datasets {
       open.leases++;
     }
 
-    Dataset dataset() {
+    public Dataset dataset() {
       used = true;
       return open.dataset;
     }
 
     /** The same version under an edited manifest. It shares no cache, lest the two be mixed up. */
-    Dataset view(Snapshot snapshot, Object key, Callable<ByteBuffer> manifest) {
+    public Dataset view(Snapshot snapshot, Object key, Callable<ByteBuffer> manifest) {
       used = true;
       return open.views.computeIfAbsent(
           key,
@@ -128,7 +131,7 @@ final class Datasets {
                     }));
   }
 
-  static Lease lease(Snapshot snapshot) {
+  public static Lease lease(Snapshot snapshot) {
     TableRef table = snapshot.table();
     Key key = new Key(table.location(), table.storage(), snapshot.version(), snapshot.createdAt());
     synchronized (OPEN) {
@@ -150,7 +153,7 @@ final class Datasets {
   }
 
   /** Opens a version for a caller that closes it, and so may change it. */
-  static Dataset openPrivate(Snapshot snapshot) {
+  public static Dataset openPrivate(Snapshot snapshot) {
     return InheritedIndexes.openUsable(snapshot, options -> openPrivate(snapshot, options));
   }
 
@@ -216,7 +219,7 @@ final class Datasets {
           || TableDirectory.isFile(table)) {
         return Optional.empty();
       }
-      throw new LanceException(table, "open", e);
+      throw table.failure("open", e);
     }
   }
 

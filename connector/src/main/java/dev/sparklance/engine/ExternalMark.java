@@ -1,5 +1,7 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.engine.workaround.FileModes;
+import dev.sparklance.storage.TableRef;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;

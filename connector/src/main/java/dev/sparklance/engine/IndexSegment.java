@@ -30,7 +30,7 @@ public record IndexSegment(
 
   private static final String UNKNOWN = "unknown";
 
-  static IndexSegment of(Index index) {
+  public static IndexSegment of(Index index) {
     return new IndexSegment(
         index.name(),
         index.indexType() == null ? UNKNOWN : index.indexType().toString().toLowerCase(Locale.ROOT),

@@ -1,5 +1,7 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.engine.workaround.CallbackClasses;
+import dev.sparklance.engine.workaround.NativeEnvironment;
 import java.nio.ByteBuffer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
@@ -20,7 +22,7 @@ public final class Native {
   }
 
   /** Bytes in the form in which lance-core takes them. */
-  static ByteBuffer direct(byte[] bytes) {
+  public static ByteBuffer direct(byte[] bytes) {
     return ByteBuffer.allocateDirect(bytes.length).put(bytes).flip();
   }
 

@@ -1,8 +1,15 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.engine.format.StoredIndex;
+import dev.sparklance.engine.format.StoredManifest;
+import dev.sparklance.engine.format.StoredSchema;
+import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.engine.workaround.InheritedIndexes;
+import dev.sparklance.error.LanceException;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.storage.TableRef;
 import java.io.Serializable;
 import java.nio.file.NoSuchFileException;
 import java.time.Instant;
@@ -213,7 +220,7 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
   }
 
   /** Calls lance-core. If that fails because this version's files were taken away, it says so. */
-  <T> T attempt(String action, Callable<T> call) {
+  public <T> T attempt(String action, Callable<T> call) {
     try {
       return table.call(action, call);
     } catch (LanceException e) {
@@ -225,7 +232,7 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
   }
 
   /** Like {@link #call}, but once for each {@code key} while this version stays open. */
-  <T> T remember(Object key, String action, DatasetCall<T> call) {
+  public <T> T remember(Object key, String action, DatasetCall<T> call) {
     try (Datasets.Lease lease = Datasets.lease(this)) {
       return lease.remember(key, () -> attempt(action, () -> call.apply(lease.dataset())));
     }

@@ -1,5 +1,9 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.engine.workaround.EncodedKeys;
+import dev.sparklance.storage.Location;
+import dev.sparklance.storage.TableRef;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -132,7 +136,7 @@ public final class TableDirectory {
   }
 
   /** Blobs lie in a folder named after their data file. */
-  static File blobFolder(File dataFile) {
+  public static File blobFolder(File dataFile) {
     return new File(dataFile.toString().replaceFirst("\\.lance$", ""));
   }
 

@@ -1,7 +1,7 @@
 package dev.sparklance.filter;
 
-import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.schema.SparkTypes;

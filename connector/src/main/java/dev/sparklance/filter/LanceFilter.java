@@ -21,7 +21,7 @@ public record LanceFilter(String sql, boolean exact, int terms, int depth, @Null
 
   static final int MAX_DEPTH = 24;
 
-  LanceFilter(String sql, boolean exact, int terms, int depth) {
+  public LanceFilter(String sql, boolean exact, int terms, int depth) {
     this(sql, exact, terms, depth, null);
   }
 

@@ -1,10 +1,10 @@
 package dev.sparklance.index;
 
-import dev.sparklance.engine.IndexDefinition;
-import dev.sparklance.engine.IndexWriter;
-import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.VectorField;
+import dev.sparklance.engine.index.IndexDefinition;
+import dev.sparklance.engine.index.IndexWriter;
+import dev.sparklance.engine.index.VectorField;
+import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.LanceTypeNames;

@@ -1,11 +1,11 @@
 package dev.sparklance.index;
 
-import dev.sparklance.engine.IndexDefinition;
-import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
-import dev.sparklance.engine.VectorField;
+import dev.sparklance.engine.index.IndexDefinition;
+import dev.sparklance.engine.index.VectorField;
+import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.option.ValueType;
+import dev.sparklance.storage.TableRef;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

@@ -1,12 +1,12 @@
 package dev.sparklance.index;
 
 import dev.sparklance.commit.Committer;
-import dev.sparklance.commit.IndexChange;
-import dev.sparklance.commit.IndexRecordChange;
-import dev.sparklance.engine.IndexDefinition;
-import dev.sparklance.engine.IndexEntry;
+import dev.sparklance.commit.change.IndexChange;
+import dev.sparklance.commit.change.IndexRecordChange;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.read.TableState;
+import dev.sparklance.engine.index.IndexDefinition;
+import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.scan.TableState;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.analysis.IndexAlreadyExistsException;

@@ -1,8 +1,8 @@
 package dev.sparklance.index;
 
-import dev.sparklance.engine.IndexEntry;
-import dev.sparklance.engine.ScanRequest;
-import dev.sparklance.read.TableSource;
+import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.scan.TableSource;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;

@@ -2,9 +2,9 @@ package dev.sparklance.maintenance;
 
 import dev.sparklance.commit.AfterCommit;
 import dev.sparklance.commit.Committer;
-import dev.sparklance.commit.RelocateIndexes;
-import dev.sparklance.engine.Refs;
+import dev.sparklance.commit.change.RelocateIndexes;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.option.Options;
 import java.util.Map;
 

@@ -2,12 +2,12 @@ package dev.sparklance.maintenance;
 
 import dev.sparklance.commit.DriverPool;
 import dev.sparklance.commit.StreamLedger;
-import dev.sparklance.engine.History;
-import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.StoredManifest;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.format.StoredManifest;
+import dev.sparklance.engine.ref.History;
+import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.option.Options;
+import dev.sparklance.storage.TableRef;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

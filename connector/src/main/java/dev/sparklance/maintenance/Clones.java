@@ -2,16 +2,16 @@ package dev.sparklance.maintenance;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sparklance.commit.ChangeProperties;
 import dev.sparklance.commit.Committer;
-import dev.sparklance.engine.History;
-import dev.sparklance.engine.InheritedIndexes;
-import dev.sparklance.engine.Location;
-import dev.sparklance.engine.Refs;
+import dev.sparklance.commit.change.ChangeProperties;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.ref.History;
+import dev.sparklance.engine.ref.Refs;
+import dev.sparklance.engine.workaround.InheritedIndexes;
 import dev.sparklance.option.Options;
+import dev.sparklance.storage.Location;
+import dev.sparklance.storage.TableRef;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

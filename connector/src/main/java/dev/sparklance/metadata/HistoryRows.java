@@ -1,8 +1,8 @@
 package dev.sparklance.metadata;
 
 import dev.sparklance.commit.CommitNote;
-import dev.sparklance.engine.History;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.ref.History;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

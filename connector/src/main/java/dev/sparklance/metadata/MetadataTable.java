@@ -1,8 +1,8 @@
 package dev.sparklance.metadata;
 
-import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.ref.Refs;
+import dev.sparklance.storage.TableRef;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

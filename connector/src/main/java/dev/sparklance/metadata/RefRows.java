@@ -1,6 +1,6 @@
 package dev.sparklance.metadata;
 
-import dev.sparklance.engine.Refs;
+import dev.sparklance.engine.ref.Refs;
 import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;

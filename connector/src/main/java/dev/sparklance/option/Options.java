@@ -1,20 +1,18 @@
 package dev.sparklance.option;
 
+import dev.sparklance.spark.SessionSettings;
+import dev.sparklance.storage.StorageOptions;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.internal.SQLConf;
-import scala.Option;
-import scala.jdk.javaapi.CollectionConverters;
 
 /** The settings of one call, checked: its options over the session's over the table's. */
 public record Options(
     Map<String, String> call, Map<String, String> session, Map<String, String> table)
     implements Serializable {
-  public static final String SESSION_PREFIX = "spark.lance.";
 
   /** The given options over the active session's settings. */
   public static Options of(Map<String, String> options) {
@@ -132,7 +130,7 @@ public record Options(
 
   private static Map<String, String> checkSession() {
     Map<String, String> known = new HashMap<>();
-    sessionEntries(SESSION_PREFIX)
+    SessionSettings.under(SessionSettings.PREFIX)
         .forEach(
             (key, text) -> {
               if (key.startsWith(StorageOptions.PREFIX)) {
@@ -143,7 +141,7 @@ public record Options(
 
                 SettingKeys.refuseMisspelt(key, any -> true);
                 throw new IllegalArgumentException(
-                    "There is no setting '%s%s'. Unset it.".formatted(SESSION_PREFIX, key));
+                    "There is no setting '%s%s'. Unset it.".formatted(SessionSettings.PREFIX, key));
               }
               checkShared(setting, text);
               known.put(setting.key(), text);
@@ -163,24 +161,5 @@ public record Options(
 
   private static boolean isTruncation(Setting<?> setting, String text) {
     return setting.equals(Settings.NANOS) && text.strip().equalsIgnoreCase("truncate");
-  }
-
-  /** While Spark resolves a view, the current settings are the view's, which lack all of ours. */
-  static SQLConf sessionConf() {
-    Option<SparkSession> session = SparkSession.getActiveSession();
-    return session.isDefined() ? session.get().sessionState().conf() : SQLConf.get();
-  }
-
-  /** The active session's settings under a prefix, without it. */
-  static Map<String, String> sessionEntries(String prefix) {
-    Map<String, String> entries = new HashMap<>();
-    CollectionConverters.asJava(sessionConf().getAllConfs())
-        .forEach(
-            (key, value) -> {
-              if (key.startsWith(prefix)) {
-                entries.put(key.substring(prefix.length()), value);
-              }
-            });
-    return entries;
   }
 }

@@ -1,5 +1,6 @@
 package dev.sparklance.option;
 
+import dev.sparklance.spark.SessionSettings;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -121,7 +122,7 @@ public final class OtherFormats {
   }
 
   public static Optional<String> sessionValue(String key) {
-    return Optional.ofNullable(Options.sessionConf().getConfString(key, null))
+    return Optional.ofNullable(SessionSettings.conf().getConfString(key, null))
         .filter(value -> !value.isBlank());
   }
 

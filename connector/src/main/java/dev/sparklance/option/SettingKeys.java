@@ -1,5 +1,6 @@
 package dev.sparklance.option;
 
+import dev.sparklance.storage.StorageOptions;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Map;

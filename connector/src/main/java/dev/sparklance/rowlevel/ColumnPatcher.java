@@ -1,11 +1,11 @@
 package dev.sparklance.rowlevel;
 
-import dev.sparklance.commit.ColumnPatch;
+import dev.sparklance.commit.change.ColumnPatch;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.read.BatchSizer;
-import dev.sparklance.read.FileRows;
-import dev.sparklance.read.ReadSpec;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.task.BatchSizer;
+import dev.sparklance.scan.task.FileRows;
 import dev.sparklance.spark.Cluster;
 import dev.sparklance.write.ColumnFile;
 import java.util.List;
@@ -21,7 +21,7 @@ final class ColumnPatcher implements AutoCloseable {
   private final ColumnFile file;
   private final RoaringBitmap offsets = new RoaringBitmap();
 
-  ColumnPatcher(RowChangeJob job, Snapshot snapshot, DataFragment fragment) {
+  ColumnPatcher(RowLevelJob job, Snapshot snapshot, DataFragment fragment) {
     this.fragment = fragment;
     file =
         new ColumnFile(
@@ -29,11 +29,11 @@ final class ColumnPatcher implements AutoCloseable {
   }
 
   /** Copies each patch's new values from its file, over those of a later version. */
-  static List<ColumnPatch> rebase(RowChangeJob job, Snapshot latest, List<ColumnPatch> stale) {
+  static List<ColumnPatch> rebase(RowLevelJob job, Snapshot latest, List<ColumnPatch> stale) {
     return Cluster.map(stale, patch -> rebase(job, latest, patch));
   }
 
-  private static ColumnPatch rebase(RowChangeJob job, Snapshot latest, ColumnPatch patch) {
+  private static ColumnPatch rebase(RowLevelJob job, Snapshot latest, ColumnPatch patch) {
     ReadSpec assigned = job.cost().assigned();
     DataFragment fragment = Objects.requireNonNull(latest.fragmentsById().get(patch.source().id()));
     int[] ordinals = IntStream.range(0, assigned.columns().size()).toArray();

@@ -1,13 +1,13 @@
 package dev.sparklance.rowlevel;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.IndexEntry;
-import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
-import dev.sparklance.read.BatchSizer;
-import dev.sparklance.read.ReadSpec;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.task.BatchSizer;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.Nesting;
 import dev.sparklance.schema.SparkTypes;

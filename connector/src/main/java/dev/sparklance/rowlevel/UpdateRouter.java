@@ -1,6 +1,6 @@
 package dev.sparklance.rowlevel;
 
-import dev.sparklance.commit.ColumnPatch;
+import dev.sparklance.commit.change.ColumnPatch;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.write.WriteProgress;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ final class UpdateRouter implements AutoCloseable {
 
   private record Held(long address, long rowId, UnsafeRow row) {}
 
-  private final RowChangeJob job;
+  private final RowLevelJob job;
   private final Mover mover;
   private final int[] assigned;
   private final UnsafeProjection detach;
@@ -42,7 +42,7 @@ final class UpdateRouter implements AutoCloseable {
   private long patchedRows;
   private long enoughRows;
 
-  UpdateRouter(RowChangeJob job, Mover mover) {
+  UpdateRouter(RowLevelJob job, Mover mover) {
     this.job = job;
     this.mover = mover;
     assigned =

@@ -1,8 +1,8 @@
 package dev.sparklance.rowlevel;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.read.BatchSizer;
-import dev.sparklance.read.RowFetcher;
+import dev.sparklance.scan.task.BatchSizer;
+import dev.sparklance.scan.task.RowFetcher;
 import dev.sparklance.write.RowWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import org.apache.spark.sql.types.StructType;
 final class UpdatedRowWriter {
   private static final long MAX_WAITING_BYTES = 8 << 20;
 
-  private final RowChangeJob job;
+  private final RowLevelJob job;
   private final RowWriter rows;
   private final RowFetcher fetcher;
   private final UnsafeProjection detach;
@@ -34,7 +34,7 @@ final class UpdatedRowWriter {
   /** Starts low and grows with what the fetches show of the rows' width. */
   private int fetchRows = BatchSizer.HARMLESS_ROWS;
 
-  UpdatedRowWriter(RowChangeJob job) {
+  UpdatedRowWriter(RowLevelJob job) {
     this.job = job;
     StructType carried = job.carried().columns();
     StructField[] columns = job.source().fields().clone();

@@ -1,9 +1,9 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.Postings;
-import dev.sparklance.engine.SearchHit;
-import dev.sparklance.engine.TextQuery;
-import dev.sparklance.engine.WordCounts;
+import dev.sparklance.engine.index.Postings;
+import dev.sparklance.engine.index.SearchHit;
+import dev.sparklance.engine.index.TextQuery;
+import dev.sparklance.engine.index.WordCounts;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -1,7 +1,7 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.SearchHit;
-import dev.sparklance.engine.VectorScan;
+import dev.sparklance.engine.index.SearchHit;
+import dev.sparklance.engine.index.VectorScan;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

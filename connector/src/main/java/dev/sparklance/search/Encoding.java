@@ -1,9 +1,9 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.IndexEntry;
-import dev.sparklance.engine.SearchHit;
-import dev.sparklance.engine.VectorField;
-import dev.sparklance.engine.VectorIndexShape;
+import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.engine.index.SearchHit;
+import dev.sparklance.engine.index.VectorField;
+import dev.sparklance.engine.index.VectorIndexShape;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.SearchHit;
-import dev.sparklance.read.ReadSpec;
-import dev.sparklance.read.RowFetcher;
-import dev.sparklance.read.Split;
-import dev.sparklance.read.SplitReader;
+import dev.sparklance.engine.index.SearchHit;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.task.RowFetcher;
+import dev.sparklance.scan.task.SplitReader;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.Consumer;

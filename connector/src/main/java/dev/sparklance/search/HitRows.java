@@ -1,14 +1,14 @@
 package dev.sparklance.search;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.ScanRequest;
-import dev.sparklance.engine.SearchHit;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.read.LanceScanBuilder;
-import dev.sparklance.read.ReadSpec;
-import dev.sparklance.read.RowFetcher;
-import dev.sparklance.read.SchemaDrift;
-import dev.sparklance.read.TableState;
+import dev.sparklance.engine.index.SearchHit;
+import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.scan.LanceScanBuilder;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.SchemaDrift;
+import dev.sparklance.scan.TableState;
+import dev.sparklance.scan.task.RowFetcher;
 import dev.sparklance.spark.Scala;
 import java.io.Serializable;
 import java.util.ArrayList;

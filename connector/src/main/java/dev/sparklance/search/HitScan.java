@@ -1,6 +1,6 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.SearchHit;
+import dev.sparklance.engine.index.SearchHit;
 import dev.sparklance.option.SearchSettings;
 import java.util.ArrayDeque;
 import java.util.Deque;

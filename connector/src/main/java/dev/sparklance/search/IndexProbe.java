@@ -1,11 +1,11 @@
 package dev.sparklance.search;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.IndexEntry;
-import dev.sparklance.engine.SearchHit;
-import dev.sparklance.engine.VectorField;
-import dev.sparklance.engine.VectorIndexShape;
-import dev.sparklance.engine.VectorScan;
+import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.engine.index.SearchHit;
+import dev.sparklance.engine.index.VectorField;
+import dev.sparklance.engine.index.VectorIndexShape;
+import dev.sparklance.engine.index.VectorScan;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.SearchSettings;
 import dev.sparklance.option.Settings;

@@ -1,12 +1,12 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.IndexDefinition;
-import dev.sparklance.engine.SearchHit;
-import dev.sparklance.engine.TextIndex;
-import dev.sparklance.engine.TextQuery;
-import dev.sparklance.engine.WordCounts;
-import dev.sparklance.read.RowFetcher;
-import dev.sparklance.read.Split;
+import dev.sparklance.engine.index.IndexDefinition;
+import dev.sparklance.engine.index.SearchHit;
+import dev.sparklance.engine.index.TextIndex;
+import dev.sparklance.engine.index.TextQuery;
+import dev.sparklance.engine.index.WordCounts;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.task.RowFetcher;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.LongPredicate;
@@ -79,7 +79,9 @@ final class IndexedTexts {
     for (long wanted = Math.max(k, ROWS_PER_CHECK); !best.isFull(); wanted *= GROWTH) {
       List<SearchHit> ranked = top(table, allowed, (int) Math.min(wanted, Integer.MAX_VALUE));
       List<SearchHit> fresh = ranked.subList(checked, ranked.size());
-      (fresh.size() <= ROWS_PER_CHECK ? Spread.IN_THIS_THREAD : Spread.OVER_EXECUTORS)
+      (fresh.size() <= ROWS_PER_CHECK
+              ? SearchLocation.IN_THIS_THREAD
+              : SearchLocation.OVER_EXECUTORS)
           .run(
               HitScan.chunks(fresh, ROWS_PER_CHECK * GROWTH).map(Candidates::new).toList(),
               some -> withPhrase(shippedColumn, shippedQuery, some.hits()),

@@ -1,9 +1,9 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.SearchHit;
+import dev.sparklance.engine.index.SearchHit;
 import dev.sparklance.option.SearchSettings;
-import dev.sparklance.read.TableSource;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableSource;
+import dev.sparklance.scan.TableState;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -93,7 +93,9 @@ public final class Neighbours implements ScalarFunction<ArrayData> {
     }
     float[][] query = planned.search().check(QueryVectors.of(input.getArray(0), queryType));
     return new GenericArrayData(
-        fetcher.apply(planned.search().find(query, planned.k(), Spread.IN_THIS_THREAD)).toArray());
+        fetcher
+            .apply(planned.search().find(query, planned.k(), SearchLocation.IN_THIS_THREAD))
+            .toArray());
   }
 
   @Override

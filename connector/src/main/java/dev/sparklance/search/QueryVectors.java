@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.storage.TableRef;
 import java.io.IOException;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;

@@ -1,6 +1,6 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.SearchHit;
+import dev.sparklance.engine.index.SearchHit;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

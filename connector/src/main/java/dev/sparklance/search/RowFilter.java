@@ -1,12 +1,12 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.ScanRequest;
+import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.option.SearchSettings;
-import dev.sparklance.read.LanceScan;
-import dev.sparklance.read.LanceScanBuilder;
-import dev.sparklance.read.MetadataColumns;
-import dev.sparklance.read.ReadSpec;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.LanceScan;
+import dev.sparklance.scan.LanceScanBuilder;
+import dev.sparklance.scan.MetadataColumns;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.spark.Cluster;
 import dev.sparklance.spark.Shipped;

@@ -19,7 +19,7 @@ import static dev.sparklance.option.SearchSettings.SCORE;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.sparklance.search;
 
 import dev.sparklance.option.SearchSettings;
-import dev.sparklance.read.TableSource;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableSource;
+import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.TableSchema;
 import java.util.Arrays;
 import java.util.List;

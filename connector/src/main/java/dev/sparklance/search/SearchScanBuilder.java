@@ -1,9 +1,9 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.SearchHit;
+import dev.sparklance.engine.index.SearchHit;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.SearchSettings;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -62,7 +62,7 @@ final class SearchScanBuilder implements SupportsPushDownRequiredColumns {
               QueryVectors.parse(
                   table.snapshot().table(), options.get(SearchSettings.QUERY_VECTOR)));
       steps.add(search.toString());
-      searches.add(() -> search.find(query, wanted, Spread.OVER_EXECUTORS));
+      searches.add(() -> search.find(query, wanted, SearchLocation.OVER_EXECUTORS));
     }
     if (kind != SearchKind.VECTOR) {
       TextSearch search =

@@ -1,9 +1,9 @@
 package dev.sparklance.search;
 
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.read.MetadataColumns;
-import dev.sparklance.read.TableSource;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.MetadataColumns;
+import dev.sparklance.scan.TableSource;
+import dev.sparklance.scan.TableState;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,11 +1,11 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.IndexEntry;
-import dev.sparklance.engine.ScanRequest;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.index.IndexColumns;
 import dev.sparklance.option.Setting;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;

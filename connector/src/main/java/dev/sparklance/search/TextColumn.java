@@ -1,11 +1,11 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.IndexDefinition;
-import dev.sparklance.engine.TextQuery;
-import dev.sparklance.engine.TextScratch;
-import dev.sparklance.read.ReadSpec;
-import dev.sparklance.read.Split;
-import dev.sparklance.read.SplitReader;
+import dev.sparklance.engine.index.IndexDefinition;
+import dev.sparklance.engine.index.TextQuery;
+import dev.sparklance.engine.index.TextScratch;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.task.SplitReader;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

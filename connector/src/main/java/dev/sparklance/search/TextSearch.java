@@ -1,19 +1,19 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.IndexDefinition;
-import dev.sparklance.engine.IndexEntry;
-import dev.sparklance.engine.SearchHit;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TextIndex;
-import dev.sparklance.engine.TextQuery;
+import dev.sparklance.engine.index.IndexDefinition;
+import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.engine.index.SearchHit;
+import dev.sparklance.engine.index.TextIndex;
+import dev.sparklance.engine.index.TextQuery;
 import dev.sparklance.index.IndexColumns;
 import dev.sparklance.index.IndexRequest;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.SearchSettings;
 import dev.sparklance.option.Setting;
-import dev.sparklance.read.Split;
-import dev.sparklance.read.SplitPlanner;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.plan.SplitPlanner;
 import dev.sparklance.schema.LanceTypeNames;
 import java.util.List;
 import java.util.Optional;

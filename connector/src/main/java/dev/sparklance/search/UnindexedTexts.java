@@ -1,11 +1,11 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.SearchHit;
-import dev.sparklance.engine.TextQuery;
-import dev.sparklance.engine.TextScratch;
-import dev.sparklance.engine.WordCounts;
-import dev.sparklance.read.Split;
-import dev.sparklance.read.SplitReader;
+import dev.sparklance.engine.index.SearchHit;
+import dev.sparklance.engine.index.TextQuery;
+import dev.sparklance.engine.index.TextScratch;
+import dev.sparklance.engine.index.WordCounts;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.task.SplitReader;
 import dev.sparklance.spark.Shipped;
 import java.io.Serializable;
 import java.util.ArrayList;

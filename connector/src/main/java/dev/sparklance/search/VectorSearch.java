@@ -1,14 +1,14 @@
 package dev.sparklance.search;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.IndexEntry;
-import dev.sparklance.engine.SearchHit;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.VectorField;
+import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.engine.index.SearchHit;
+import dev.sparklance.engine.index.VectorField;
 import dev.sparklance.option.SearchSettings;
-import dev.sparklance.read.Split;
-import dev.sparklance.read.SplitPlanner;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.plan.SplitPlanner;
 import dev.sparklance.schema.LanceTypeNames;
 import dev.sparklance.schema.SparkTypes;
 import java.io.Serializable;
@@ -102,14 +102,14 @@ record VectorSearch(
     return Arrays.stream(query).map(this::check).toArray(float[][]::new);
   }
 
-  List<SearchHit> find(float[][] query, int k, Spread spread) {
+  List<SearchHit> find(float[][] query, int k, SearchLocation location) {
     Optional<List<SearchHit>> indexed =
         probe == null ? Optional.empty() : probe.find(query, k, exact);
     BestHits best = BestHits.lowest(k);
     indexed.ifPresent(hits -> hits.forEach(best::add));
     Rows rest = indexed.isPresent() ? uncovered : all;
     ExactSearch shipped = exact;
-    (rest.few() ? Spread.IN_THIS_THREAD : spread)
+    (rest.few() ? SearchLocation.IN_THIS_THREAD : location)
         .run(rest.splits(), split -> shipped.in(split, query, k), best);
     return best.toList();
   }

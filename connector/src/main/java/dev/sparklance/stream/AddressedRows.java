@@ -1,10 +1,10 @@
 package dev.sparklance.stream;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.ScanRequest;
-import dev.sparklance.read.ReadSpec;
-import dev.sparklance.read.Split;
-import dev.sparklance.read.SplitReader;
+import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.task.SplitReader;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.write.Reshaping;
 import java.util.Iterator;

@@ -1,6 +1,6 @@
 package dev.sparklance.stream;
 
-import dev.sparklance.read.Split;
+import dev.sparklance.scan.plan.Split;
 import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.List;

@@ -1,15 +1,15 @@
 package dev.sparklance.stream;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.History;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.ref.History;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
-import dev.sparklance.read.ReadSpec;
-import dev.sparklance.read.SchemaDrift;
-import dev.sparklance.read.SplitPlanner;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.SchemaDrift;
+import dev.sparklance.scan.plan.SplitPlanner;
+import dev.sparklance.storage.TableRef;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

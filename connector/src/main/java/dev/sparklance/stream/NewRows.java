@@ -2,7 +2,7 @@ package dev.sparklance.stream;
 
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.storage.TableRef;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,6 +1,6 @@
 package dev.sparklance.stream;
 
-import dev.sparklance.read.Split;
+import dev.sparklance.scan.plan.Split;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;

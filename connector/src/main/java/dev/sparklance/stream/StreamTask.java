@@ -1,7 +1,7 @@
 package dev.sparklance.stream;
 
-import dev.sparklance.read.Split;
-import dev.sparklance.read.SplitReader;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.task.SplitReader;
 import dev.sparklance.write.Reshaping;
 import java.io.Serializable;
 import java.util.Arrays;

@@ -2,8 +2,8 @@ package dev.sparklance.stream;
 
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.History;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.ref.History;
 import dev.sparklance.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -3,7 +3,7 @@ package dev.sparklance.stream;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
-import dev.sparklance.read.ReadSpec;
+import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;

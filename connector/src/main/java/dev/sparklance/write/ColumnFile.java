@@ -1,13 +1,13 @@
 package dev.sparklance.write;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.FilePurpose;
-import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.read.AddressCursor;
-import dev.sparklance.read.ReadSpec;
-import dev.sparklance.read.Split;
-import dev.sparklance.read.SplitReader;
+import dev.sparklance.engine.file.FilePurpose;
+import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.task.AddressCursor;
+import dev.sparklance.scan.task.SplitReader;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.stream.IntStream;

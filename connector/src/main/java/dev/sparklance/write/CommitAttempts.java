@@ -2,7 +2,7 @@ package dev.sparklance.write;
 
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.storage.TableRef;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Arrays;

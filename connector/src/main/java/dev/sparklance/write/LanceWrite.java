@@ -2,7 +2,7 @@ package dev.sparklance.write;
 
 import dev.sparklance.commit.CommitResult;
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.FileSpec;
+import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.option.Settings;
 import dev.sparklance.spark.Shipped;
 import java.util.Arrays;
@@ -80,7 +80,7 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
 
   @Override
   public BatchWrite toBatch() {
-    return new HandOver(tasks.files().table(), description()) {
+    return new CommittingBatchWrite(tasks.files().table(), description()) {
       @Override
       public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
         return tasks;

@@ -1,9 +1,9 @@
 package dev.sparklance.write;
 
 import dev.sparklance.commit.Committer;
-import dev.sparklance.commit.DefineTable;
-import dev.sparklance.commit.TableDefinition;
-import dev.sparklance.engine.FileSpec;
+import dev.sparklance.commit.change.DefineTable;
+import dev.sparklance.commit.change.TableDefinition;
+import dev.sparklance.engine.file.FileSpec;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
 import org.apache.spark.sql.connector.write.SupportsTruncate;

@@ -1,10 +1,10 @@
 package dev.sparklance.write;
 
-import dev.sparklance.engine.FileSpec;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
+import dev.sparklance.storage.TableRef;
 import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;

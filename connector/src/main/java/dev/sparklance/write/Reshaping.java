@@ -1,10 +1,10 @@
 package dev.sparklance.write;
 
-import dev.sparklance.engine.FileSpec;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.spark.RowExpressions;
 import dev.sparklance.spark.Scala;
+import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.column.BlobUris;
 import java.io.Serializable;
 import java.util.Arrays;

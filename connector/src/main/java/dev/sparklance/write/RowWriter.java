@@ -1,11 +1,11 @@
 package dev.sparklance.write;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.FilePurpose;
-import dev.sparklance.engine.FileSpec;
-import dev.sparklance.engine.FragmentWriter;
-import dev.sparklance.engine.TableRef;
+import dev.sparklance.engine.file.FilePurpose;
+import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.engine.file.FragmentWriter;
 import dev.sparklance.option.Settings;
+import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.column.RowBuffer;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;

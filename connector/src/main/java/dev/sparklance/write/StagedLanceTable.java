@@ -1,8 +1,8 @@
 package dev.sparklance.write;
 
 import dev.sparklance.commit.Committer;
-import dev.sparklance.commit.DefineTable;
-import dev.sparklance.commit.TableDefinition;
+import dev.sparklance.commit.change.DefineTable;
+import dev.sparklance.commit.change.TableDefinition;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.TableDirectory;
 import java.util.ArrayList;

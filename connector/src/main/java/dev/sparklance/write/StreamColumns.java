@@ -1,6 +1,6 @@
 package dev.sparklance.write;
 
-import dev.sparklance.engine.FileSpec;
+import dev.sparklance.engine.file.FileSpec;
 import java.util.Arrays;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.ArrayType;

@@ -1,15 +1,15 @@
 package dev.sparklance.write;
 
-import dev.sparklance.commit.AppendRows;
-import dev.sparklance.commit.Change;
-import dev.sparklance.commit.ChangeRows;
 import dev.sparklance.commit.Committer;
-import dev.sparklance.commit.StreamBatch;
 import dev.sparklance.commit.StreamLedger;
+import dev.sparklance.commit.change.AppendRows;
+import dev.sparklance.commit.change.Change;
+import dev.sparklance.commit.change.RowDelta;
+import dev.sparklance.commit.change.StreamBatch;
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.option.Use;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -74,7 +74,7 @@ final class StreamSink implements StreamingWrite {
     earlier.stream().filter(attempt -> attempt.batch() < batch).forEach(attempts::remove);
     Change rows =
         complete
-            ? ChangeRows.overwrite(base, written, "overwrite")
+            ? RowDelta.overwrite(base, written, "overwrite")
             : new AppendRows(base, tasks.files(), written);
     handedOver = true;
     try {

@@ -1,23 +1,23 @@
 package dev.sparklance.write;
 
-import dev.sparklance.commit.AppendRows;
-import dev.sparklance.commit.Change;
-import dev.sparklance.commit.ChangeRows;
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.commit.Committer;
-import dev.sparklance.commit.DefineTable;
-import dev.sparklance.commit.Deletions;
-import dev.sparklance.commit.TableDefinition;
+import dev.sparklance.commit.change.AppendRows;
+import dev.sparklance.commit.change.Change;
+import dev.sparklance.commit.change.DefineTable;
+import dev.sparklance.commit.change.Deletions;
+import dev.sparklance.commit.change.RowDelta;
+import dev.sparklance.commit.change.TableDefinition;
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.FileSpec;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
-import dev.sparklance.read.RowFinder;
-import dev.sparklance.read.SplitPlanner;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.RowFinder;
+import dev.sparklance.scan.TableState;
+import dev.sparklance.scan.plan.SplitPlanner;
 import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SchemaRules;
 import dev.sparklance.schema.TableSchema;
@@ -109,7 +109,7 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
         written ->
             Committer.commit(
                 overwriting
-                    ? ChangeRows.overwrite(base, written, "overwrite")
+                    ? RowDelta.overwrite(base, written, "overwrite")
                     : append(files, written),
                 table.options()),
         Optional.of(() -> new StreamSink(base, files, info, overwriting)));
@@ -119,7 +119,7 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
   private Change append(FileSpec files, List<DataFragment> written) {
     return table.scans().isEmpty()
         ? new AppendRows(base, files, written)
-        : new ChangeRows(
+        : new RowDelta(
             base,
             table.readSet(),
             new Deletions(),
@@ -140,7 +140,7 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
             })
         .forEach(deletions::addAll);
     table.scans().add(read);
-    return new ChangeRows(
+    return new RowDelta(
         base,
         table.readSet(),
         deletions,

@@ -1,7 +1,7 @@
 package dev.sparklance.write;
 
 import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.FileSpec;
+import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.spark.Shipped;
 import java.io.Serializable;

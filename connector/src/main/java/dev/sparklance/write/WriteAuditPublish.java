@@ -1,7 +1,7 @@
 package dev.sparklance.write;
 
-import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.OtherFormats;
 import dev.sparklance.option.Settings;

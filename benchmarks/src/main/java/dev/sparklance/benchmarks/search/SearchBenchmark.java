@@ -1,8 +1,8 @@
 package dev.sparklance.benchmarks.search;
 
 import dev.sparklance.catalog.LanceCatalog;
-import dev.sparklance.engine.IndexDefinition;
-import dev.sparklance.engine.VectorModel;
+import dev.sparklance.engine.index.IndexDefinition;
+import dev.sparklance.engine.index.VectorModel;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package dev.sparklance.catalog.function;
 
 import dev.sparklance.catalog.procedure.TableLookup;
-import dev.sparklance.engine.History;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.read.TableState;
+import dev.sparklance.engine.ref.History;
+import dev.sparklance.scan.TableState;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.stream.ChangesTable;
 import java.util.HashMap;

@@ -1,10 +1,10 @@
 package dev.sparklance.catalog.function;
 
 import dev.sparklance.option.SearchSettings;
-import dev.sparklance.plan.Trees;
 import dev.sparklance.search.InnerQuery;
 import dev.sparklance.search.QueryVectors;
 import dev.sparklance.spark.Scala;
+import dev.sparklance.spark.Trees;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

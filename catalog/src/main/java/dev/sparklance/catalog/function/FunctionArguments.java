@@ -2,7 +2,7 @@ package dev.sparklance.catalog.function;
 
 import dev.sparklance.LanceTable;
 import dev.sparklance.catalog.procedure.TableLookup;
-import dev.sparklance.engine.History;
+import dev.sparklance.engine.ref.History;
 import dev.sparklance.option.SearchSettings;
 import java.util.LinkedHashMap;
 import java.util.List;

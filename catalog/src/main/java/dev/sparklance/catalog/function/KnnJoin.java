@@ -2,10 +2,10 @@ package dev.sparklance.catalog.function;
 
 import dev.sparklance.LanceDataSource;
 import dev.sparklance.LanceTable;
-import dev.sparklance.plan.Trees;
 import dev.sparklance.search.Neighbours;
 import dev.sparklance.search.QueryVectors;
 import dev.sparklance.spark.Scala;
+import dev.sparklance.spark.Trees;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

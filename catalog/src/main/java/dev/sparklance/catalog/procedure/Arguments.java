@@ -1,9 +1,9 @@
 package dev.sparklance.catalog.procedure;
 
 import dev.sparklance.LanceTable;
-import dev.sparklance.engine.History;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.read.TableState;
+import dev.sparklance.engine.ref.History;
+import dev.sparklance.scan.TableState;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.sparklance.catalog.procedure;
 
 import dev.sparklance.commit.AfterCommit;
 import dev.sparklance.commit.CommitResult;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.Row;

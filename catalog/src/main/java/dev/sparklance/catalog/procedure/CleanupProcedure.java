@@ -1,8 +1,8 @@
 package dev.sparklance.catalog.procedure;
 
-import dev.sparklance.engine.History;
+import dev.sparklance.engine.ref.History;
 import dev.sparklance.maintenance.Cleanup;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
 import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;

@@ -2,12 +2,12 @@ package dev.sparklance.catalog.procedure;
 
 import dev.sparklance.commit.AfterCommit;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableRef;
 import dev.sparklance.index.IndexRefresh;
 import dev.sparklance.maintenance.Compaction;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
+import dev.sparklance.storage.TableRef;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

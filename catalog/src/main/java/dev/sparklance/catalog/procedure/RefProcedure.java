@@ -1,7 +1,7 @@
 package dev.sparklance.catalog.procedure;
 
-import dev.sparklance.engine.Refs;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.maintenance.Branches;
 import java.util.List;
 import java.util.function.BiFunction;

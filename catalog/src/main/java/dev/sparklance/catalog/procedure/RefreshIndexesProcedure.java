@@ -1,7 +1,7 @@
 package dev.sparklance.catalog.procedure;
 
 import dev.sparklance.index.IndexRefresh;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
 import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;

@@ -2,10 +2,10 @@ package dev.sparklance.catalog.procedure;
 
 import dev.sparklance.commit.CommitResult;
 import dev.sparklance.commit.Committer;
-import dev.sparklance.commit.RestoreVersion;
-import dev.sparklance.engine.History;
+import dev.sparklance.commit.change.RestoreVersion;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.read.TableState;
+import dev.sparklance.engine.ref.History;
+import dev.sparklance.scan.TableState;
 import java.util.Optional;
 
 /** {@code CALL restore}. */

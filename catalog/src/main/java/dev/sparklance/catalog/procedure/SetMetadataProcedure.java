@@ -2,7 +2,7 @@ package dev.sparklance.catalog.procedure;
 
 import dev.sparklance.alter.ColumnCalls;
 import dev.sparklance.commit.CommitResult;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
 import java.util.Optional;
 
 /** {@code CALL set_metadata}. */

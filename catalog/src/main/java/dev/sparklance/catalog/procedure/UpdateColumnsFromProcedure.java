@@ -1,7 +1,7 @@
 package dev.sparklance.catalog.procedure;
 
 import dev.sparklance.commit.CommitResult;
-import dev.sparklance.read.TableState;
+import dev.sparklance.scan.TableState;
 import java.util.Optional;
 
 /** {@code CALL update_columns_from}. */

@@ -1,8 +1,8 @@
 package dev.sparklance.write.column;
 
-import dev.sparklance.engine.FileSpec;
-import dev.sparklance.engine.FilledBatch;
 import dev.sparklance.engine.Native;
+import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.engine.file.FilledBatch;
 import dev.sparklance.option.FileFormat;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package dev.sparklance.write.column;
 
-import dev.sparklance.engine.BlobLayout;
+import dev.sparklance.engine.workaround.BlobLayout;
 import java.util.BitSet;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;

@@ -1,9 +1,9 @@
 package dev.sparklance.write.column;
 
-import dev.sparklance.engine.Location;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.schema.Fields;
+import dev.sparklance.storage.Location;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
 

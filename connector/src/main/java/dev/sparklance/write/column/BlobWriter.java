@@ -2,12 +2,12 @@ package dev.sparklance.write.column;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sparklance.engine.Blob;
-import dev.sparklance.engine.BlobLayout;
-import dev.sparklance.engine.ExternalBlobs;
-import dev.sparklance.engine.Location;
+import dev.sparklance.engine.file.Blob;
+import dev.sparklance.engine.file.ExternalBlobs;
+import dev.sparklance.engine.workaround.BlobLayout;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
+import dev.sparklance.storage.Location;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package dev.sparklance.write.column;
 
-import dev.sparklance.engine.BlobLayout;
-import dev.sparklance.engine.FileSpec;
-import dev.sparklance.engine.FilledBatch;
+import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.engine.file.FilledBatch;
+import dev.sparklance.engine.workaround.BlobLayout;
 import dev.sparklance.option.Settings;
 import java.util.Arrays;
 import java.util.List;

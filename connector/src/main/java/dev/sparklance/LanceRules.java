@@ -1,0 +1,66 @@
+package dev.sparklance;
+
+import dev.sparklance.aggregate.rule.AggregateInLance;
+import dev.sparklance.aggregate.rule.DistinctSubqueryKeys;
+import dev.sparklance.alter.rule.AlterRules;
+import dev.sparklance.alter.rule.DescribeLanceTypes;
+import dev.sparklance.alter.rule.EvolveSchema;
+import dev.sparklance.alter.rule.HoldEvolvingWrites;
+import dev.sparklance.rowlevel.rule.CarryUnassignedColumns;
+import dev.sparklance.rowlevel.rule.GroupUpdatesByFragment;
+import dev.sparklance.rowlevel.rule.PruneMergeTarget;
+import dev.sparklance.rowlevel.rule.RewriteBeforeMetadataColumns;
+import dev.sparklance.rowlevel.rule.SupplyMetadataColumns;
+import dev.sparklance.scan.rule.LookUpOnDriver;
+import dev.sparklance.scan.rule.WithholdRuntimeFilters;
+import dev.sparklance.spark.SparkRelease;
+import dev.sparklance.write.rule.AnalyzeWrittenFrame;
+import dev.sparklance.write.rule.ApplyTableOptions;
+import dev.sparklance.write.rule.BlobUriCasts;
+import dev.sparklance.write.rule.BypassCacheOfTarget;
+import dev.sparklance.write.rule.MissingColumns;
+import dev.sparklance.write.rule.OmittedColumns;
+import dev.sparklance.write.rule.ReplaceRowsNotTable;
+import dev.sparklance.write.rule.StreamedColumns;
+import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.SparkSessionExtensionsProvider;
+import scala.runtime.BoxedUnit;
+
+/** Adds our Catalyst rules. Spark finds this class by itself, so users configure nothing. */
+public final class LanceRules implements SparkSessionExtensionsProvider {
+  @Override
+  public BoxedUnit apply(SparkSessionExtensions extensions) {
+    if (!SparkRelease.isSupported()) {
+      return BoxedUnit.UNIT;
+    }
+    extensions.injectHintResolutionRule(AnalyzeWrittenFrame::new);
+    extensions.injectHintResolutionRule(ReplaceRowsNotTable::new);
+    extensions.injectHintResolutionRule(ApplyTableOptions::new);
+    extensions.injectHintResolutionRule(session -> new MissingColumns());
+    extensions.injectHintResolutionRule(session -> new BlobUriCasts());
+    extensions.injectHintResolutionRule(HoldEvolvingWrites::new);
+    extensions.injectResolutionRule(session -> new EvolveSchema());
+    OpenStreamSink.enable();
+    extensions.injectHintResolutionRule(session -> new OpenStreamSink());
+    extensions.injectPostHocResolutionRule(session -> new DescribeLanceTypes());
+    extensions.injectResolutionRule(session -> new StreamedColumns());
+    extensions.injectCheckRule(session -> MissingColumns::check);
+    extensions.injectCheckRule(session -> CheckReadOptions::check);
+    extensions.injectResolutionRule(session -> new RewriteBeforeMetadataColumns());
+    extensions.injectPostHocResolutionRule(session -> new SupplyMetadataColumns());
+    extensions.injectPlanNormalizationRule(BypassCacheOfTarget::new);
+    extensions.injectPreCBORule(session -> new WithholdRuntimeFilters());
+    extensions.injectPostHocResolutionRule(session -> new CarryUnassignedColumns());
+    extensions.injectColumnar(session -> new LookUpOnDriver());
+    extensions.injectColumnar(session -> new AggregateInLance());
+    extensions.injectPreCBORule(session -> new DistinctSubqueryKeys());
+    extensions.injectPreCBORule(PruneMergeTarget::new);
+    extensions.injectPreCBORule(session -> new GroupUpdatesByFragment());
+    extensions.injectPostHocResolutionRule(session -> new AlterRules());
+    extensions.injectCheckRule(session -> AlterRules::refuseInSparksCatalog);
+    if (SparkRelease.is40()) {
+      extensions.injectResolutionRule(session -> new OmittedColumns());
+    }
+    return BoxedUnit.UNIT;
+  }
+}

@@ -1,8 +1,0 @@
-package dev.sparklance.commit;
-
-import dev.sparklance.engine.FileSpec;
-import java.util.Map;
-
-/** All that is decided when a table is created or replaced. */
-public record TableDefinition(
-    FileSpec files, boolean stableRowIds, Map<String, String> properties) {}

@@ -1,0 +1,12 @@
+package dev.sparklance.commit.change;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.Snapshot;
+import java.util.List;
+import java.util.Map;
+
+/** Work on each fragment that a change of columns needs before it can be committed. */
+public interface ColumnWork {
+  /** Returns the new data file of each of these fragments that gets one, by fragment id. */
+  Map<Integer, DataFragment> perform(Snapshot snapshot, List<DataFragment> fragments);
+}

@@ -1,0 +1,165 @@
+package dev.sparklance.commit.change;
+
+import dev.sparklance.commit.CommitNote;
+import dev.sparklance.commit.DriverPool;
+import dev.sparklance.commit.conflict.Isolation;
+import dev.sparklance.commit.conflict.ReadSet;
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.Snapshot;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.lance.Fragment;
+import org.lance.FragmentMetadata;
+import org.lance.operation.Delete;
+import org.lance.operation.Update;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Deletes rows, adds others and rewrites columns, for a statement that read the table. It is never
+ * committed as an Append, even if it only inserts, so that concurrent writers can tell.
+ */
+public final class RowDelta extends Change {
+  private final Snapshot base;
+  private final Isolation isolation;
+  private final Deletions deletions;
+  private final List<DataFragment> added;
+  private final ColumnPatches patches;
+  private final CommitNote note;
+  private final Map<Integer, DeletionFileFor> deletionFiles = new ConcurrentHashMap<>();
+
+  /** The outcome of deleting our rows from {@code source}: nothing, if none of its rows is left. */
+  private record DeletionFileFor(DataFragment source, Optional<FragmentMetadata> result) {}
+
+  public RowDelta(
+      Snapshot base,
+      ReadSet reads,
+      Deletions deletions,
+      List<DataFragment> added,
+      CommitNote note) {
+    this(base, reads, deletions, added, ColumnPatches.none(), note);
+  }
+
+  /** Fragments among {@code added} that carry row ids hold updated rows, which may keep them. */
+  public RowDelta(
+      Snapshot base,
+      ReadSet reads,
+      Deletions deletions,
+      List<DataFragment> added,
+      ColumnPatches patches,
+      CommitNote note) {
+    super(base.table(), added);
+    this.added = added;
+    this.patches = patches;
+    this.base = base;
+    this.isolation = new Isolation(base, reads);
+    this.deletions = deletions;
+    this.note = note;
+  }
+
+  /**
+   * Replaces all rows. Unlike Lance's Overwrite, this keeps field ids, indexes and racing appends.
+   */
+  public static RowDelta overwrite(Snapshot base, List<DataFragment> written, String operation) {
+    CommitNote note =
+        new CommitNote(operation, DataFragment.liveRows(written), 0, base.countRows());
+    return new RowDelta(base, ReadSet.EVERYTHING, Deletions.ofAll(base), written, note);
+  }
+
+  @Override
+  public List<DataFragment> written() {
+    return Stream.concat(added.stream(), patches.files().stream()).toList();
+  }
+
+  @Override
+  public List<String> otherFiles() {
+    return deletionFiles.values().stream()
+        .flatMap(file -> file.result().stream())
+        .flatMap(fragment -> new DataFragment(fragment).ownDeletionFile().stream())
+        .toList();
+  }
+
+  @Override
+  public boolean isEmpty() {
+    return written().isEmpty() && deletions.byFragment().isEmpty();
+  }
+
+  @Override
+  public Proposal on(Snapshot latest) {
+    isolation.check(latest);
+    Map<Integer, DataFragment> current = latest.fragmentsById();
+    Set<Integer> changed = new TreeSet<>(deletions.byFragment().keySet());
+    changed.addAll(patches.fragmentIds());
+    if (!current.keySet().containsAll(changed)) {
+      throw conflict(
+          "a concurrent compaction, after version %d, of rows that it changes"
+              .formatted(base.version()));
+    }
+    // One call for each fragment: of two results for the same one, lance-core keeps only the last.
+    DriverPool.forEach(
+        deletions.byFragment().keySet(),
+        id -> writeDeletionFile(latest, Objects.requireNonNull(current.get(id))));
+    patches.catchUp(latest);
+    List<Long> removed = new ArrayList<>();
+    List<FragmentMetadata> altered = new ArrayList<>();
+    for (int id : changed) {
+      DeletionFileFor file = deletionFiles.get(id);
+      (file == null ? Optional.ofNullable(current.get(id)) : file.result().map(DataFragment::new))
+          .ifPresentOrElse(
+              left -> altered.add(patches.applyTo(left, latest.version() + 1).metadata()),
+              () -> removed.add((long) id));
+    }
+    if (written().isEmpty()) {
+      return new Proposal(
+          Delete.builder()
+              .deletedFragmentIds(removed)
+              .updatedFragments(altered)
+              .predicate(note.operation())
+              .build(),
+          note);
+    }
+    // An index would go on answering for a kept id with the row's old values.
+    List<DataFragment> fresh =
+        latest.manifest().indexes().isEmpty()
+            ? added
+            : added.stream().map(DataFragment::withoutRowIds).toList();
+    Update.Builder update =
+        Update.builder()
+            .removedFragmentIds(removed)
+            .updatedFragments(altered)
+            .newFragments(DataFragment.metadata(fresh));
+    if (!patches.fragmentIds().isEmpty()) {
+      // Without these, indexes would go on answering with the old values.
+      update
+          .updateMode(Optional.of(Update.UpdateMode.RewriteColumns))
+          .fieldsModified(patches.fieldIds());
+    }
+    return new Proposal(update.build(), note);
+  }
+
+  private void writeDeletionFile(Snapshot latest, DataFragment fragment) {
+    DeletionFileFor earlier = deletionFiles.get(fragment.id());
+    if (earlier != null
+        && earlier.source().hasSameDeletions(fragment)
+        && earlier.source().files().equals(fragment.files())) {
+      return;
+    }
+    RoaringBitmap offsets = Objects.requireNonNull(deletions.byFragment().get(fragment.id()));
+    Optional<FragmentMetadata> result =
+        offsets.getLongCardinality() >= fragment.liveRows()
+            ? Optional.empty()
+            : latest.call(
+                "delete rows from",
+                dataset ->
+                    Optional.ofNullable(
+                        new Fragment(dataset, fragment.metadata())
+                            .deleteRows(offsets.stream().boxed().toList())));
+    deletionFiles.put(fragment.id(), new DeletionFileFor(fragment, result));
+  }
+}

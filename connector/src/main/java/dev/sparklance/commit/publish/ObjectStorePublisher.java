@@ -1,0 +1,88 @@
+package dev.sparklance.commit.publish;
+
+import dev.sparklance.engine.Native;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.storage.StorageOptions;
+import dev.sparklance.storage.TableRef;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.lance.namespace.DirectoryNamespace;
+import org.lance.namespace.errors.ConcurrentModificationException;
+import org.lance.namespace.errors.TableAlreadyExistsException;
+import org.lance.namespace.errors.TableNotFoundException;
+import org.lance.namespace.model.CreateTableVersionRequest;
+import org.lance.namespace.model.DeclareTableRequest;
+import org.lance.namespace.model.DescribeTableVersionRequest;
+import org.lance.namespace.model.TableVersion;
+import org.slf4j.LoggerFactory;
+
+/** Publishes on an object store with a conditional put, which Lance's directory namespace sends. */
+final class ObjectStorePublisher implements Publisher {
+  private static final List<String> ALIAS = List.of("_commit");
+
+  private static final int MOST_ATTEMPTS = 10;
+
+  private final TableRef table;
+
+  ObjectStorePublisher(TableRef table) {
+    this.table = table;
+  }
+
+  @Override
+  public TableVersion publish(CreateTableVersionRequest staged) {
+    staged.setId(ALIAS);
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return withNamespace(namespace -> namespace.createTableVersion(staged).getVersion());
+      } catch (ConcurrentModificationException e) {
+        // S3 answers 409 while another request for the name is under way, and that one may fail.
+        // Only this very manifest is safe to send again, for the other request may be our own.
+        if (attempt == MOST_ATTEMPTS || Snapshot.find(table, staged.getVersion()).isPresent()) {
+          throw e;
+        }
+        Backoff.pause(table, attempt);
+      }
+    }
+  }
+
+  @Override
+  public TableVersion locate(long version) {
+    return withNamespace(
+        namespace ->
+            namespace
+                .describeTableVersion(new DescribeTableVersionRequest().id(ALIAS).version(version))
+                .getVersion());
+  }
+
+  private TableVersion withNamespace(Function<DirectoryNamespace, TableVersion> call) {
+    Map<String, String> properties = new HashMap<>();
+    // The namespace appends "/_commit.lance" to its root. After '#', that is no part of the path.
+    properties.put("root", table.location().uri() + "#");
+    properties.put("manifest_enabled", "false");
+    table.storageMap().forEach((key, value) -> properties.put(StorageOptions.PREFIX + key, value));
+    try (DirectoryNamespace namespace = new DirectoryNamespace()) {
+      namespace.initialize(properties, Native.allocator());
+      try {
+        return call.apply(namespace);
+      } catch (TableNotFoundException firstCommitHere) {
+        declare(namespace);
+        return call.apply(namespace);
+      }
+    }
+  }
+
+  @Override
+  public boolean failureIsFinal() {
+    return false;
+  }
+
+  private static void declare(DirectoryNamespace namespace) {
+    try {
+      namespace.declareTable(new DeclareTableRequest().id(ALIAS));
+    } catch (TableAlreadyExistsException e) {
+      LoggerFactory.getLogger(ObjectStorePublisher.class).debug("A racing writer declared it", e);
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package dev.sparklance.engine.file;
+
+import dev.sparklance.engine.workaround.page.FieldData;
+import dev.sparklance.option.FileFormat;
+import dev.sparklance.schema.Fields;
+import dev.sparklance.schema.Nesting;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.arrow.memory.ArrowBuf;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.Field;
+
+/**
+ * Steers Lance's choice of encodings for one file, by the first rows of that file. The hints never
+ * reach the table's schema, and one that the table has for a column wins.
+ */
+public final class EncodingHints {
+  private static final String PREFIX = "lance-encoding:";
+  private static final Map<String, String> NO_DICTIONARY = Map.of("dict-divisor", "1000000000");
+
+  /** Lance makes no dictionary of fewer values, and they say little of the rest. */
+  private static final int TELLING_VALUES = 100;
+
+  private static final int NARROW_BITS = 24;
+
+  private final FileSpec files;
+
+  private EncodingHints(FileSpec files) {
+    this.files = files;
+  }
+
+  public static List<Field> apply(FileSpec files, List<Field> columns, List<FieldData> firstRows) {
+    return files.format().isBefore(FileFormat.V2_1)
+        ? columns
+        : new EncodingHints(files).visit(columns, firstRows, true);
+  }
+
+  private List<Field> visit(List<Field> fields, List<FieldData> data, boolean topLevel) {
+    return IntStream.range(0, fields.size())
+        .mapToObj(i -> visit(fields.get(i), data.get(i), topLevel))
+        .toList();
+  }
+
+  private Field visit(Field field, FieldData data, boolean topLevel) {
+    boolean opaque =
+        field.getDictionary() != null
+            || field.getType() instanceof ArrowType.FixedSizeList
+            || field.getMetadata().containsKey(Fields.EXTENSION)
+            || Nesting.isPacked(field);
+    return opaque
+        ? field
+        : with(
+            Fields.withChildren(field, visit(field.getChildren(), data.children(), false)),
+            hintsFor(field, data, topLevel));
+  }
+
+  private Map<String, String> hintsFor(Field field, FieldData data, boolean topLevel) {
+    List<ArrowBuf> own = data.buffers();
+    int values = data.length() - data.nulls();
+    boolean compressed =
+        !field.getMetadata().getOrDefault(PREFIX + "compression", "none").equals("none");
+    Map<String, String> hints = new HashMap<>();
+    if (values < TELLING_VALUES) {
+      return hints;
+    }
+    if (field.getType() instanceof ArrowType.Int integer
+        && integer.getBitWidth() == Long.SIZE
+        && areNarrow(own.get(1), data.length())) {
+      // Packed bits are about as small as a dictionary or short runs, and several times as quick.
+      hints.putAll(NO_DICTIONARY);
+      if (!compressed) {
+        hints.put("rle-threshold", "0.125");
+      }
+    } else if (field.getType() instanceof ArrowType.Utf8) {
+      // For single letters, Lance would build a dictionary and then find that it saves too little.
+      if (own.get(2).readableBytes() <= values) {
+        boolean bytesAreDear = compressed || !files.table().location().isLocal();
+        hints.putAll(bytesAreDear ? Map.of("dict-size-ratio", "1.0") : NO_DICTIONARY);
+      }
+      // A codec finds little to repeat in the usual 4 KiB. Nested levels may not fit in more.
+      if (compressed && topLevel) {
+        hints.put("minichunk-size", "16384");
+      }
+    }
+    return hints;
+  }
+
+  private static boolean areNarrow(ArrowBuf longs, int count) {
+    long bits = 0;
+    for (long i = 0; i < count; i++) {
+      bits |= longs.getLong(i * Long.BYTES);
+    }
+    return bits >>> NARROW_BITS == 0;
+  }
+
+  private static Field with(Field field, Map<String, String> hints) {
+    return hints.isEmpty()
+        ? field
+        : Fields.withMetadata(
+            field,
+            metadata -> hints.forEach((key, value) -> metadata.putIfAbsent(PREFIX + key, value)));
+  }
+}

@@ -1,0 +1,26 @@
+package dev.sparklance.engine.file;
+
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.option.FileFormat;
+import dev.sparklance.option.Options;
+import dev.sparklance.schema.Compression;
+import dev.sparklance.schema.TableSchema;
+import dev.sparklance.storage.TableRef;
+import java.io.Serializable;
+
+/**
+ * How the data files of one write are made.
+ *
+ * @param schema the fields to write, with the ids that the table has or will have for them
+ */
+public record FileSpec(TableRef table, TableSchema schema, FileFormat format, Options options)
+    implements Serializable {
+  /** Files that fit an existing version. */
+  public static FileSpec matching(Snapshot snapshot, Options options) {
+    return new FileSpec(
+        snapshot.table(),
+        Compression.apply(snapshot.schema(), options),
+        snapshot.format(),
+        options);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.sparklance.engine.format;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.sparkproject.spark_core.protobuf.ByteString;
+import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
+
+/** Reads and sets the fields of Lance's messages by number. An absent field has its default. */
+public final class Protobuf {
+  private Protobuf() {}
+
+  public static long number(UnknownFieldSet message, int field) {
+    List<Long> values = message.getField(field).getVarintList();
+    return values.isEmpty() ? 0 : values.get(0);
+  }
+
+  public static ByteString bytes(UnknownFieldSet message, int field) {
+    List<ByteString> values = message.getField(field).getLengthDelimitedList();
+    return values.isEmpty() ? ByteString.EMPTY : values.get(0);
+  }
+
+  static String text(UnknownFieldSet message, int field) {
+    return bytes(message, field).toStringUtf8();
+  }
+
+  public static UnknownFieldSet child(UnknownFieldSet message, int field) throws IOException {
+    return UnknownFieldSet.parseFrom(bytes(message, field));
+  }
+
+  public static List<UnknownFieldSet> children(UnknownFieldSet message, int field)
+      throws IOException {
+    List<UnknownFieldSet> children = new ArrayList<>();
+    for (ByteString bytes : message.getField(field).getLengthDelimitedList()) {
+      children.add(UnknownFieldSet.parseFrom(bytes));
+    }
+    return children;
+  }
+
+  static UUID uuid(UnknownFieldSet message, int field) throws IOException {
+    ByteBuffer bytes = bytes(child(message, field), 1).asReadOnlyByteBuffer();
+    return new UUID(bytes.getLong(), bytes.getLong());
+  }
+
+  public static UnknownFieldSet holding(int field, UnknownFieldSet child) {
+    return with(UnknownFieldSet.getDefaultInstance(), field, child);
+  }
+
+  public static UnknownFieldSet with(UnknownFieldSet message, int field, UnknownFieldSet child) {
+    return message.toBuilder()
+        .addField(
+            field,
+            UnknownFieldSet.Field.newBuilder().addLengthDelimited(child.toByteString()).build())
+        .build();
+  }
+
+  public static UnknownFieldSet with(UnknownFieldSet message, int field, long number) {
+    return message.toBuilder()
+        .addField(field, UnknownFieldSet.Field.newBuilder().addVarint(number).build())
+        .build();
+  }
+}

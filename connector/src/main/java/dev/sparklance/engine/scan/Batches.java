@@ -1,0 +1,297 @@
+package dev.sparklance.engine.scan;
+
+import dev.sparklance.engine.Datasets;
+import dev.sparklance.engine.Native;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.workaround.ScanView;
+import dev.sparklance.engine.workaround.SlicedBatches;
+import dev.sparklance.engine.workaround.StaleEntries;
+import dev.sparklance.storage.Location;
+import dev.sparklance.storage.TableRef;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.arrow.util.AutoCloseables;
+import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.UInt8Vector;
+import org.apache.arrow.vector.dictionary.DictionaryProvider;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.lance.Dataset;
+import org.lance.file.LanceFileReader;
+import org.lance.ipc.ColumnOrdering;
+import org.lance.ipc.LanceScanner;
+import org.lance.ipc.ScanOptions;
+
+/** Arrow batches from Lance. One thread reads and closes them: a racing close aborts the JVM. */
+public final class Batches implements AutoCloseable {
+  private static final int READ_AHEAD = 4;
+  private static final int MANY_FIELDS = 200;
+
+  private final Snapshot snapshot;
+  private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+  private final ArrowReader reader;
+  private final Map<String, FieldVector> vectors = new HashMap<>();
+  private final Deque<AutoCloseable> resourcesOfBatch = new ArrayDeque<>();
+  private int rows;
+  private long rowsLeft = Long.MAX_VALUE;
+
+  /** Opens the reader, and hands what else it opens to {@code owner}. */
+  public interface Source {
+    ArrowReader open(Datasets.Lease version, Consumer<AutoCloseable> owner) throws IOException;
+  }
+
+  public Batches(Snapshot snapshot, Source source) {
+    this.snapshot = snapshot;
+    // Reading the schema first refuses the tables on which any scan aborts the JVM.
+    snapshot.schema();
+    Datasets.Lease lease = Datasets.lease(snapshot);
+    resources.push(lease);
+    try {
+      reader =
+          snapshot.attempt(
+              "scan",
+              () -> {
+                ArrowReader opened = source.open(lease, resources::push);
+                resources.push(opened);
+                opened
+                    .getVectorSchemaRoot()
+                    .getFieldVectors()
+                    .forEach(vector -> vectors.put(vector.getName(), vector));
+                return opened;
+              });
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  public static Batches scan(Snapshot snapshot, ScanRequest request) {
+    // lance-core applies a limit before a filter that only lists addresses or ids, and before the
+    // part of a filter that an index does not answer.
+    boolean limitedHere = request.order().isEmpty() && request.filter().isPresent();
+    ScanOptions options = options(snapshot, limitedHere ? request.unlimited() : request).build();
+    Batches batches =
+        new Batches(
+            snapshot,
+            (version, owner) ->
+                scan(ScanView.of(snapshot, request).open(snapshot, version), options, owner));
+    batches.rowsLeft = request.limit().orElse(Long.MAX_VALUE);
+    return batches;
+  }
+
+  /** The groups of a scan that has no order, offset or limit. The first batch does all the work. */
+  public static Batches aggregate(Snapshot snapshot, ScanRequest request, Substrait.Plan plan) {
+    return new Batches(
+        snapshot, scanning(options(snapshot, request).substraitAggregate(plan.toBuffer()).build()));
+  }
+
+  /** The rows with these ids, in this order. A struct comes back as a struct, however pruned. */
+  public static Batches take(Snapshot snapshot, List<Long> rowIds, List<List<String>> columns) {
+    return new Batches(
+        snapshot, (version, owner) -> version.dataset().takeRows(rowIds, names(columns)));
+  }
+
+  /** The addresses of the rows with these ids. */
+  public static long[] addressesOf(Snapshot snapshot, long[] rowIds) {
+    if (!snapshot.hasStableRowIds()) {
+      return rowIds;
+    }
+    List<String> column = List.of(ScanRequest.ROW_ADDRESS);
+    LongStream.Builder addresses = LongStream.builder();
+    try (Batches rows = take(snapshot, Arrays.stream(rowIds).boxed().toList(), List.of(column))) {
+      while (rows.next()) {
+        IntStream.range(0, rows.rows())
+            .forEach(row -> addresses.add(((UInt8Vector) rows.vector(column)).get(row)));
+      }
+    }
+    return addresses.build().toArray();
+  }
+
+  /** Whether a scan of these columns can start at an offset, and not decode the rows before it. */
+  public static boolean canSkipRows(Snapshot snapshot, List<List<String>> columns) {
+    return !snapshot.hasStableRowIds() || !columns.contains(List.of(ScanRequest.ROW_ID));
+  }
+
+  /** The rows at these positions among a version's live rows. */
+  public static Batches takeAt(
+      Snapshot snapshot, List<Long> positions, List<List<String>> columns) {
+    return new Batches(
+        snapshot, (version, owner) -> version.dataset().take(positions, names(columns)));
+  }
+
+  /** All rows of one of Lance's files, by its path in the table. No version need name it. */
+  public static Batches ofFile(Snapshot snapshot, String path, int batchRows) {
+    return new Batches(
+        snapshot,
+        (version, owner) -> {
+          LanceFileReader file =
+              openFile(snapshot.table(), snapshot.table().location().child(path));
+          owner.accept(file);
+          return file.readAll(null, null, batchRows);
+        });
+  }
+
+  public static LanceFileReader openFile(TableRef table, Location file) throws IOException {
+    return LanceFileReader.open(file.uri(), table.storageMap(), Native.allocator());
+  }
+
+  static Source scanning(ScanOptions options) {
+    return (version, owner) -> scan(version.dataset(), options, owner);
+  }
+
+  private static ArrowReader scan(
+      Dataset dataset, ScanOptions options, Consumer<AutoCloseable> owner) {
+    LanceScanner scanner = dataset.newScan(options);
+    owner.accept(scanner);
+    return scanner.scanBatches();
+  }
+
+  private static List<String> names(List<List<String>> columns) {
+    return columns.stream().map(ScanRequest::projected).toList();
+  }
+
+  public static ScanOptions.Builder options(Snapshot snapshot, ScanRequest request) {
+    List<String> names = new ArrayList<>(names(request.columns()));
+    ScanOptions.Builder options =
+        new ScanOptions.Builder()
+            .withRowId(names.remove(ScanRequest.ROW_ID))
+            .withRowAddress(names.remove(ScanRequest.ROW_ADDRESS))
+            .batchSize(request.tuning().batchRows())
+            .batchReadahead(READ_AHEAD);
+    // A column that cannot be named comes only with all the others.
+    boolean nameable =
+        request.columns().stream().allMatch(path -> ScanRequest.isAddressable(path.get(0)));
+    if (nameable && !namesEveryColumn(snapshot, request.columns())) {
+      options.columns(names);
+    }
+    request.fragments().ifPresent(options::fragmentIds);
+    request
+        .filter()
+        .ifPresent(
+            filter ->
+                options
+                    .filter(filter)
+                    .useScalarIndex(
+                        request.tuning().useIndex()
+                            && indexesAreSound(snapshot)
+                            && !StaleEntries.mayAnswer(snapshot, filter)));
+    if (request.limit().isPresent()) {
+      if (request.limit().getAsLong() == 0) {
+        // With a filter, lance-core takes a limit of 0 for none.
+        options.fragmentIds(List.of());
+      }
+      options.limit(request.limit().getAsLong());
+    }
+    if (request.offset() > 0) {
+      options.offset(request.offset());
+    }
+    if (!request.order().isEmpty()) {
+      options.setColumnOrderings(request.order().stream().map(Batches::ordering).toList());
+    }
+    return options;
+  }
+
+  /**
+   * Whether a scan would take long to start. lance-core checks the whole schema, in quadratic time,
+   * for each column that a scan names: 30 ms each among 1,000. A fetch does so once.
+   */
+  public static boolean isSlowToName(Snapshot snapshot, List<List<String>> columns) {
+    return snapshot.schema().flatten().skip(MANY_FIELDS).findAny().isPresent()
+        && !namesEveryColumn(snapshot, columns);
+  }
+
+  /** Then a scan need name none. */
+  private static boolean namesEveryColumn(Snapshot snapshot, List<List<String>> columns) {
+    Set<List<String>> all =
+        snapshot.schema().fields().stream()
+            .map(field -> List.of(field.getName()))
+            .collect(Collectors.toSet());
+    Set<List<String>> named = new HashSet<>(columns);
+    named.removeAll(Set.of(List.of(ScanRequest.ROW_ID), List.of(ScanRequest.ROW_ADDRESS)));
+    return named.equals(all);
+  }
+
+  /** Moves to the next batch, which frees the last. */
+  public boolean next() {
+    closeAll(resourcesOfBatch);
+    return snapshot.attempt(
+        "read",
+        () -> {
+          boolean more =
+              rowsLeft > 0 && SlicedBatches.loadNextBatch(reader, resourcesOfBatch::push);
+          rows = more ? (int) Math.min(rowsLeft, reader.getVectorSchemaRoot().getRowCount()) : 0;
+          rowsLeft -= rows;
+          return more;
+        });
+  }
+
+  public int rows() {
+    return rows;
+  }
+
+  public FieldVector vector(List<String> path) {
+    FieldVector vector = vectors.get(ScanRequest.projected(path));
+    if (vector == null) {
+      throw new IllegalStateException(
+          "Lance returned %s, without %s".formatted(vectors.keySet(), path));
+    }
+    return vector;
+  }
+
+  /** The ids of this batch's rows, if they were asked for. */
+  public List<Long> rowIds() {
+    UInt8Vector ids = (UInt8Vector) vector(List.of(ScanRequest.ROW_ID));
+    return IntStream.range(0, rows).mapToObj(ids::get).toList();
+  }
+
+  public DictionaryProvider dictionaries() {
+    return reader;
+  }
+
+  /** Has something that was opened for the current batch closed with it. */
+  public <T extends AutoCloseable> T closeWithBatch(T resource) {
+    resourcesOfBatch.push(resource);
+    return resource;
+  }
+
+  @Override
+  public void close() {
+    try {
+      closeAll(resourcesOfBatch);
+    } finally {
+      closeAll(resources);
+    }
+  }
+
+  private static void closeAll(Deque<AutoCloseable> open) {
+    List<AutoCloseable> closing = List.copyOf(open);
+    open.clear();
+    AutoCloseables.closeNoChecked(AutoCloseables.all(closing));
+  }
+
+  /** These indexes hold row addresses, which lance-core mistakes for stable row ids. */
+  public static boolean indexesAreSound(Snapshot snapshot) {
+    return !snapshot.hasStableRowIds()
+        || snapshot.indexes().stream()
+            .noneMatch(index -> Set.of("zonemap", "bloom_filter").contains(index.type()));
+  }
+
+  private static ColumnOrdering ordering(ScanRequest.Ordering order) {
+    ColumnOrdering.Builder builder = new ColumnOrdering.Builder();
+    builder.setColumnName(order.column());
+    builder.setAscending(order.ascending());
+    builder.setNullFirst(order.nullsFirst());
+    return builder.build();
+  }
+}

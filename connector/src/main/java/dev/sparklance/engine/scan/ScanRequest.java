@@ -1,0 +1,76 @@
+package dev.sparklance.engine.scan;
+
+import java.io.Serializable;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+
+/**
+ * One pass of Lance's scanner.
+ *
+ * @param columns paths through structs; each comes back as one flat column
+ * @param fragments the ids to read, or nothing for all
+ * @param offset rows to pass over; with a filter, it counts matches
+ * @param withDeleted whether deleted rows come too, and count like any other
+ */
+public record ScanRequest(
+    List<List<String>> columns,
+    Optional<List<Integer>> fragments,
+    Optional<String> filter,
+    List<Ordering> order,
+    long offset,
+    OptionalLong limit,
+    Tuning tuning,
+    boolean withDeleted) {
+
+  /** A scan of live rows. */
+  public ScanRequest(
+      List<List<String>> columns,
+      Optional<List<Integer>> fragments,
+      Optional<String> filter,
+      List<Ordering> order,
+      long offset,
+      OptionalLong limit,
+      Tuning tuning) {
+    this(columns, fragments, filter, order, offset, limit, tuning, false);
+  }
+
+  /** A top-level column to sort by. */
+  public record Ordering(String column, boolean ascending, boolean nullsFirst)
+      implements Serializable {
+    @Override
+    public String toString() {
+      return column
+          + (ascending ? " ASC" : " DESC")
+          + (nullsFirst ? " NULLS FIRST" : " NULLS LAST");
+    }
+  }
+
+  /** What changes a scan's cost and not its rows. */
+  public record Tuning(int batchRows, boolean useIndex) {}
+
+  public static final String ROW_ID = "_rowid";
+  public static final String ROW_ADDRESS = "_rowaddr";
+
+  ScanRequest unlimited() {
+    return new ScanRequest(
+        columns, fragments, filter, order, offset, OptionalLong.empty(), tuning, withDeleted);
+  }
+
+  /** Whether a name survives the way to lance-core in a projection or a filter. */
+  public static boolean isAddressable(String name) {
+    return !name.equals("*")
+        && name.chars().noneMatch(c -> Character.isSurrogate((char) c) || c == '`' || c == 0);
+  }
+
+  /** A path as Lance's filters and nested projections spell it. */
+  public static String quote(List<String> path) {
+    return path.stream().map(name -> "`" + name + "`").collect(Collectors.joining("."));
+  }
+
+  /** A path as it is projected, and named in the result. */
+  public static String projected(List<String> path) {
+    return path.size() == 1 ? path.get(0) : quote(path);
+  }
+}

@@ -1,0 +1,51 @@
+package dev.sparklance.engine.workaround;
+
+import com.sun.jna.Function;
+import com.sun.jna.Platform;
+import org.apache.spark.SparkEnv;
+
+/** The settings that lance-core takes only from the process's environment, once. */
+public final class NativeEnvironment {
+  /** With one thread, a piece of work that waits for another never ends. */
+  private static final int LEAST_CPU_THREADS = 2;
+
+  private NativeEnvironment() {}
+
+  /** Must run before lance-core's library loads. */
+  public static void prepare() {
+    setDefault("LANCE_CPU_THREADS", String.valueOf(Math.max(LEAST_CPU_THREADS, cores())));
+    // A full-text index's encoder holds a thread of the CPU pool while its queue is full, and the
+    // writer that empties the queue needs that pool. This one takes the 2^25 words of any part.
+    set("LANCE_FTS_WRITE_QUEUE_SIZE", "32768");
+    set("LANCE_FTS_POSTING_BATCH_ROWS", "1024");
+    // A sort that may spill shares 100 MB with all others, and often fails. SortRun bounds ours.
+    set("LANCE_BYPASS_SPILLING", "true");
+  }
+
+  /**
+   * The cores that Spark gave this JVM. lance-core would size its pool by the machine, less two,
+   * and each scan decodes as many batches ahead as the pool has threads.
+   */
+  private static int cores() {
+    int machine = Runtime.getRuntime().availableProcessors();
+    SparkEnv spark = SparkEnv.get();
+    return spark == null || spark.executorId().equals("driver")
+        ? machine
+        : Math.min(machine, spark.conf().getInt("spark.executor.cores", machine));
+  }
+
+  /** Keeps a value that the user has set. */
+  private static void setDefault(String name, String value) {
+    setenv(name, value, /* overwrite= */ false);
+  }
+
+  private static void set(String name, String value) {
+    setenv(name, value, /* overwrite= */ true);
+  }
+
+  /** Java 17 has no call of its own for this. */
+  private static void setenv(String name, String value, boolean overwrite) {
+    Function.getFunction(Platform.C_LIBRARY_NAME, "setenv")
+        .invokeInt(new Object[] {name, value, overwrite ? 1 : 0});
+  }
+}

@@ -1,0 +1,105 @@
+package dev.sparklance.rowlevel.rule;
+
+import dev.sparklance.rowlevel.LanceRowLevelOperation;
+import dev.sparklance.spark.Scala;
+import dev.sparklance.spark.Trees;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeRows;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.RowLevelWrite;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.util.RowDeltaUtils;
+
+/**
+ * Keeps the columns that an UPDATE or MERGE does not assign out of its scan and its join. Spark
+ * passes NULL in their place, and the writer fetches them for just the rows that change.
+ */
+public final class CarryUnassignedColumns extends Rule<LogicalPlan> {
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    if (!(plan instanceof RowLevelWrite write)
+        || !plan.resolved()
+        || !(write.operation() instanceof LanceRowLevelOperation change)) {
+      return plan;
+    }
+    LogicalPlan query = write.query();
+    List<List<Expression>> updates = updates(query);
+    List<String> names = Scala.list(query.output()).stream().map(Attribute::name).toList();
+    Map<Integer, Attribute> unassigned = new HashMap<>();
+    for (Attribute column : Scala.list(((LogicalPlan) write.table()).output())) {
+      int position = names.indexOf(column.name());
+      if (position >= 0
+          && LanceRowLevelOperation.canCarry(column.name())
+          && updates.stream().allMatch(values -> isJust(column, values.get(position)))) {
+        unassigned.put(position, column);
+      }
+    }
+    if (updates.isEmpty() || unassigned.isEmpty()) {
+      return plan;
+    }
+    change.carry(unassigned.values().stream().map(Attribute::name).toList());
+    return Trees.withChildren(plan, without(unassigned, query));
+  }
+
+  /** The values of an updated row, for each clause that updates. */
+  private static List<List<Expression>> updates(LogicalPlan query) {
+    Stream<List<Expression>> rows =
+        query instanceof Project project
+            ? Stream.of(Scala.list(project.expressions()))
+            : Scala.list(query.expressions()).stream()
+                .filter(MergeRows.Keep.class::isInstance)
+                .map(keep -> Scala.list(((MergeRows.Keep) keep).output()));
+    return rows.filter(CarryUnassignedColumns::isUpdate).toList();
+  }
+
+  private static LogicalPlan without(Map<Integer, Attribute> unassigned, LogicalPlan query) {
+    if (query instanceof Project project) {
+      List<NamedExpression> columns = Scala.list(project.projectList());
+      unassigned.forEach(
+          (position, column) ->
+              columns.set(position, Trees.alias(constant(column), column.name())));
+      return new Project(Scala.seq(columns), project.child());
+    }
+    return query.mapExpressions(
+        clause -> {
+          if (!(clause instanceof MergeRows.Keep keep) || !isUpdate(Scala.list(keep.output()))) {
+            return clause;
+          }
+          List<Expression> children = Scala.list(clause.children());
+          int firstValue = children.size() - keep.output().size();
+          unassigned.forEach(
+              (position, column) -> children.set(firstValue + position, constant(column)));
+          return clause.withNewChildren(Scala.seq(children));
+        });
+  }
+
+  private static Expression constant(Attribute column) {
+    return Literal.create(null, column.dataType());
+  }
+
+  private static boolean isUpdate(List<Expression> values) {
+    return unwrap(values.get(0)) instanceof Literal operation
+        && Integer.valueOf(RowDeltaUtils.UPDATE_OPERATION()).equals(operation.value());
+  }
+
+  private static boolean isJust(Attribute column, Expression value) {
+    return unwrap(value) instanceof Attribute attribute
+        && attribute.exprId().equals(column.exprId());
+  }
+
+  private static Expression unwrap(Expression value) {
+    return value instanceof Alias || value instanceof AssertNotNull
+        ? unwrap(value.children().head())
+        : value;
+  }
+}

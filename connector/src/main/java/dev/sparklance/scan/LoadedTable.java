@@ -1,0 +1,44 @@
+package dev.sparklance.scan;
+
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.option.Settings;
+import dev.sparklance.spark.Trees;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+
+/** A Lance table as a plan holds it, for the Catalyst rules of each feature. */
+public interface LoadedTable extends Table, TableSource {
+  /** The name of the hidden catalog that holds the tables of {@code format("lance")}. */
+  String PATH_CATALOG = "_lance_paths";
+
+  /** The version that the table was loaded at. */
+  Snapshot snapshot();
+
+  /** This table, or the branch that the options name, with them for all that is done with it. */
+  LoadedTable withOptions(Map<String, String> options);
+
+  /** This table as if it were in no catalog, so that Spark does not evolve its schema. */
+  LoadedTable withFixedSchema();
+
+  /** Whether an option has chosen the branch, so that the table's name does not tell it. */
+  boolean isLoadedWithBranch();
+
+  /** Whether a scan with these options would look up a column's values in an index. */
+  default boolean usesIndexOn(String column, Map<String, String> callOptions) {
+    TableState state = state(callOptions);
+    return state.options().get(Settings.USE_INDEX) && state.snapshot().hasLookupIndex(column);
+  }
+
+  /** The relation of a plan, with this table and its columns in place of the one that it has. */
+  @SuppressWarnings("deprecation")
+  default DataSourceV2Relation replaceIn(DataSourceV2Relation relation) {
+    return Trees.replacing(
+        Trees.replacing(relation, relation.table(), this),
+        relation.output(),
+        DataTypeUtils.toAttributes(
+            CharVarcharUtils.replaceCharVarcharWithStringInSchema(schema())));
+  }
+}

@@ -1,0 +1,42 @@
+package dev.sparklance.scan.plan;
+
+import dev.sparklance.engine.Snapshot;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+
+/**
+ * Picks the scans of one query that invite runtime filters. Spark copies the other side of a join
+ * for each such filter, with the copies that it holds already, so each scan can double the plan.
+ */
+public final class RuntimeFilterBudget {
+  private static final int MOST_SCANS = 4;
+
+  private final List<Snapshot> scanned = new ArrayList<>();
+  private boolean withheld;
+
+  /** Leaves the query without runtime filters. */
+  public synchronized void withhold() {
+    withheld = true;
+  }
+
+  /** Enters a scan. Once the query has built them all, the result says whether it was picked. */
+  public synchronized BooleanSupplier enter(Snapshot table) {
+    int scan = scanned.size();
+    scanned.add(table);
+    return () -> allows(scan);
+  }
+
+  /** The scans of the largest tables have the most to gain. */
+  private synchronized boolean allows(int scan) {
+    long[] rows = scanned.stream().mapToLong(Snapshot::countRows).toArray();
+    return !withheld
+        && IntStream.range(0, rows.length)
+            .boxed()
+            .sorted(Comparator.comparingLong(each -> -rows[each]))
+            .limit(MOST_SCANS)
+            .anyMatch(each -> each == scan);
+  }
+}

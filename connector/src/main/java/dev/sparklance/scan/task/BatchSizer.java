@@ -1,0 +1,119 @@
+package dev.sparklance.scan.task;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.scan.RowSampler;
+import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.option.FileFormat;
+import dev.sparklance.option.Settings;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.RowWidth;
+import dev.sparklance.scan.plan.Split;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.LongSupplier;
+import java.util.stream.LongStream;
+
+/** Sizes batches by bytes, though Lance can only be told a number of rows. */
+public final class BatchSizer {
+  private static final int MOST_ROWS = 32_768;
+  private static final long BATCH_BYTES = 6 << 20;
+
+  /** So few rows are fetched at once without knowing their width. */
+  public static final int HARMLESS_ROWS = 64;
+
+  private static final int SAMPLED_FRAGMENTS = 8;
+  private static final int SAMPLES_PER_FRAGMENT = 3;
+
+  /** Rows this wide on disk are too costly to sample, and are taken to be compressed this much. */
+  private static final long WIDE_ROW = 64 << 10;
+
+  private static final int ASSUMED_COMPRESSION = 2;
+
+  private final ReadSpec spec;
+  private final RowWidth width;
+
+  BatchSizer(ReadSpec spec, Projection projection) {
+    this.spec = spec;
+    this.width = new RowWidth(spec.snapshot().schema(), projection);
+  }
+
+  /** The rows of this width that make a batch. */
+  public static int rowsOfWidth(long rowBytes) {
+    return (int) Math.max(1, Math.min(MOST_ROWS, BATCH_BYTES / Math.max(1, rowBytes)));
+  }
+
+  /** The bytes in a row of a read, as the types and the sizes of a fragment's files suggest. */
+  public static long estimateWidth(ReadSpec spec, DataFragment fragment) {
+    return new BatchSizer(spec, new Projection(spec)).widestByFiles(Split.of(fragment).slices());
+  }
+
+  /** The same, from a few of its rows. Files cannot tell which column holds their bytes. */
+  public static long sampleWidth(ReadSpec spec, DataFragment fragment) {
+    BatchSizer sizer = new BatchSizer(spec, new Projection(spec));
+    List<List<String>> variable = sizer.width.variablePaths();
+    boolean canSample =
+        !variable.isEmpty()
+            && variable.stream().flatMap(List::stream).allMatch(ScanRequest::isAddressable);
+    return canSample
+        ? sizer.width.fixedBytes() + sizer.medianWidth(Split.Extent.of(fragment), variable)
+        : estimateWidth(spec, fragment);
+  }
+
+  int rows(List<Split.Slice> slices) {
+    return rowsOf(() -> widestRow(slices));
+  }
+
+  int rowsUnsampled(List<Split.Slice> slices) {
+    return rowsOf(() -> widestByFiles(slices));
+  }
+
+  private int rowsOf(LongSupplier rowBytes) {
+    return spec.options()
+        .find(Settings.BATCH_SIZE)
+        .orElseGet(() -> rowsOfWidth(rowBytes.getAsLong()));
+  }
+
+  private long widestByFiles(List<Split.Slice> slices) {
+    long stored =
+        slices.stream().mapToLong(slice -> slice.fragment().bytesPerRow()).max().orElse(0);
+    return width.estimate(stored >= WIDE_ROW ? stored * ASSUMED_COMPRESSION : stored);
+  }
+
+  long widestRow(List<Split.Slice> slices) {
+    List<List<String>> sampled =
+        width.variablePaths().stream()
+            .filter(path -> path.stream().allMatch(ScanRequest::isAddressable))
+            .toList();
+    if (sampled.isEmpty() || spec.snapshot().format() == FileFormat.LEGACY) {
+      return widestByFiles(slices);
+    }
+    long measured =
+        slices.stream()
+            .map(Split.Slice::fragment)
+            .filter(
+                fragment ->
+                    fragment.liveRows() > HARMLESS_ROWS && fragment.bytesPerRow() < WIDE_ROW)
+            .sorted(Comparator.comparingLong(Split.Extent::bytesPerRow).reversed())
+            .limit(SAMPLED_FRAGMENTS)
+            .mapToLong(fragment -> medianWidth(fragment, sampled))
+            .max()
+            .orElse(0);
+    return Math.max(widestByFiles(slices), width.fixedBytes() + measured);
+  }
+
+  /** One huge row must not shrink every batch. {@link WideRows} finds the runs of such rows. */
+  private long medianWidth(Split.Extent fragment, List<List<String>> columns) {
+    boolean withDeleted = DeletionMask.of(spec, List.of(Split.Slice.allOf(fragment))).isPresent();
+    return LongStream.range(0, SAMPLES_PER_FRAGMENT)
+        .map(
+            i ->
+                RowSampler.width(
+                    spec.snapshot(),
+                    fragment.id(),
+                    i * (fragment.liveRows() - 1) / (SAMPLES_PER_FRAGMENT - 1),
+                    columns,
+                    withDeleted))
+        .sorted()
+        .toArray()[SAMPLES_PER_FRAGMENT / 2];
+  }
+}

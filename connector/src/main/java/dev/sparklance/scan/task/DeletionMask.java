@@ -1,0 +1,123 @@
+package dev.sparklance.scan.task;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.option.FileFormat;
+import dev.sparklance.option.Settings;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.vector.SelectedColumn;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.roaringbitmap.BitSetUtil;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Leaves out deleted rows after a scan. Lance goes through all offsets of a fragment that has even
+ * one, and then decodes each run of live rows apart, which takes up to five times as long.
+ */
+public final class DeletionMask {
+  /**
+   * What a second handle on the version, and each deletion file, cost: as rows that Lance masks.
+   */
+  private static final long OPEN_COST = 100_000;
+
+  private static final long FILE_COST = 10_000;
+  private static final int OBJECT_STORE_COST = 30;
+
+  /** What the gap that a deleted row leaves costs Lance in each column, in the same unit. */
+  private static final long GAP_COST = 5;
+
+  /** Lance holds about 100 bytes for each gap in each column, from the start of a scan. */
+  private static final long MOST_GAPS = 500_000;
+
+  private final Snapshot snapshot;
+  private final Map<Integer, Split.Extent> fragments = new HashMap<>();
+  private int fragment = -1;
+  private BitSet deleted = new BitSet();
+
+  private DeletionMask(Snapshot snapshot, List<Split.Extent> masked) {
+    this.snapshot = snapshot;
+    masked.forEach(each -> fragments.put(each.id(), each));
+  }
+
+  /** Nothing where Lance had better do the masking. */
+  public static Optional<DeletionMask> of(ReadSpec spec, List<Split.Slice> slices) {
+    List<Split.Extent> masked = masked(slices);
+    return (pays(spec, masked) && isPossible(spec, masked)) || isRequired(spec, slices)
+        ? Optional.of(new DeletionMask(spec.snapshot(), masked))
+        : Optional.empty();
+  }
+
+  /** Whether Lance's own masking would take too much memory. */
+  static boolean isRequired(ReadSpec spec, List<Split.Slice> slices) {
+    List<Split.Extent> masked = masked(slices);
+    long most = MOST_GAPS / Math.max(1, spec.columns().size());
+    return masked.stream()
+                .mapToLong(each -> Math.min(each.liveRows(), each.storedRows() - each.liveRows()))
+                .sum()
+            > most
+        && isPossible(spec, masked)
+        && masked.stream().mapToLong(each -> gaps(each.deleted(spec.snapshot()))).sum() > most;
+  }
+
+  private static long gaps(RoaringBitmap deleted) {
+    return RoaringBitmap.andNotCardinality(deleted, RoaringBitmap.addOffset(deleted, 1));
+  }
+
+  private static List<Split.Extent> masked(List<Split.Slice> slices) {
+    return slices.stream().map(Split.Slice::fragment).filter(Split.Extent::hasDeletions).toList();
+  }
+
+  private static boolean isPossible(ReadSpec spec, List<Split.Extent> masked) {
+    return spec.snapshot().format() != FileFormat.LEGACY
+        && masked.stream().allMatch(each -> each.knowsDeletions(spec.snapshot()));
+  }
+
+  private static boolean pays(ReadSpec spec, List<Split.Extent> masked) {
+    Snapshot snapshot = spec.snapshot();
+    long cost =
+        (OPEN_COST + FILE_COST * masked.size())
+            * (snapshot.table().location().isLocal() ? 1 : OBJECT_STORE_COST);
+    long stored = masked.stream().mapToLong(Split.Extent::storedRows).sum();
+    long gaps = stored - masked.stream().mapToLong(Split.Extent::liveRows).sum();
+    // Lance skips what it need not decode, which wins once most rows are gone.
+    return stored + GAP_COST * gaps * spec.columns().size() > cost
+        && 2 * gaps < stored
+        && spec.order().isEmpty()
+        && !mayUseIndex(spec);
+  }
+
+  /** The second handle would load the index once more. */
+  private static boolean mayUseIndex(ReadSpec spec) {
+    return spec.filter() != null
+        && spec.options().get(Settings.USE_INDEX)
+        && IndexEntry.all(spec.snapshot()).stream().anyMatch(index -> spec.tests(index.column()));
+  }
+
+  boolean isLive(long address) {
+    if (DataFragment.idOf(address) != fragment) {
+      fragment = DataFragment.idOf(address);
+      Split.Extent masked = fragments.get(fragment);
+      deleted = masked == null ? new BitSet() : BitSetUtil.bitsetOf(masked.deleted(snapshot));
+    }
+    return !deleted.get((int) address);
+  }
+
+  /** The live rows of a batch. */
+  ColumnarBatch apply(ColumnarBatch rows, ColumnVector addresses) {
+    int[] live = new int[rows.numRows()];
+    int count = 0;
+    for (int row = 0; row < live.length; row++) {
+      live[count] = row;
+      count += isLive(addresses.getLong(row)) ? 1 : 0;
+    }
+    return count == live.length ? rows : SelectedColumn.select(rows, live, count);
+  }
+}

@@ -1,0 +1,206 @@
+package dev.sparklance.scan.task;
+
+import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.format.Pages;
+import dev.sparklance.engine.format.Pages.Page;
+import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.error.LanceException;
+import dev.sparklance.option.FileFormat;
+import dev.sparklance.option.Settings;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.schema.Fields;
+import dev.sparklance.schema.Widths;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+
+/** Bounds a read's memory where some rows are far wider than those that were sampled. */
+final class WideRows {
+  /** What one scan or fetch may gather, if a filter or a list of ids picks just the wide rows. */
+  private static final long MOST_PART_BYTES = 128 << 20;
+
+  /** So few rows are read at once, whatever they hold. */
+  private static final int FEW_ROWS = 4;
+
+  /** A footer costs an object store two requests, one after the other. */
+  private static final int MOST_REMOTE_FOOTERS = 8;
+
+  private final ReadSpec spec;
+  private final Snapshot snapshot;
+  private final Set<Integer> fieldIds;
+
+  /** Of the columns at these paths. */
+  WideRows(ReadSpec spec, List<List<String>> paths) {
+    this.spec = spec;
+    snapshot = spec.snapshot();
+    fieldIds =
+        snapshot.format() == FileFormat.LEGACY
+                || spec.options().find(Settings.BATCH_SIZE).isPresent()
+            ? Set.of()
+            : paths.stream()
+                .flatMap(path -> snapshot.schema().find(path).stream())
+                .filter(field -> Widths.fixed(field).isEmpty() && !Fields.isBlob(field))
+                .flatMap(Fields::flatten)
+                .map(Fields::id)
+                .collect(Collectors.toSet());
+  }
+
+  /** The most rows, up to {@code wanted}, for the batches of a scan of these slices. */
+  int batchRows(List<Split.Slice> slices, int wanted) {
+    int rows = wanted;
+    for (Split.Slice slice : inspected(slices)) {
+      FragmentBytes bytes = new FragmentBytes(pages(slice.fragment().id()));
+      if (bytes.batchRows(0, slice.fragment().storedRows(), rows) < rows) {
+        rows = bytes.batchRows(stored(slice, slice.from()), storedEnd(slice), rows);
+      }
+    }
+    return rows;
+  }
+
+  /** About the bytes that these whole fragments have in the columns. */
+  long bytes(List<Split.Slice> slices) {
+    return inspected(slices).stream()
+        .flatMap(slice -> pages(slice.fragment().id()).stream())
+        .mapToLong(Page::bytes)
+        .sum();
+  }
+
+  /** Cuts a pass into scans, so that its wide rows do not make all of its batches small. */
+  List<List<Split.Slice>> scans(List<Split.Slice> slices, int batchRows) {
+    Set<Split.Slice> inspected = new HashSet<>(inspected(slices));
+    List<List<Split.Slice>> scans = new ArrayList<>();
+    List<Split.Slice> even = new ArrayList<>();
+    double gathered = 0;
+    for (Split.Slice slice : slices) {
+      FragmentBytes bytes =
+          new FragmentBytes(inspected.contains(slice) ? pages(slice.fragment().id()) : List.of());
+      double gathers = spec.isSelective() ? bytes.between(slice.from(), storedEnd(slice)) : 0;
+      boolean cut =
+          gathers > 2 * MOST_PART_BYTES
+              || bytes.batchRows(0, slice.fragment().storedRows(), batchRows) < batchRows;
+      if (!even.isEmpty() && (cut || gathered + gathers > 2 * MOST_PART_BYTES)) {
+        scans.add(even);
+        even = new ArrayList<>();
+        gathered = 0;
+      }
+      if (cut) {
+        cut(slice, bytes, batchRows).forEach(part -> scans.add(List.of(part)));
+      } else {
+        even.add(slice);
+        gathered += gathers;
+      }
+    }
+    if (!even.isEmpty() || scans.isEmpty()) {
+      scans.add(even);
+    }
+    return scans;
+  }
+
+  /** Cuts row ids into runs of at most {@code batchRows} that are safe to fetch at once. */
+  List<long[]> fetches(long[] rowIds, int batchRows) {
+    Map<Integer, List<List<Page>>> pages = new HashMap<>();
+    long[] addresses = rowIds;
+    if (!fieldIds.isEmpty() && Math.min(rowIds.length, batchRows) > FEW_ROWS) {
+      addresses = Batches.addressesOf(snapshot, rowIds);
+      limited(Arrays.stream(addresses).mapToObj(DataFragment::idOf).distinct())
+          .forEach(id -> pages.put(id, columnPages(id)));
+    }
+    List<long[]> runs = new ArrayList<>();
+    Set<Page> touched = Collections.newSetFromMap(new IdentityHashMap<>());
+    long bytes = 0;
+    int first = 0;
+    for (int i = 0; i < rowIds.length; i++) {
+      // An id that no row has gets no address, and fails the fetch.
+      long address = i < addresses.length ? addresses[i] : 0;
+      for (List<Page> column : pages.getOrDefault(DataFragment.idOf(address), List.of())) {
+        Page page = holding(column, (int) address);
+        bytes += page.uneven() && touched.add(page) ? page.bytes() : 0;
+      }
+      int rows = i + 1 - first;
+      if (rows == batchRows
+          || i + 1 == rowIds.length
+          || (bytes > MOST_PART_BYTES && rows >= FEW_ROWS)) {
+        runs.add(Arrays.copyOfRange(rowIds, first, i + 1));
+        first = i + 1;
+        touched.clear();
+        bytes = 0;
+      }
+    }
+    return runs;
+  }
+
+  private static Page holding(List<Page> column, int offset) {
+    int found =
+        Collections.binarySearch(
+            column, new Page(offset, offset, 0, false, 0), Comparator.comparingLong(Page::from));
+    return column.get(found < 0 ? -found - 2 : found);
+  }
+
+  private List<Split.Slice> cut(Split.Slice slice, FragmentBytes bytes, int batchRows) {
+    List<Split.Slice> parts = new ArrayList<>();
+    long from = slice.from();
+    for (long end : bytes.cut(stored(slice, from), storedEnd(slice), batchRows, MOST_PART_BYTES)) {
+      long to = spec.isSelective() ? end : slice.fragment().liveRowsBefore(snapshot, end);
+      if (from < to) {
+        parts.add(new Split.Slice(slice.fragment(), from, to, false));
+      }
+      from = to;
+    }
+    return parts;
+  }
+
+  /** The offset among the stored rows of a position in a slice. */
+  private long stored(Split.Slice slice, long position) {
+    return spec.isSelective() || slice.whole()
+        ? position
+        : slice.fragment().offsetOf(snapshot, position);
+  }
+
+  private long storedEnd(Split.Slice slice) {
+    return slice.whole() ? slice.fragment().storedRows() : stored(slice, slice.to() - 1) + 1;
+  }
+
+  private List<Split.Slice> inspected(List<Split.Slice> slices) {
+    return fieldIds.isEmpty()
+        ? List.of()
+        : limited(
+                slices.stream()
+                    .filter(
+                        slice ->
+                            slice.rows() > FEW_ROWS && slice.fragment().knowsDeletions(snapshot))
+                    .sorted(
+                        Comparator.comparingLong(
+                            slice -> -slice.fragment().bytesPerRow() * slice.rows())))
+            .toList();
+  }
+
+  private <T> Stream<T> limited(Stream<T> fragments) {
+    return snapshot.table().location().isLocal() ? fragments : fragments.limit(MOST_REMOTE_FOOTERS);
+  }
+
+  private List<Page> pages(int fragmentId) {
+    return columnPages(fragmentId).stream().flatMap(List::stream).toList();
+  }
+
+  private List<List<Page>> columnPages(int fragmentId) {
+    try {
+      return Pages.of(snapshot, fragmentId, fieldIds);
+    } catch (LanceException e) {
+      // The scan that follows says better what is wrong with the file.
+      LoggerFactory.getLogger(WideRows.class).debug("Cannot read a footer of {}", snapshot, e);
+      return List.of();
+    }
+  }
+}

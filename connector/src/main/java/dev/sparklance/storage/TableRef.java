@@ -1,0 +1,99 @@
+package dev.sparklance.storage;
+
+import dev.sparklance.error.LanceException;
+import java.io.Serializable;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that is needed to reach a table, which may not exist yet.
+ *
+ * @param name what the user called it, for plans and errors
+ * @param whyReadOnly the reason, if the table's catalog would miss our commits
+ */
+public record TableRef(
+    String name, Location location, StorageOptions storage, @Nullable String whyReadOnly)
+    implements Serializable {
+  public TableRef(String name, Location location, StorageOptions storage) {
+    this(name, location, storage, null);
+  }
+
+  /** A table reached with the given storage options, over those of the active session. */
+  public static TableRef resolve(String name, Location location, StorageOptions given) {
+    // A local table needs them too, for the blobs that it refers to.
+    return new TableRef(name, location, given.over(StorageOptions.ofSession()));
+  }
+
+  public static TableRef atPath(String path, StorageOptions given) {
+    Location location = Location.parse(path);
+    return resolve(location.toString(), location, given);
+  }
+
+  public TableRef withStorage(StorageOptions given) {
+    return new TableRef(name, location, given.over(storage), whyReadOnly);
+  }
+
+  public TableRef readOnly(String why) {
+    return new TableRef(name, location, storage, why);
+  }
+
+  /** Refuses to change a table that is {@link #readOnly}. */
+  public void requireWritable() {
+    if (whyReadOnly != null) {
+      throw refusal(whyReadOnly);
+    }
+  }
+
+  /** All that lance-core is to be told about the table's store, in this JVM. */
+  public Map<String, String> storageMap() {
+    return naming(() -> StoreEnvironment.options(location, storage));
+  }
+
+  /** An error for input that this table cannot take. */
+  public IllegalArgumentException refusal(String why) {
+    return new IllegalArgumentException("Lance table %s: %s".formatted(name, why));
+  }
+
+  /** Runs a check whose refusals do not know the table, and names the table in them. */
+  public <T> T naming(Supplier<T> check) {
+    try {
+      return check.get();
+    } catch (IllegalArgumentException e) {
+      String message = String.valueOf(e.getMessage());
+      throw message.startsWith("Lance table ") ? e : refusal(message);
+    }
+  }
+
+  /** Like {@link #naming}, for a check that returns nothing. */
+  public void check(Runnable check) {
+    naming(
+        () -> {
+          check.run();
+          return check;
+        });
+  }
+
+  /** Calls lance-core, and says in its failure what was being done to which table. */
+  public <T> T call(String action, Callable<T> call) {
+    try {
+      return call.call();
+    } catch (LanceException e) {
+      throw e;
+    } catch (Exception e) {
+      throw failure(action, e);
+    }
+  }
+
+  /** {@code action} completes the sentence "Could not ... Lance table". */
+  public LanceException failure(String action, Throwable cause) {
+    return LanceException.explain(
+        "Could not %s Lance table %s".formatted(action, this), storage.hiddenIn(cause));
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

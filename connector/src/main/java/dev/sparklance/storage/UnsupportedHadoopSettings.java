@@ -1,0 +1,137 @@
+package dev.sparklance.storage;
+
+import dev.sparklance.spark.SessionSettings;
+import dev.sparklance.storage.HadoopSettings.Value;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Refuses the Hadoop settings that ask for an identity, store or encryption that Lance lacks. */
+final class UnsupportedHadoopSettings {
+  /**
+   * Settings of one kind.
+   *
+   * @param keys a pattern for their names
+   * @param replacements Lance's options, any of which decides the same matter; the last is
+   *     suggested
+   */
+  private record Rule(String keys, String effect, List<String> replacements) {}
+
+  private static final String IDENTITY = "who signs the requests";
+  private static final String STORE = "where the requests go";
+  private static final String ENCRYPTION = "how the data is encrypted";
+
+  private static final List<Rule> S3 =
+      List.of(
+          new Rule(
+              "fs.s3a.(assumed.role.arn|delegation.token.binding|security.credential.provider.path"
+                  + "|custom.signers|http.signer.enabled|access.grants.enabled"
+                  + "|s3.client.factory.impl|aws.credentials.provider.mapping)|"
+                  + HadoopSettings.KEYSTORE,
+              IDENTITY,
+              StorageKeys.S3_IDENTITIES),
+          new Rule("fs.s3a.accesspoint.(arn|required)", STORE, List.of(StorageKeys.ENDPOINT)),
+          new Rule("fs.s3a.encryption.context", ENCRYPTION, List.of()),
+          new Rule("fs.s3a.acl.default", "who may read the data", List.of()),
+          new Rule("fs.s3a.requester.pays.enabled", "who pays", List.of("aws_request_payer")));
+
+  private static final List<Rule> AZURE =
+      List.of(
+          new Rule(
+              "fs.azure.(account.(key|auth|oauth).*|sas\\.(?!expiry).*|.*delegation.token.*"
+                  + "|shellkeyprovider.*|secure.mode)|"
+                  + HadoopSettings.KEYSTORE,
+              IDENTITY,
+              suggesting("azure_storage_account_key", StorageKeys.AZURE_IDENTITIES)),
+          new Rule("fs.azure.abfs.endpoint.*", STORE, List.of("azure_storage_endpoint")),
+          new Rule("fs.azure.(encryption|client-provided-encryption).*", ENCRYPTION, List.of()));
+
+  private static final List<Rule> GCS =
+      List.of(
+          new Rule(
+              "(fs.gs|google.cloud).(auth|service.account|delegation.token|token.server).*|"
+                  + HadoopSettings.KEYSTORE,
+              IDENTITY,
+              suggesting("google_service_account", StorageKeys.GCS_IDENTITIES)),
+          new Rule("fs.gs.storage.root.url", STORE, List.of("google_base_url")),
+          new Rule("fs.gs.encryption.*", ENCRYPTION, List.of()),
+          new Rule("fs.gs.requester.pays.mode", "who pays", List.of()));
+
+  /** Settings, as "key=value", that ask for nothing, or for what Hadoop does by default. */
+  private static final Pattern HARMLESS =
+      Pattern.compile(
+          "(?i).*=(false|disabled)|.*\\.auth\\.type.*=(SharedKey|COMPUTE_ENGINE|APPLICATION_DEFAULT)"
+              + "|.*\\.service\\.account\\.enable=true|.*=.*\\.DefaultS3ClientFactory"
+              + "|fs\\.gs\\.storage\\.root\\.url=https://storage\\.googleapis\\.com/?");
+
+  private static final Pattern OF_ONE_ACCOUNT = Pattern.compile(".*\\.([^.]+)\\.(dfs|blob)\\..+");
+
+  private UnsupportedHadoopSettings() {}
+
+  /** {@code name} is the setting's key without its bucket. */
+  static void refuseForS3(String name, Value setting, Map<String, String> own) {
+    refuse(S3, name, setting, own);
+  }
+
+  static boolean isKnownForS3(String name) {
+    return S3.stream().anyMatch(rule -> name.matches(rule.keys()));
+  }
+
+  static void refuseForAzure(HadoopSettings hadoop, String authority, Map<String, String> own) {
+    String account =
+        authority.contains("@")
+            ? authority.replaceFirst(".*@([^.]*).*", "$1")
+            : own.get("azure_storage_account_name");
+    hadoop
+        .all()
+        .filter(
+            setting -> {
+              Matcher suffix = OF_ONE_ACCOUNT.matcher(setting.key());
+              return account == null
+                  || !suffix.matches()
+                  || suffix.group(1).equalsIgnoreCase(account);
+            })
+        .forEach(setting -> refuse(AZURE, setting.key(), setting, own));
+  }
+
+  static void refuseForGcs(HadoopSettings hadoop, Map<String, String> own) {
+    hadoop.all().forEach(setting -> refuse(GCS, setting.key(), setting, own));
+  }
+
+  /** The value stays out of the message, since it may be a secret. */
+  static IllegalArgumentException refusal(Value setting, String why, List<String> replacements) {
+    return new IllegalArgumentException(
+        "the Hadoop setting '%s' %s. %s, or have Lance ignore it by setting %s%s%s to an empty value."
+            .formatted(
+                setting.key(),
+                why,
+                replacements.isEmpty()
+                    ? "Unset it"
+                    : "Give Lance's own option, such as "
+                        + StorageOptions.PREFIX
+                        + replacements.get(replacements.size() - 1),
+                setting.isOption() ? "" : SessionSettings.PREFIX,
+                setting.isOption() ? "" : StorageOptions.PREFIX,
+                setting.key()));
+  }
+
+  private static void refuse(
+      List<Rule> rules, String name, Value setting, Map<String, String> own) {
+    for (Rule rule : rules) {
+      if (name.matches(rule.keys())
+          && !HARMLESS.matcher(name + "=" + setting.text()).matches()
+          && (setting.isOption() || !StorageKeys.choosesAny(own, rule.replacements()))) {
+        throw refusal(
+            setting,
+            "decides %s, and Lance cannot follow it".formatted(rule.effect()),
+            setting.isOption() ? List.of() : rule.replacements());
+      }
+    }
+  }
+
+  private static List<String> suggesting(String key, List<String> keys) {
+    return Stream.concat(keys.stream(), Stream.of(key)).toList();
+  }
+}

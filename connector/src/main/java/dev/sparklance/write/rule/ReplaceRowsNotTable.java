@@ -1,0 +1,54 @@
+package dev.sparklance.write.rule;
+
+import dev.sparklance.option.Settings;
+import dev.sparklance.scan.LoadedTable;
+import dev.sparklance.spark.Trees;
+import dev.sparklance.storage.Location;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedIdentifier;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
+import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * Makes an overwrite of a {@code saveAsTable}, {@code replace} or {@code createOrReplace} with the
+ * option {@code replaceWhere}. Spark plans these as a new table, which would lack the other rows.
+ */
+public final class ReplaceRowsNotTable extends Rule<LogicalPlan> {
+  private final SparkSession session;
+
+  public ReplaceRowsNotTable(SparkSession session) {
+    this.session = session;
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    if (!(plan instanceof ReplaceTableAsSelect replace)
+        || !(replace.name() instanceof UnresolvedIdentifier name)
+        || !new CaseInsensitiveStringMap(CollectionConverters.asJava(replace.writeOptions()))
+            .containsKey(Settings.REPLACE_WHERE.key())) {
+      return plan;
+    }
+    return LanceNames.relation(
+            session,
+            new UnresolvedRelation(name.nameParts(), CaseInsensitiveStringMap.empty(), false))
+        .filter(
+            relation ->
+                relation.table() instanceof LoadedTable table && keepsDefinition(replace, table))
+        .map(relation -> Trees.overwrite(relation, replace.query(), replace.writeOptions()))
+        .orElse(plan);
+  }
+
+  /** If it asks for more than rows, the staged table refuses it. */
+  private static boolean keepsDefinition(ReplaceTableAsSelect replace, LoadedTable table) {
+    TableSpecBase spec = replace.tableSpec();
+    return replace.partitioning().isEmpty()
+        && spec.properties().isEmpty()
+        && spec.location()
+            .forall(path -> Location.parse(path).equals(table.snapshot().table().location()));
+  }
+}
