@@ -1,5 +1,6 @@
 package dev.sparklance;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.metadata.RowsTable;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.SettingKeys;
@@ -61,9 +62,10 @@ public final class CheckReadOptions {
   /** Unlike a path's, it is loaded with no option but Spark's own. */
   private static void checkNamedMetadataTable(Table table, String key) {
     if (SettingKeys.find(key).isPresent() && !ApplyTableOptions.sparkLoadsWith(key)) {
-      throw new IllegalArgumentException(
-          "Lance table %s: the option '%s' means nothing to a metadata table. Put a branch in its name, and give a version with VERSION AS OF."
-              .formatted(table.name(), key));
+      throw Refusal.invalidOption(
+          table::name,
+          "the option '%s' means nothing to a metadata table. Put a branch in its name, and give a version with VERSION AS OF."
+              .formatted(key));
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.sparklance;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.ref.Refs;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.option.Use;
@@ -78,7 +79,7 @@ public final class LanceDataSource
   public Table getTable(StructType schema, Transform[] partitions, Map<String, String> properties) {
     CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(properties);
     if (partitions.length > 0) {
-      throw new IllegalArgumentException(
+      throw Refusal.unsupported(
           "A Lance table cannot be partitioned by %s, as Lance has no partitions. Leave that out."
               .formatted(Arrays.toString(partitions)));
     }
@@ -134,7 +135,7 @@ public final class LanceDataSource
     SparkRelease.requireSupported();
     TableRef table = table(new CaseInsensitiveStringMap(CollectionConverters.asJava(parameters)));
     throw Snapshot.findLatest(table).isPresent() && !sessionCatalog().equals("builtin")
-        ? table.refusal(foreignCatalog(table.location().toString()))
+        ? Refusal.unsupported(table, foreignCatalog(table.location().toString()))
         : TableDirectory.notATable(table);
   }
 
@@ -151,7 +152,7 @@ public final class LanceDataSource
   private static TableRef table(CaseInsensitiveStringMap options) {
     SparkRelease.requireSupported();
     if (!options.containsKey("path") || options.containsKey("paths")) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidLocation(
           "format(\"lance\") needs exactly one path, as in load(path) or save(path).");
     }
     TableRef table = TableRef.atPath(options.get("path"), StorageOptions.of(options));

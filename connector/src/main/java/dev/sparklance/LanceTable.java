@@ -7,6 +7,7 @@ import dev.sparklance.engine.ConflictException;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.format.MemWal;
 import dev.sparklance.engine.ref.Refs;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.index.IndexedTable;
 import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.option.Options;
@@ -202,11 +203,10 @@ public final class LanceTable
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
     TableState state = state(options.asCaseSensitiveMap());
     if (state.options().given(Settings.METADATA_TABLE).isPresent()) {
-      throw loaded
-          .table()
-          .refusal(
-              "the option metadata_table is for paths. Read a table such as %s.history."
-                  .formatted(name()));
+      throw Refusal.invalidOption(
+          loaded.table(),
+          "the option metadata_table is for paths. Read a table such as %s.history."
+              .formatted(name()));
     }
     if (!namesPastVersion(state)) {
       WriteAuditPublish.checkRead(state.snapshot(), state.options());
@@ -230,11 +230,10 @@ public final class LanceTable
     TableState state = stateToWriteRows(Use.WRITE, info.options().asCaseSensitiveMap());
     for (Setting<Boolean> flag : List.of(Settings.MERGE_SCHEMA, Settings.OVERWRITE_SCHEMA)) {
       if (state.options().get(flag) && !isLoadedWith(flag)) {
-        throw loaded
-            .table()
-            .refusal(
-                "%s applies only to a batch of rows whose columns are matched by name. Use save, saveAsTable or writeTo."
-                    .formatted(flag.key()));
+        throw Refusal.invalidOption(
+            loaded.table(),
+            "%s applies only to a batch of rows whose columns are matched by name. Use save, saveAsTable or writeTo."
+                .formatted(flag.key()));
       }
     }
     if (isLoadedWith(Settings.OVERWRITE_SCHEMA)) {
@@ -320,7 +319,8 @@ public final class LanceTable
             .map(name -> new Refs(Snapshot.latest(named)).branch(name))
             .orElse(named);
     if (past && !table.equals(named)) {
-      throw named.refusal(
+      throw Refusal.invalidOption(
+          named,
           "a past version cannot be read with the option branch. Name the branch, as in %s."
               .formatted(table));
     }
@@ -342,13 +342,15 @@ public final class LanceTable
     TableState state = state(callOptions);
     TableRef table = state.snapshot().table();
     if (namesPastVersion(state)) {
-      throw table.refusal(
+      throw Refusal.readOnly(
+          table,
           "version %d is read-only, as a past version. Write to the table without naming one."
               .formatted(state.snapshot().version()));
     }
     if (!state.snapshot().schema().withoutIds().storesLike(stored.withoutIds())) {
       if (!table.location().equals(loaded.table().location())) {
-        throw table.refusal(
+        throw Refusal.schemaMismatch(
+            table,
             "its columns are not those of %s. Write to it by this name, without the option branch."
                 .formatted(name()));
       }

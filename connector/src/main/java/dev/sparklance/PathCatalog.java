@@ -1,6 +1,7 @@
 package dev.sparklance;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
@@ -48,7 +49,8 @@ public final class PathCatalog extends StagingCatalog {
         MetadataTable.named(metadata.get())
             .orElseThrow(
                 () ->
-                    table.refusal(
+                    Refusal.invalidOption(
+                        table,
                         "metadata_table cannot be '%s'. Give one of %s."
                             .formatted(metadata.get(), List.of(MetadataTable.values())))));
   }

@@ -1,5 +1,6 @@
 package dev.sparklance;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
@@ -79,9 +80,8 @@ final class PathIdentifiers {
   private static synchronized StorageOptions storage(Identifier identifier, String part) {
     StorageOptions storage = STORES.get(part);
     if (storage == null) {
-      throw new IllegalArgumentException(
-          "Lance table %s: the storage options that it was loaded with are gone. Load it again."
-              .formatted(identifier.name()));
+      throw Refusal.invalidOption(
+          identifier::name, "the storage options that it was loaded with are gone. Load it again.");
     }
     return storage;
   }

@@ -3,6 +3,7 @@ package dev.sparklance;
 import dev.sparklance.commit.AfterCommit;
 import dev.sparklance.commit.change.DefineTable;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.StagedLanceTable;
 import dev.sparklance.write.TableRequest;
@@ -104,7 +105,8 @@ public abstract class StagingCatalog implements StagingTableCatalog {
       TableRef table = placement.table();
       TableRequest.refusePartitioning(table, partitions);
       if (!isLance(properties)) {
-        throw table.refusal(
+        throw Refusal.unsupported(
+            table,
             "it cannot be USING %s in a Lance catalog. Write USING lance."
                 .formatted(properties.get(TableCatalog.PROP_PROVIDER)));
       }

@@ -2,6 +2,7 @@ package dev.sparklance;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.History;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.storage.TableRef;
@@ -24,7 +25,8 @@ public final class TimeTravel {
     Optional<String> version = options.given(Settings.VERSION);
     Optional<String> time = options.given(Settings.TIMESTAMP);
     if (version.isPresent() && time.isPresent()) {
-      throw latest.table().refusal("both version and timestampAsOf are given. Give one.");
+      throw Refusal.invalidOption(
+          latest.table(), "both version and timestampAsOf are given. Give one.");
     }
     return version
         .map(text -> History.resolve(latest, text))
@@ -37,7 +39,8 @@ public final class TimeTravel {
             UTF8String.fromString(text),
             DateTimeUtils.getZoneId(SQLConf.get().sessionLocalTimeZone()));
     if (micros.isEmpty()) {
-      throw table.refusal(
+      throw Refusal.invalidOption(
+          table,
           "timestampAsOf cannot be '%s'. Give a time such as 2026-01-31 12:00:00.".formatted(text));
     }
     return (Long) micros.get();

@@ -1,5 +1,6 @@
 package dev.sparklance;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.TableRef;
 import java.util.Map;
 import org.apache.spark.sql.Dataset;
@@ -29,7 +30,8 @@ public final class UnstartedSink implements Sink {
 
   @Override
   public void addBatch(long batch, Dataset<Row> rows) {
-    throw table.refusal(
+    throw Refusal.unsupported(
+        table,
         "this session lacks the connector's analyzer rules. Give the jar to Spark when it starts.");
   }
 }

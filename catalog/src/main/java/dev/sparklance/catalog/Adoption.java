@@ -2,6 +2,7 @@ package dev.sparklance.catalog;
 
 import dev.sparklance.LanceTable;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.TableRequest;
@@ -24,7 +25,8 @@ final class Adoption {
     LanceTable table = LanceTable.of(Snapshot.latest(ref), Map.of(), Map.of());
     StructType columns = CatalogV2Util.v2ColumnsToStructType(declared);
     if (columns.nonEmpty() && !DataType.equalsIgnoreCaseAndNullability(columns, table.schema())) {
-      throw ref.refusal(
+      throw Refusal.schemaMismatch(
+          ref,
           "%s holds a table with the columns (%s), not (%s). Leave the columns out."
               .formatted(ref.location(), table.schema().toDDL(), columns.toDDL()));
     }
@@ -33,7 +35,8 @@ final class Adoption {
             (key, value) -> {
               Options.checkProperty(key, value);
               if (!value.equals(table.properties().get(key))) {
-                throw ref.refusal(
+                throw Refusal.invalidOption(
+                    ref,
                     "%s holds a table without the property '%s' = '%s'. Leave it out."
                         .formatted(ref.location(), key, value));
               }

@@ -5,6 +5,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.VersionStore;
 import dev.sparklance.engine.workaround.EncodedKeys;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
@@ -134,13 +135,14 @@ final class DirectoryRegistry implements Registry {
   private boolean move(Entry entry, TableName to) {
     TableRef from = entry.table();
     if (!from.location().isLocal()) {
-      throw from.refusal(
+      throw Refusal.unsupported(
+          from,
           "in the default namespace a table's name is its directory, which an object store cannot"
               + " rename. Copy it with CREATE TABLE AS.");
     }
     if (Files.exists(from.location().child("tree").localPath())) {
-      throw from.refusal(
-          "its branches refer to its directory, which a rename would move. Drop them first.");
+      throw Refusal.inUse(
+          from, "its branches refer to its directory, which a rename would move. Drop them first.");
     }
     String directory =
         to.namespace().isEmpty()
@@ -169,11 +171,10 @@ final class DirectoryRegistry implements Registry {
   private boolean register(TableName name, String directory) {
     Registration outcome = manifest().client().register(name, directory, Map.of());
     if (outcome == Registration.REJECTED) {
-      throw inRoot(name)
-          .table()
-          .refusal(
-              "a directory namespace cannot list the directory '%s'. Choose names without '..'."
-                  .formatted(directory));
+      throw Refusal.unsupported(
+          inRoot(name).table(),
+          "a directory namespace cannot list the directory '%s'. Choose names without '..'."
+              .formatted(directory));
     }
     return outcome == Registration.DONE;
   }
@@ -195,7 +196,8 @@ final class DirectoryRegistry implements Registry {
   private void refuseDeregistered(TableName name) {
     if (isDeregistered(name)) {
       TableRef table = inRoot(name).table();
-      throw table.refusal(
+      throw Refusal.alreadyExists(
+          table,
           "%s holds a deregistered table. Choose another name, or delete the file %s there to have that table back."
               .formatted(table.location(), TableDirectory.DEREGISTERED));
     }

@@ -3,6 +3,7 @@ package dev.sparklance.catalog;
 import dev.sparklance.catalog.NamespaceClient.Description;
 import dev.sparklance.catalog.NamespaceClient.Registration;
 import dev.sparklance.engine.ExternalMark;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import java.util.Map;
@@ -52,7 +53,8 @@ final class ExternalNames {
     Registration outcome =
         withinRoot.map(path -> register(name, table, path)).orElse(Registration.REJECTED);
     if (outcome == Registration.REJECTED) {
-      throw table.refusal(
+      throw Refusal.invalidLocation(
+          table,
           "its namespace cannot keep the LOCATION %s. Leave that out, or name the table as lance.`%<s`."
               .formatted(location));
     }

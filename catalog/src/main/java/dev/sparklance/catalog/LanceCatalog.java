@@ -9,6 +9,7 @@ import dev.sparklance.catalog.procedure.Procedures;
 import dev.sparklance.commit.AfterCommit;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.History;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.maintenance.Clones;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.StorageOptions;
@@ -120,7 +121,7 @@ public final class LanceCatalog extends StagingCatalog
   public Table alterTable(Identifier identifier, TableChange... changes)
       throws NoSuchTableException {
     if (!(loadTable(identifier) instanceof LanceTable table)) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidArgument(
           "%s.%s is part of another Lance table, and cannot be altered."
               .formatted(name, identifier));
     }
@@ -188,7 +189,7 @@ public final class LanceCatalog extends StagingCatalog
   public void createNamespace(String[] namespace, Map<String, String> properties)
       throws NamespaceAlreadyExistsException {
     if (properties.containsKey(TableCatalog.PROP_LOCATION)) {
-      throw new IllegalArgumentException(
+      throw Refusal.unsupported(
           "A namespace of catalog %s cannot have a LOCATION. Give its tables one.".formatted(name));
     }
     if (namespaceExists(namespace) || !resolver.createNamespace(List.of(namespace), properties)) {
@@ -207,7 +208,7 @@ public final class LanceCatalog extends StagingCatalog
       throws NoSuchNamespaceException, NonEmptyNamespaceException {
     List<String> namespace = resolver.existing(typed);
     if (namespace.isEmpty()) {
-      throw new IllegalArgumentException(
+      throw Refusal.unsupported(
           "The default namespace of catalog %s is its root, and cannot be dropped."
               .formatted(name));
     }

@@ -5,6 +5,7 @@ import dev.sparklance.StagingCatalog;
 import dev.sparklance.catalog.procedure.Procedures;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.Refs;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.maintenance.Clones;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
@@ -239,7 +240,8 @@ public final class LanceSessionCatalog extends DelegatingCatalogExtension
   private static void requireMovable(Snapshot table) {
     Clones.requireNone(table, "renamed");
     if (!new Refs(table).branches().isEmpty()) {
-      throw table.table().refusal("it cannot be renamed while it has branches. Drop them first.");
+      throw Refusal.inUse(
+          table.table(), "it cannot be renamed while it has branches. Drop them first.");
     }
   }
 

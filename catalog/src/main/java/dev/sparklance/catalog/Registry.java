@@ -2,6 +2,7 @@ package dev.sparklance.catalog;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.LanceException;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
@@ -33,7 +34,7 @@ interface Registry {
     }
     for (String key : options.keySet()) {
       if (!Set.of("impl", "root").contains(key) && !key.startsWith(StorageOptions.PREFIX)) {
-        throw new IllegalArgumentException(
+        throw Refusal.invalidOption(
             "There is no setting 'spark.sql.catalog.%s.%s'. A directory catalog takes root, impl and storage.*."
                 .formatted(catalog, key));
       }

@@ -7,6 +7,7 @@ import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.engine.workaround.EncodedKeys;
 import dev.sparklance.error.LanceException;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.maintenance.Clones;
 import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.storage.Location;
@@ -51,7 +52,7 @@ final class Resolver {
   Registry registry() {
     return registry.orElseThrow(
         () ->
-            new IllegalArgumentException(
+            Refusal.unsupported(
                 "Catalog %s holds only paths, as in %s.`/dir/table`. Set spark.sql.catalog.%s.root to give it names."
                     .formatted(catalog, catalog, catalog)));
   }
@@ -161,7 +162,8 @@ final class Resolver {
               .orElseGet(() -> TableRef.atPath(identifier.name(), storage));
       table.requireWritable();
       if (location.isPresent() && !location.get().equals(table.location())) {
-        throw table.refusal(
+        throw Refusal.invalidLocation(
+            table,
             "it is at %s, and cannot be given the LOCATION %s. Drop it first."
                 .formatted(table.location(), location.get()));
       }
@@ -222,7 +224,7 @@ final class Resolver {
     TableRef table = found.get().latest().table();
     Optional<Registry.Entry> entry = found.get().entry();
     if (entry.isEmpty() && !purge) {
-      throw table.refusal("a path has no name to drop. Add PURGE to delete its data.");
+      throw Refusal.unsupported(table, "a path has no name to drop. Add PURGE to delete its data.");
     }
     table.requireWritable();
     boolean managed = entry.filter(named -> !registry().isExternal(named)).isPresent();
@@ -248,19 +250,15 @@ final class Resolver {
             .entry()
             .orElseThrow(
                 () ->
-                    found
-                        .latest()
-                        .table()
-                        .refusal("a path cannot be renamed. Move its directory."));
+                    Refusal.unsupported(
+                        found.latest().table(), "a path cannot be renamed. Move its directory."));
     entry.table().requireWritable();
     if (!registry().isExternal(entry)) {
       // Its directory may move, and branches and clones hold the path of its files.
       Clones.requireNone(found.latest(), "renamed");
       if (!new Refs(found.latest()).branches().isEmpty()) {
-        throw found
-            .latest()
-            .table()
-            .refusal("it cannot be renamed while it has branches. Drop them first.");
+        throw Refusal.inUse(
+            found.latest().table(), "it cannot be renamed while it has branches. Drop them first.");
       }
     }
     // Spark passes the new name as it was typed: with or without catalog and namespace.
@@ -320,7 +318,7 @@ final class Resolver {
         findNamespace(typedParent).filter(found -> found.size() == typedParent.size()).orElse(null);
     if (parent == null) {
       registry();
-      throw new IllegalArgumentException(
+      throw Refusal.invalidArgument(
           "Namespace %s needs a parent that exists and is not 'default'. Create %s first."
               .formatted(String.join(".", typed), String.join(".", typedParent)));
     }
@@ -370,7 +368,7 @@ final class Resolver {
 
   private void refuseDerived(Identifier identifier, String verb) {
     if (isDerived(identifier)) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidArgument(
           "%s.%s is part of another Lance table, and cannot be %s."
               .formatted(catalog, identifier, verb));
     }

@@ -2,6 +2,7 @@ package dev.sparklance.catalog;
 
 import dev.sparklance.LanceDataSource;
 import dev.sparklance.LanceTable;
+import dev.sparklance.error.Refusal;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
@@ -58,9 +59,8 @@ final class SessionCatalogCommands extends Rule<LogicalPlan> {
   private static void refuseForeignCatalog(ResolvedIdentifier name) {
     if (name.catalog() instanceof CatalogExtension
         && !(name.catalog() instanceof LanceSessionCatalog)) {
-      throw new IllegalArgumentException(
-          "Lance table %s: %s"
-              .formatted(name.identifier(), LanceDataSource.foreignCatalog("path")));
+      throw Refusal.unsupported(
+          name.identifier()::toString, LanceDataSource.foreignCatalog("path"));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.sparklance.catalog;
 
+import dev.sparklance.error.Refusal;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +22,7 @@ record TableName(List<String> namespace, String table) {
 
   static String requireValid(String name) {
     if (!isValid(name)) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidArgument(
           "'%s' cannot name a Lance table or namespace. Give 1 to 120 characters, without '/', '\\', '$' or a leading '.'."
               .formatted(name));
     }
@@ -38,7 +39,7 @@ record TableName(List<String> namespace, String table) {
     List<String> matches =
         known.stream().filter(typed::equalsIgnoreCase).distinct().sorted().toList();
     if (matches.size() > 1) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidArgument(
           "'%s' could mean any of %s, which differ only in case. Type one exactly."
               .formatted(typed, matches));
     }

@@ -2,6 +2,7 @@ package dev.sparklance.alter;
 
 import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.change.ChangeProperties;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.SettingKeys;
@@ -66,14 +67,14 @@ public final class AlterTable {
       throw unsupported(change);
     }
     if (Declarations.isDeclaration(key) || key.startsWith(TableRequest.METADATA_PREFIX)) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidOption(
           "'%s' is part of the schema. Call set_type or set_metadata.".formatted(key));
     }
     if (key.equals(TableCatalog.PROP_LOCATION)
         || SettingKeys.find(key)
             .filter(setting -> setting.reach() == Setting.Reach.CREATION)
             .isPresent()) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidOption(
           "'%s' is fixed when a table is created. Copy the rows to a new table.".formatted(key));
     }
   }
@@ -132,7 +133,7 @@ public final class AlterTable {
     ColumnDefaultValue fallback = add.defaultValue();
     if (fallback != null) {
       if (!parent.isEmpty()) {
-        throw new IllegalArgumentException(
+        throw Refusal.unsupported(
             "'%s' cannot have a DEFAULT, as it is inside a struct. Set it with UPDATE."
                 .formatted(String.join(".", path)));
       }
@@ -176,8 +177,8 @@ public final class AlterTable {
         });
   }
 
-  private static IllegalArgumentException unsupported(TableChange change) {
-    return new IllegalArgumentException(
+  private static Refusal unsupported(TableChange change) {
+    return Refusal.unsupported(
         "Lance has no %s. Leave it out.".formatted(change.getClass().getSimpleName()));
   }
 }

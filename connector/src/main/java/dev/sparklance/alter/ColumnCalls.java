@@ -2,6 +2,7 @@ package dev.sparklance.alter;
 
 import dev.sparklance.commit.CommitResult;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.FieldMetadata;
 import dev.sparklance.schema.Fields;
@@ -41,10 +42,10 @@ public final class ColumnCalls {
             .analyzed()
             .exists(node -> node instanceof Generate || node instanceof Window)
         || analyzed.columns().length != values.size() + 1) {
-      throw base.table()
-          .refusal(
-              "each of %s must give one value for each row, from that row alone. Use add_columns_from for more."
-                  .formatted(expressions.values()));
+      throw Refusal.invalidArgument(
+          base.table(),
+          "each of %s must give one value for each row, from that row alone. Use add_columns_from for more."
+              .formatted(expressions.values()));
     }
     base.table()
         .check(
@@ -80,7 +81,7 @@ public final class ColumnCalls {
               try {
                 lanceType = Optional.of(TypeSpec.parse(type));
                 target = Retyping.sparkType(old, lanceType.get(), edit.types());
-              } catch (IllegalArgumentException notLance) {
+              } catch (Refusal notLance) {
                 lanceType = Optional.empty();
                 target = sparkType(column, type, notLance);
               }
@@ -117,7 +118,7 @@ public final class ColumnCalls {
                   .findFirst()
                   .ifPresent(
                       key -> {
-                        throw new IllegalArgumentException(
+                        throw Refusal.invalidArgument(
                             "the metadata key '%s' defines a column's type or identity. Call set_type instead."
                                 .formatted(key));
                       });
@@ -136,13 +137,13 @@ public final class ColumnCalls {
     return Scala.list(UnresolvedAttribute.parseAttributeName(column));
   }
 
-  private static DataType sparkType(String column, String type, IllegalArgumentException notLance) {
+  private static DataType sparkType(String column, String type, Refusal notLance) {
     try {
       return DataType.fromDDL(type);
     } catch (Exception notSpark) {
-      throw new IllegalArgumentException(
-          "column '%s' cannot become '%s': %s.".formatted(column, type, notLance.getMessage()),
-          notSpark);
+      throw Refusal.invalidType(
+              "column '%s' cannot become '%s': %s.".formatted(column, type, notLance.getMessage()))
+          .causedBy(notSpark);
     }
   }
 }

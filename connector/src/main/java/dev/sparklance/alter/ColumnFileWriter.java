@@ -4,6 +4,7 @@ import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.task.AddressCursor;
 import dev.sparklance.write.ColumnFile;
 import java.io.Serializable;
@@ -44,11 +45,10 @@ record ColumnFileWriter(Snapshot snapshot, FileSpec files, StructType source, bo
     try (ColumnFile file = new ColumnFile(snapshot, fragment, files, source, keepsOthers)) {
       for (; values.address() < marker; values.advance()) {
         if (!file.awaits(values.address())) {
-          throw files
-              .table()
-              .refusal(
-                  "two values are given for the row at _rowaddr %d. Keep one source row for each key."
-                      .formatted(values.address()));
+          throw Refusal.invalidValue(
+              files.table(),
+              "two values are given for the row at _rowaddr %d. Keep one source row for each key."
+                  .formatted(values.address()));
         }
         file.put(values.address(), values.row(), ordinals);
       }

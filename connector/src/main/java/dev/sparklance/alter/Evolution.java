@@ -11,6 +11,7 @@ import static org.apache.spark.sql.functions.when;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.schema.FieldMetadata;
 import dev.sparklance.storage.TableRef;
 import java.util.ArrayList;
@@ -218,7 +219,8 @@ public final class Evolution {
     TableRef ref = table.table();
     String column = "column '%s' is %s".formatted(String.join(".", place.path()), type.sql());
     if (!Cast.canANSIStoreAssign(given, type)) {
-      throw ref.refusal(
+      throw Refusal.schemaMismatch(
+          ref,
           "%s, and cannot take the source's %s. Cast the source, or call set_type."
               .formatted(column, given.sql()));
     }
@@ -231,7 +233,7 @@ public final class Evolution {
     if (holdsAll || type instanceof StringType || roundsByDesign) {
       return Optional.of(value -> value.cast(type));
     }
-    String problem = ref.refusal(column + ", which cannot hold ").getMessage();
+    String problem = Refusal.invalidValue(ref, column + ", which cannot hold ").getMessage();
     return Optional.of(
         value ->
             when(value.try_cast(type).try_cast(given).eqNullSafe(value), value.cast(type))

@@ -1,5 +1,6 @@
 package dev.sparklance.alter;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.Nesting;
 import java.util.ArrayList;
@@ -32,7 +33,7 @@ final class FieldTree {
                   .findFirst()
                   .orElse(null);
       if (next == null) {
-        throw new IllegalArgumentException(
+        throw Refusal.columnNotFound(
             "there is no column '%s'. At that level it has %s."
                 .formatted(String.join(".", path), choices.keySet()));
       }
@@ -63,7 +64,7 @@ final class FieldTree {
         struct,
         field -> {
           if (!Fields.isPlainStruct(field)) {
-            throw new IllegalArgumentException(
+            throw Refusal.invalidType(
                 "column '%s' is not a struct.".formatted(String.join(".", struct)));
           }
           return Fields.withChildren(field, editMembers(field.getChildren(), List.of(), edit));

@@ -6,6 +6,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.ref.History;
 import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.ValueType;
 import dev.sparklance.scan.MetadataColumns;
 import dev.sparklance.scan.TableState;
@@ -70,8 +71,8 @@ public final class JoinedColumns {
   public Optional<CommitResult> update() {
     SchemaEdit edit = new SchemaEdit(table);
     if (values.isEmpty()) {
-      throw base.table()
-          .refusal("the source has no column but its key. Give it the columns to update.");
+      throw Refusal.invalidArgument(
+          base.table(), "the source has no column but its key. Give it the columns to update.");
     }
     List<Field> stored =
         base.table()
@@ -157,10 +158,10 @@ public final class JoinedColumns {
             .drop("_lance_rows")
             .takeAsList(1);
     if (!repeated.isEmpty()) {
-      throw base.table()
-          .refusal(
-              "the source repeats the key %s = %s. Keep one source row for each key."
-                  .formatted(keys, repeated.get(0)));
+      throw Refusal.invalidValue(
+          base.table(),
+          "the source repeats the key %s = %s. Keep one source row for each key."
+              .formatted(keys, repeated.get(0)));
     }
   }
 }

@@ -5,6 +5,7 @@ import dev.sparklance.commit.change.AppendRows;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SchemaRules;
@@ -38,10 +39,8 @@ public final class MergeSchemaWriteBuilder implements SupportsTruncate {
 
   @Override
   public WriteBuilder truncate() {
-    throw table
-        .snapshot()
-        .table()
-        .refusal("mergeSchema applies only to an append. Use overwriteSchema.");
+    throw Refusal.invalidOption(
+        table.snapshot().table(), "mergeSchema applies only to an append. Use overwriteSchema.");
   }
 
   @Override

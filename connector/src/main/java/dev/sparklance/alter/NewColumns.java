@@ -1,5 +1,6 @@
 package dev.sparklance.alter;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.schema.FieldMetadata;
 import java.util.HashMap;
 import java.util.List;
@@ -20,13 +21,13 @@ final class NewColumns {
   /** {@code types} gives Lance types by column, or by a path within one. */
   static List<Field> add(SchemaEdit edit, List<StructField> columns, Map<String, String> types) {
     if (columns.isEmpty()) {
-      throw new IllegalArgumentException("no column is given to add. Give at least one.");
+      throw Refusal.invalidArgument("no column is given to add. Give at least one.");
     }
     Map<String, String> declarations = new HashMap<>();
     types.forEach((path, type) -> declarations.put(path + "." + FieldMetadata.LANCE_TYPE, type));
     for (StructField column : columns) {
       if (column.dataType().existsRecursively(type -> type instanceof NullType)) {
-        throw new IllegalArgumentException(
+        throw Refusal.invalidType(
             "column '%s' is a bare NULL, which has no type. Cast it, as in CAST(NULL AS STRING)."
                 .formatted(column.name()));
       }

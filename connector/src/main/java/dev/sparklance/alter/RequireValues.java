@@ -6,6 +6,7 @@ import static org.apache.spark.sql.functions.map_values;
 import dev.sparklance.commit.change.ColumnWork;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.schema.Fields;
 import java.util.List;
@@ -36,11 +37,10 @@ record RequireValues(List<Field> chain, String name, Options options) implements
             .where(lacksValue(SnapshotFrames.column(column.getName()), 0))
             .select()
             .isEmpty()) {
-      throw snapshot
-          .table()
-          .refusal(
-              "column '%s' cannot be NOT NULL, as it would hold NULL in existing rows. Give them values or a DEFAULT first."
-                  .formatted(name));
+      throw Refusal.invalidValue(
+          snapshot.table(),
+          "column '%s' cannot be NOT NULL, as it would hold NULL in existing rows. Give them values or a DEFAULT first."
+              .formatted(name));
     }
     Set<Integer> ids =
         Fields.flatten(chain.get(chain.size() - 1)).map(Fields::id).collect(Collectors.toSet());

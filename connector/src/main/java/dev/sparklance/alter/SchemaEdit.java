@@ -4,6 +4,7 @@ import dev.sparklance.commit.CommitResult;
 import dev.sparklance.commit.change.ChangeColumns;
 import dev.sparklance.commit.change.ColumnWork;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.TableState;
@@ -57,10 +58,10 @@ public final class SchemaEdit {
     columns = base.schema().fields();
     metadata = base.schema().metadata();
     if (base.format() == FileFormat.LEGACY) {
-      throw base.table()
-          .refusal(
-              "the columns of a table in the legacy format cannot change. Overwrite it with"
-                  + " data_storage_version=2.2 first.");
+      throw Refusal.unsupported(
+          base.table(),
+          "the columns of a table in the legacy format cannot change. Overwrite it with"
+              + " data_storage_version=2.2 first.");
     }
     nextId = new AtomicInteger(ChangeColumns.nextFieldId(base));
   }

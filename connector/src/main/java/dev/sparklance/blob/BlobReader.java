@@ -3,6 +3,7 @@ package dev.sparklance.blob;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.BlobBatch;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.vector.Columns;
 import dev.sparklance.schema.Fields;
 import java.io.Serializable;
@@ -28,13 +29,11 @@ public record BlobReader(Snapshot snapshot, List<String> path) implements Serial
         .map(path -> new BlobReader(snapshot, path))
         .orElseThrow(
             () ->
-                snapshot
-                    .table()
-                    .refusal(
-                        "'%s' is not a blob column. Its blob columns are %s."
-                            .formatted(
-                                column,
-                                blobs.stream().map(path -> String.join(".", path)).toList())));
+                Refusal.invalidType(
+                    snapshot.table(),
+                    "'%s' is not a blob column. Its blob columns are %s."
+                        .formatted(
+                            column, blobs.stream().map(path -> String.join(".", path)).toList())));
   }
 
   /**
@@ -76,11 +75,10 @@ public record BlobReader(Snapshot snapshot, List<String> path) implements Serial
       }
       row.close();
     }
-    throw snapshot
-        .table()
-        .refusal(
-            "version %d has no row with _rowid %d. Take the id from the same version."
-                .formatted(snapshot.version(), rowId));
+    throw Refusal.invalidArgument(
+        snapshot.table(),
+        "version %d has no row with _rowid %d. Take the id from the same version."
+            .formatted(snapshot.version(), rowId));
   }
 
   private static void collect(List<String> prefix, List<Field> fields, List<List<String>> blobs) {

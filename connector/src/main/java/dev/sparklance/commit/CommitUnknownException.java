@@ -1,5 +1,6 @@
 package dev.sparklance.commit;
 
+import dev.sparklance.error.ErrorCondition;
 import dev.sparklance.error.LanceException;
 import dev.sparklance.storage.TableRef;
 
@@ -14,5 +15,10 @@ public final class CommitUnknownException extends LanceException {
                 .formatted(version, table),
             table.storage().hiddenIn(cause)),
         table.storage().hiddenIn(cause));
+  }
+
+  @Override
+  public ErrorCondition condition() {
+    return ErrorCondition.COMMIT_UNKNOWN;
   }
 }

@@ -1,5 +1,6 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.error.ErrorCondition;
 import dev.sparklance.error.LanceException;
 import dev.sparklance.storage.TableRef;
 
@@ -13,5 +14,10 @@ public class ConflictException extends LanceException {
         "Conflict on Lance table %s: the statement met %s. Nothing was committed, and it is safe to run it again."
             .formatted(table, met),
         null);
+  }
+
+  @Override
+  public ErrorCondition condition() {
+    return ErrorCondition.CONFLICT;
   }
 }

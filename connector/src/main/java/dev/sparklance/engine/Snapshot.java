@@ -6,6 +6,7 @@ import dev.sparklance.engine.format.StoredSchema;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.workaround.InheritedIndexes;
 import dev.sparklance.error.LanceException;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
@@ -116,7 +117,8 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
   public List<DataFragment> fragments() {
     if (!listsFragments()) {
       // getFragments would abort the JVM.
-      throw table.refusal(
+      throw Refusal.unsupported(
+          table,
           "it was written before Lance 0.8. Append a row to it, or copy it, to bring it up to"
               + " date.");
     }

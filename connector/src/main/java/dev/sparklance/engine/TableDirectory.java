@@ -2,6 +2,7 @@ package dev.sparklance.engine;
 
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.workaround.EncodedKeys;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import java.io.File;
@@ -42,9 +43,10 @@ public final class TableDirectory {
   private TableDirectory() {}
 
   /** The error for a location that was expected to hold a table. */
-  public static IllegalArgumentException notATable(TableRef table) {
+  public static Refusal notATable(TableRef table) {
     EncodedKeys.requireNoOtherTable(table);
-    return table.refusal(
+    return Refusal.tableNotFound(
+        table,
         foreignEntry(table)
             .map(
                 entry ->
@@ -60,7 +62,8 @@ public final class TableDirectory {
     EncodedKeys.requireNoOtherTable(table);
     Optional<String> entry = foreignEntry(table);
     if (entry.isPresent()) {
-      throw table.refusal(
+      throw Refusal.invalidLocation(
+          table,
           "%s is not a Lance table: it holds '%s'. Write to a new or empty directory."
               .formatted(table.location(), entry.get()));
     }
@@ -70,7 +73,8 @@ public final class TableDirectory {
   public static void requireVisible(TableRef table, Collection<DataFragment> written) {
     for (Path file : localFiles(table, written)) {
       if (!Files.exists(file)) {
-        throw table.refusal(
+        throw Refusal.invalidLocation(
+            table,
             "the driver cannot see %s, which a task wrote, so nothing was committed. On a cluster, use an object store or a file system that all machines share."
                 .formatted(file));
       }

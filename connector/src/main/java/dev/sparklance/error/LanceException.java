@@ -6,7 +6,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A failure of Lance or of the storage beneath it. */
-public class LanceException extends RuntimeException {
+public class LanceException extends RuntimeException implements LanceThrowable {
   private static final long serialVersionUID = 1;
 
   /** The advice for a file whose lists lance-core has miscounted. */
@@ -37,6 +37,16 @@ public class LanceException extends RuntimeException {
    */
   public static LanceException explain(String failed, Throwable cause) {
     return new LanceException(describe(failed, cause), cause);
+  }
+
+  @Override
+  public ErrorCondition condition() {
+    return ErrorCondition.STORAGE_FAILURE;
+  }
+
+  @Override
+  public String getMessage() {
+    return String.valueOf(super.getMessage());
   }
 
   protected static String describe(String failed, Throwable cause) {

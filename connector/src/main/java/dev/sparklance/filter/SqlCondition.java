@@ -2,6 +2,7 @@ package dev.sparklance.filter;
 
 import static org.apache.spark.sql.functions.expr;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.spark.RowExpressions;
 import dev.sparklance.spark.Scala;
 import java.util.Arrays;
@@ -34,15 +35,15 @@ public final class SqlCondition {
       values = RowExpressions.of(columns, rows -> rows.select(expr(sql)));
     } catch (Exception e) {
       if (e instanceof AnalysisException invalid) {
-        throw new IllegalArgumentException(invalid.getSimpleMessage(), e);
+        throw Refusal.invalidArgument(invalid.getSimpleMessage()).causedBy(e);
       }
       throw e;
     }
     if (values.size() != 1 || !(values.get(0).dataType() instanceof BooleanType)) {
-      throw new IllegalArgumentException("Give a BOOLEAN expression.");
+      throw Refusal.invalidArgument("Give a BOOLEAN expression.");
     }
     if (!values.get(0).deterministic()) {
-      throw new IllegalArgumentException("Give a deterministic expression.");
+      throw Refusal.invalidArgument("Give a deterministic expression.");
     }
     return new SqlCondition(values.get(0));
   }

@@ -5,6 +5,7 @@ import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.IndexWriter;
 import dev.sparklance.engine.index.VectorField;
 import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.LanceTypeNames;
@@ -36,15 +37,14 @@ public final class IndexColumns {
                           .findFirst())
               .orElseThrow(
                   () ->
-                      snapshot
-                          .table()
-                          .refusal(
-                              "there is no column '%s'. Give one of %s."
-                                  .formatted(
-                                      String.join(".", typed),
-                                      snapshot.schema().fields().stream()
-                                          .map(Field::getName)
-                                          .toList())));
+                      Refusal.columnNotFound(
+                          snapshot.table(),
+                          "there is no column '%s'. Give one of %s."
+                              .formatted(
+                                  String.join(".", typed),
+                                  snapshot.schema().fields().stream()
+                                      .map(Field::getName)
+                                      .toList())));
       path.add(field.getName());
       fields = Fields.isPlainStruct(field) ? field.getChildren() : List.of();
     }
@@ -84,16 +84,15 @@ public final class IndexColumns {
                   "Give a column of plain numbers, strings, booleans, dates or timestamps");
     }
     if (remedy.isPresent()) {
-      throw snapshot
-          .table()
-          .refusal(
-              "the %s index '%s' cannot be built on column '%s', which is %s. %s."
-                  .formatted(
-                      index.type(),
-                      index.name(),
-                      String.join(".", index.column()),
-                      LanceTypeNames.describe(field),
-                      remedy.get()));
+      throw Refusal.invalidType(
+          snapshot.table(),
+          "the %s index '%s' cannot be built on column '%s', which is %s. %s."
+              .formatted(
+                  index.type(),
+                  index.name(),
+                  String.join(".", index.column()),
+                  LanceTypeNames.describe(field),
+                  remedy.get()));
     }
   }
 

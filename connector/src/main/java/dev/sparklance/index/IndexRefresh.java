@@ -13,6 +13,7 @@ import dev.sparklance.engine.index.VectorModel;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.workaround.StaleEntries;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.TableState;
 import java.util.ArrayList;
@@ -61,19 +62,17 @@ public final class IndexRefresh {
           IndexEntry.named(snapshot, only.get())
               .orElseThrow(
                   () ->
-                      snapshot
-                          .table()
-                          .refusal(
-                              "there is no index '%s'. Its indexes are %s."
-                                  .formatted(
-                                      only.get(), all.stream().map(IndexEntry::name).toList())));
+                      Refusal.invalidArgument(
+                          snapshot.table(),
+                          "there is no index '%s'. Its indexes are %s."
+                              .formatted(only.get(), all.stream().map(IndexEntry::name).toList())));
       return List.of(new IndexRefresh(index, table.options()).refresh(rebuild));
     }
     List<Outcome> outcomes = new ArrayList<>();
     for (IndexEntry index : all) {
       try {
         outcomes.add(new IndexRefresh(index, table.options()).refresh(rebuild));
-      } catch (IllegalArgumentException refusal) {
+      } catch (Refusal refusal) {
         // One index that cannot be built must not hold up the others.
         outcomes.add(
             new Outcome(

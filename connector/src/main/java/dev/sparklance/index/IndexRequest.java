@@ -4,6 +4,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.VectorField;
 import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.ValueType;
 import dev.sparklance.storage.TableRef;
 import java.util.HashMap;
@@ -76,12 +77,14 @@ public final class IndexRequest {
       Snapshot snapshot, String name, NamedReference[] columns, Map<String, String> given) {
     TableRef table = snapshot.table();
     if (name.isBlank() || name.startsWith("__") || !ScanRequest.isAddressable(name)) {
-      throw table.refusal(
+      throw Refusal.invalidArgument(
+          table,
           "an index cannot be named '%s'. Start its name with a letter, and use no emoji or backtick."
               .formatted(name));
     }
     if (columns.length != 1) {
-      throw table.refusal(
+      throw Refusal.invalidArgument(
+          table,
           "index '%s' names the columns %s, but an index has one. Create one for each."
               .formatted(name, List.of(columns)));
     }
@@ -109,7 +112,8 @@ public final class IndexRequest {
         (key, text) -> {
           ValueType<?> values = known.get(key);
           if (values == null) {
-            throw table.refusal(
+            throw Refusal.invalidOption(
+                table,
                 "a %s index has no option '%s'. %s"
                     .formatted(
                         type,
@@ -122,8 +126,8 @@ public final class IndexRequest {
         });
     IndexDefinition index = new IndexDefinition(name, type, column, options);
     if (index.number("min_ngram_length", 3) > index.number("max_ngram_length", 3)) {
-      throw table.refusal(
-          "min_ngram_length is above max_ngram_length. Both are 3 unless they are given.");
+      throw Refusal.invalidOption(
+          table, "min_ngram_length is above max_ngram_length. Both are 3 unless they are given.");
     }
     IndexColumns.requireSuited(snapshot, index);
     return index;
@@ -168,7 +172,8 @@ public final class IndexRequest {
     try {
       return values.parser().apply(text);
     } catch (IllegalArgumentException e) {
-      throw table.refusal("%s cannot be '%s'. Give %s.".formatted(what, text, values.expected()));
+      throw Refusal.invalidOption(
+          table, "%s cannot be '%s'. Give %s.".formatted(what, text, values.expected()));
     }
   }
 }

@@ -6,6 +6,7 @@ import dev.sparklance.commit.change.IndexRecordChange;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.TableState;
 import java.util.List;
 import java.util.Map;
@@ -32,11 +33,10 @@ final class IndexStatements {
     for (IndexEntry other : IndexEntry.all(snapshot)) {
       if (other.column().equals(index.column())
           && ((index.isVector() && other.isVector()) || (index.isText() && other.isText()))) {
-        throw snapshot
-            .table()
-            .refusal(
-                "column '%s' has the index '%s' already, and a search would use only that. Drop it first."
-                    .formatted(String.join(".", index.column()), other.name()));
+        throw Refusal.alreadyExists(
+            snapshot.table(),
+            "column '%s' has the index '%s' already, and a search would use only that. Drop it first."
+                .formatted(String.join(".", index.column()), other.name()));
       }
     }
     if (snapshot.fragments().isEmpty() && !index.isVector()) {

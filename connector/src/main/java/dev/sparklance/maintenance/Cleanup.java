@@ -6,6 +6,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.format.StoredManifest;
 import dev.sparklance.engine.ref.History;
 import dev.sparklance.engine.ref.Refs;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.storage.TableRef;
 import java.nio.file.Path;
@@ -34,11 +35,10 @@ public final class Cleanup {
    */
   public Cleanup(Snapshot latest, Optional<Instant> olderThan, Optional<Integer> retainLast) {
     if (retainLast.orElse(1) < 1) {
-      throw latest
-          .table()
-          .refusal(
-              "retain_last cannot be %d. Keep at least one version."
-                  .formatted(retainLast.orElseThrow()));
+      throw Refusal.invalidArgument(
+          latest.table(),
+          "retain_last cannot be %d. Keep at least one version."
+              .formatted(retainLast.orElseThrow()));
     }
     this.latest = latest;
     List<History.Entry> history = History.list(latest);

@@ -9,6 +9,7 @@ import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.ref.History;
 import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.engine.workaround.InheritedIndexes;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
@@ -30,7 +31,8 @@ public final class Clones {
     TableRef table = source.table();
     Location from = table.location();
     if (!from.scheme().equals(target.location().scheme()) || from.contains(target.location())) {
-      throw table.refusal(
+      throw Refusal.invalidLocation(
+          table,
           "it cannot be cloned to %s. Choose a place outside it, on the same kind of storage."
               .formatted(target.location()));
     }
@@ -73,11 +75,10 @@ public final class Clones {
                 .filter(name -> name.startsWith(TAG_PREFIX) && !ignoredTags.contains(name))
                 .toList();
     if (!tags.isEmpty()) {
-      throw table
-          .table()
-          .refusal(
-              "it cannot be %s while clones read its files. Drop the clones, or give them up with drop_tag of %s."
-                  .formatted(verb, tags));
+      throw Refusal.inUse(
+          table.table(),
+          "it cannot be %s while clones read its files. Drop the clones, or give them up with drop_tag of %s."
+              .formatted(verb, tags));
     }
   }
 

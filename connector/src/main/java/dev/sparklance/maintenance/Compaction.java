@@ -9,6 +9,7 @@ import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FilePurpose;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.ReadSpec;
@@ -41,10 +42,10 @@ public final class Compaction {
 
   public static Outcome run(Snapshot base, Options options) {
     if (base.format() == FileFormat.LEGACY) {
-      throw base.table()
-          .refusal(
-              "a table in the legacy format cannot be compacted. Overwrite it with"
-                  + " data_storage_version=2.2.");
+      throw Refusal.unsupported(
+          base.table(),
+          "a table in the legacy format cannot be compacted. Overwrite it with"
+              + " data_storage_version=2.2.");
     }
     CompactionPlanner planner = new CompactionPlanner(base, options);
     List<List<DataFragment>> plan = planner.groups();

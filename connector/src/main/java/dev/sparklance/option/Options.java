@@ -1,5 +1,6 @@
 package dev.sparklance.option;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.spark.SessionSettings;
 import dev.sparklance.storage.StorageOptions;
 import java.io.Serializable;
@@ -78,7 +79,7 @@ public record Options(
   /** Refuses a table property that is a bad value, misspelt, another format's, or a secret. */
   public static void checkProperty(String key, String text) {
     if (StorageOptions.isStorageKey(key)) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidOption(
           "'%s' cannot be a table property, where anyone could read it. Set it on the catalog, or as spark.lance.storage.*."
               .formatted(key));
     }
@@ -97,7 +98,7 @@ public record Options(
         .ifPresentOrElse(
             setting -> {
               if (!SettingKeys.isProperty(setting)) {
-                throw new IllegalArgumentException(
+                throw Refusal.invalidOption(
                     "'%s' cannot be among a table's OPTIONS. Give it to the read or write itself, as in INSERT INTO t WITH (...)."
                         .formatted(key));
               }
@@ -119,7 +120,7 @@ public record Options(
             setting.parse(text);
             String other = known.put(setting.key(), text);
             if (other != null && !other.equals(text)) {
-              throw new IllegalArgumentException(
+              throw Refusal.invalidOption(
                   "The setting '%s' is given twice, as '%s' and as '%s'. Give one."
                       .formatted(setting.key(), other, text));
             }
@@ -140,7 +141,7 @@ public record Options(
               if (setting == null) {
 
                 SettingKeys.refuseMisspelt(key, any -> true);
-                throw new IllegalArgumentException(
+                throw Refusal.invalidOption(
                     "There is no setting '%s%s'. Unset it.".formatted(SessionSettings.PREFIX, key));
               }
               checkShared(setting, text);
@@ -153,7 +154,7 @@ public record Options(
   private static void checkShared(Setting<?> setting, String text) {
     setting.parse(text);
     if (setting.reach() == Setting.Reach.CALL || isTruncation(setting, text)) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidOption(
           "'%s=%s' applies to one call only. Give it as an option of that read or write."
               .formatted(setting.key(), text));
     }

@@ -1,5 +1,6 @@
 package dev.sparklance.option;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.spark.SessionSettings;
 import java.util.List;
 import java.util.Optional;
@@ -115,7 +116,7 @@ public final class OtherFormats {
   /** Refuses a session that counts on Delta to skip a write that it has seen before. */
   public static void refuseTransactionId() {
     if (sessionValue(TRANSACTION_ID).isPresent()) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidOption(
           "%s is set, and Lance does not follow it. %s Unset it for this write."
               .formatted(TRANSACTION_ID, NOT_IDEMPOTENT));
     }
@@ -129,7 +130,7 @@ public final class OtherFormats {
   private static void refuse(String kind, String key, List<Advice> known) {
     for (Advice advice : known) {
       if (advice.keys().matcher(key).matches()) {
-        throw new IllegalArgumentException(
+        throw Refusal.invalidOption(
             "the %s '%s' would have no effect on a Lance table. %s"
                 .formatted(kind, key, advice.text()));
       }

@@ -1,5 +1,6 @@
 package dev.sparklance.option;
 
+import dev.sparklance.error.Refusal;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -57,8 +58,9 @@ public record Setting<T>(
     try {
       return type.parser().apply(text);
     } catch (IllegalArgumentException | ArithmeticException e) {
-      throw new IllegalArgumentException(
-          "The setting '%s' cannot be '%s'. Give %s.".formatted(key, text, type.expected()), e);
+      throw Refusal.invalidOption(
+              "The setting '%s' cannot be '%s'. Give %s.".formatted(key, text, type.expected()))
+          .causedBy(e);
     }
   }
 

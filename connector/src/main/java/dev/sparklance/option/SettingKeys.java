@@ -1,5 +1,6 @@
 package dev.sparklance.option;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.StorageOptions;
 import java.util.Arrays;
 import java.util.Locale;
@@ -61,7 +62,7 @@ public final class SettingKeys {
     }
     OtherFormats.refuseOption(key);
     refuseMisspelt(key, any -> true);
-    throw new IllegalArgumentException(
+    throw Refusal.invalidOption(
         "There is no option '%s'. Leave it out, or write 'storage.%s' if it is for the object store."
             .formatted(key, key));
   }
@@ -74,7 +75,7 @@ public final class SettingKeys {
           String known = letters(spelling);
           int slips = known.length() < 5 ? 0 : known.length() < 10 ? 1 : 2;
           if (among.test(setting) && isWithin(slips, typed, known)) {
-            throw new IllegalArgumentException(
+            throw Refusal.invalidOption(
                 "There is no setting '%s'. Did you mean '%s'?".formatted(key, setting.key()));
           }
         });

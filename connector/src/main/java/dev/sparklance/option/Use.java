@@ -1,5 +1,6 @@
 package dev.sparklance.option;
 
+import dev.sparklance.error.Refusal;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -31,7 +32,7 @@ public enum Use {
               .map(Setting::uses)
               .orElse(SettingKeys.describesSchema(key) ? INSERTS : ANY);
       if (!uses.contains(this)) {
-        throw new IllegalArgumentException(
+        throw Refusal.invalidOption(
             "the option '%s' means nothing to %s. %s".formatted(key, description, remedy(uses)));
       }
     }

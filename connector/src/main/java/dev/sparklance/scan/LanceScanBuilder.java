@@ -2,6 +2,7 @@ package dev.sparklance.scan;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.filter.LanceFilter;
 import dev.sparklance.filter.RowCondition;
@@ -201,11 +202,10 @@ public final class LanceScanBuilder
     for (String name : columns.fieldNames()) {
       if (SearchSettings.RESULTS.contains(name)
           && snapshot.schema().find(List.of(name)).isEmpty()) {
-        throw snapshot
-            .table()
-            .refusal(
-                "this read has no '%s'. A vector search adds _distance, a text search _score, and a hybrid search _relevance_score."
-                    .formatted(name));
+        throw Refusal.columnNotFound(
+            snapshot.table(),
+            "this read has no '%s'. A vector search adds _distance, a text search _score, and a hybrid search _relevance_score."
+                .formatted(name));
       }
     }
   }

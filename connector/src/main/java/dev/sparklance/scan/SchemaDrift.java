@@ -1,6 +1,7 @@
 package dev.sparklance.scan;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.schema.SparkTypes;
 import java.util.Arrays;
@@ -34,15 +35,14 @@ public final class SchemaDrift {
           snapshot.schema().find(List.of(column.name())).map(types::field);
       if (!metadata.contains(column.name())
           && stored.filter(field -> fits(column, field)).isEmpty()) {
-        throw snapshot
-            .table()
-            .refusal(
-                "column '%s' was %s when this query was analyzed, but version %d has %s. Load the table again, or name the version with VERSION AS OF."
-                    .formatted(
-                        column.name(),
-                        column.dataType().sql(),
-                        snapshot.version(),
-                        stored.map(StructField::toDDL).orElse("no such column")));
+        throw Refusal.schemaMismatch(
+            snapshot.table(),
+            "column '%s' was %s when this query was analyzed, but version %d has %s. Load the table again, or name the version with VERSION AS OF."
+                .formatted(
+                    column.name(),
+                    column.dataType().sql(),
+                    snapshot.version(),
+                    stored.map(StructField::toDDL).orElse("no such column")));
       }
     }
   }

@@ -1,5 +1,6 @@
 package dev.sparklance.schema;
 
+import dev.sparklance.error.Refusal;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -32,7 +33,7 @@ public final class Declarations {
                 key.substring(0, key.length() - SIZE_SUFFIX.length()), "vector(" + value + ")");
           } else if (key.toLowerCase(Locale.ROOT)
               .matches(".+\\.(lance[._-][a-z_-]+|arrow\\.[a-z0-9._-]+)")) {
-            throw new IllegalArgumentException(
+            throw Refusal.invalidOption(
                 "There is no setting '%s'. Declare a column's type as '<column>%s'."
                     .formatted(key, TYPE_SUFFIX));
           }
@@ -68,7 +69,7 @@ public final class Declarations {
   void requireAllTaken() {
     for (String path : types.keySet()) {
       if (!used.contains(path)) {
-        throw new IllegalArgumentException(
+        throw Refusal.columnNotFound(
             "A Lance type is declared for '%s', but there is no such column. The columns are %s."
                 .formatted(path, used));
       }

@@ -1,5 +1,6 @@
 package dev.sparklance.schema;
 
+import dev.sparklance.error.Refusal;
 import java.util.Map;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.types.ArrayType;
@@ -63,7 +64,6 @@ public final class DefaultTypes {
     } else if (type instanceof StructType) {
       return TypeSpec.of("struct");
     }
-    throw new IllegalArgumentException(
-        "Lance has no type for %s. Cast it to another".formatted(type.sql()));
+    throw Refusal.invalidType("Lance has no type for %s. Cast it to another".formatted(type.sql()));
   }
 }

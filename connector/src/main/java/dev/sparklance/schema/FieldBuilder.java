@@ -1,5 +1,6 @@
 package dev.sparklance.schema;
 
+import dev.sparklance.error.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -39,15 +40,6 @@ public final class FieldBuilder {
     }
   }
 
-  /** Already names its column, so the columns above it pass it on. */
-  private static final class BadColumn extends IllegalArgumentException {
-    private static final long serialVersionUID = 1;
-
-    BadColumn(String message) {
-      super(message);
-    }
-  }
-
   private final Declarations declarations;
   private final SparkTypes sparkTypes;
 
@@ -80,16 +72,16 @@ public final class FieldBuilder {
     try {
       return field(
           slot, declared.map(TypeSpec::parse).orElseGet(() -> DefaultTypes.of(slot.type())));
-    } catch (BadColumn e) {
-      throw e;
-    } catch (IllegalArgumentException e) {
-      throw new BadColumn(
-          "Column '%s' of type %s cannot be stored%s: %s."
-              .formatted(
-                  slot.path(),
-                  slot.type().sql(),
-                  declared.map(type -> " as '" + type + "'").orElse(""),
-                  e.getMessage()));
+
+    } catch (Refusal e) {
+      throw e.ofColumn(
+          why ->
+              "Column '%s' of type %s cannot be stored%s: %s."
+                  .formatted(
+                      slot.path(),
+                      slot.type().sql(),
+                      declared.map(type -> " as '" + type + "'").orElse(""),
+                      why));
     }
   }
 
@@ -150,7 +142,7 @@ public final class FieldBuilder {
   private Field list(Slot slot, ArrowType listType, TypeSpec spec, int itemArgument) {
     spec.requireAtMost(itemArgument + 1);
     if (!(SparkTypes.physical(slot.type()) instanceof ArrayType array)) {
-      throw new IllegalArgumentException("it is not an array");
+      throw Refusal.invalidType("it is not an array");
     }
     // Lance does not keep the nullability of a vector's items.
     boolean nullable = array.containsNull() || listType instanceof ArrowType.FixedSizeList;
@@ -164,7 +156,7 @@ public final class FieldBuilder {
   private Field map(Slot slot, TypeSpec spec) {
     spec.requireAtMost(2);
     if (!(SparkTypes.physical(slot.type()) instanceof MapType map)) {
-      throw new IllegalArgumentException("it is not a map");
+      throw Refusal.invalidType("it is not a map");
     }
     Field key = nested(slot.child("key", "key", map.keyType(), false), spec.optionalArgument(0));
     Field value =
@@ -218,7 +210,7 @@ public final class FieldBuilder {
 
   private static void require(boolean holds, String otherwise) {
     if (!holds) {
-      throw new IllegalArgumentException(otherwise);
+      throw Refusal.invalidType(otherwise);
     }
   }
 }

@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.sparklance.error.Refusal;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -71,16 +72,14 @@ public final class Jsonb {
 
   private Jsonb() {}
 
-  /**
-   * Throws {@link IllegalArgumentException} if the text is not JSON, or cannot be stored exactly.
-   */
+  /** Throws {@link Refusal} if the text is not JSON, or cannot be stored exactly. */
   public static byte[] fromText(String text) {
     try {
       Member root = member(MAPPER.readTree(text));
       return root.kind() == CONTAINER ? root.bytes() : container(SCALAR, List.of(root));
     } catch (JsonProcessingException e) {
-      throw new IllegalArgumentException(
-          "it is not valid JSON (" + e.getOriginalMessage() + ")", e);
+      throw Refusal.invalidValue("it is not valid JSON (" + e.getOriginalMessage() + ")")
+          .causedBy(e);
     }
   }
 
@@ -115,13 +114,13 @@ public final class Jsonb {
                         keys.stream().map(node::get).map(Jsonb::member))
                     .toList()));
       }
-      default -> throw new IllegalArgumentException("it is not valid JSON (it is empty)");
+      default -> throw Refusal.invalidValue("it is not valid JSON (it is empty)");
     };
   }
 
   private static Member string(String text) {
     if (!UTF_8.newEncoder().canEncode(text)) {
-      throw new IllegalArgumentException("it escapes half of a surrogate pair");
+      throw Refusal.invalidValue("it escapes half of a surrogate pair");
     }
     return new Member(STRING, text.getBytes(UTF_8));
   }
@@ -129,7 +128,7 @@ public final class Jsonb {
   private static byte[] container(int header, List<Member> members) {
     long size = 4 + members.stream().mapToLong(member -> 4L + member.bytes().length).sum();
     if (size > LENGTH_MASK) {
-      throw new IllegalArgumentException("it is larger than 256 MB");
+      throw Refusal.invalidValue("it is larger than 256 MB");
     }
     ByteBuffer out = ByteBuffer.allocate((int) size).putInt(header);
     members.forEach(member -> out.putInt((member.kind() << 28) | member.bytes().length));
@@ -154,7 +153,7 @@ public final class Jsonb {
     double value = exact.doubleValue();
     if (Double.isInfinite(value)
         || new BigDecimal(value).round(new MathContext(exact.precision())).compareTo(exact) != 0) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidValue(
           "Lance keeps a JSON number in 64 bits, which would change " + exact);
     }
     return ByteBuffer.allocate(1 + Double.BYTES).put(DOUBLE).putDouble(value).array();
@@ -188,8 +187,7 @@ public final class Jsonb {
       case STRING -> nodes.textNode(UTF_8.decode(bytes).toString());
       case NUMBER -> readNumber(bytes, nodes);
       case CONTAINER -> read(bytes);
-      default ->
-          throw new IllegalArgumentException("This JSON holds a value of the unknown kind " + kind);
+      default -> throw Refusal.invalidValue("This JSON holds a value of the unknown kind " + kind);
     };
   }
 

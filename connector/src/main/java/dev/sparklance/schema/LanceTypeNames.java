@@ -1,5 +1,6 @@
 package dev.sparklance.schema;
 
+import dev.sparklance.error.Refusal;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -110,7 +111,7 @@ public final class LanceTypeNames {
       default -> {
         ArrowType type = PLAIN.get(name);
         if (type == null) {
-          throw new IllegalArgumentException(
+          throw Refusal.invalidType(
               "'%s' is not a Lance type. Examples are vector(768), uint8, large_string, timestamp(ms, UTC), json and blob"
                   .formatted(spec.word()));
         }
@@ -138,7 +139,7 @@ public final class LanceTypeNames {
         .findFirst()
         .orElseThrow(
             () ->
-                new IllegalArgumentException(
+                Refusal.invalidType(
                     "'%s' is not a time zone such as UTC, Asia/Kolkata or +0530"
                         .formatted(zone.word())));
   }
@@ -146,8 +147,7 @@ public final class LanceTypeNames {
   private static TimeUnit unit(TypeSpec spec, List<String> allowed) {
     String unit = spec.argument(0).name();
     if (!allowed.contains(unit)) {
-      throw new IllegalArgumentException(
-          "the unit of %s is one of %s".formatted(spec.word(), allowed));
+      throw Refusal.invalidType("the unit of %s is one of %s".formatted(spec.word(), allowed));
     }
     return TimeUnit.fromFlatbufID((short) UNITS.indexOf(unit));
   }

@@ -1,5 +1,6 @@
 package dev.sparklance.schema;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.FileFormat;
 import java.util.HashSet;
 import java.util.List;
@@ -27,7 +28,7 @@ public final class SchemaRules {
 
   public static void check(List<Field> columns, FileFormat format) {
     if (columns.isEmpty()) {
-      throw new IllegalArgumentException("A Lance table needs at least one column.");
+      throw Refusal.invalidType("A Lance table needs at least one column.");
     }
     for (Field column : columns) {
       String name = column.getName();
@@ -136,7 +137,7 @@ public final class SchemaRules {
 
   private static void refuseIf(boolean broken, String path, String why) {
     if (broken) {
-      throw new IllegalArgumentException("Column '%s' cannot be stored: %s.".formatted(path, why));
+      throw Refusal.invalidType("Column '%s' cannot be stored: %s.".formatted(path, why));
     }
   }
 }

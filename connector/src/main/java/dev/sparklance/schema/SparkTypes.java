@@ -1,5 +1,6 @@
 package dev.sparklance.schema;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import java.io.Serializable;
@@ -135,7 +136,7 @@ public record SparkTypes(boolean nanosAsText, boolean timeEnabled, boolean verba
       }
       case Struct -> struct(field.getChildren());
       default ->
-          throw new IllegalArgumentException(
+          throw Refusal.invalidType(
               "Column '%s' has the Arrow type %s, which Spark cannot present."
                   .formatted(field.getName(), type));
     };

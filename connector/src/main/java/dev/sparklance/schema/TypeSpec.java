@@ -1,5 +1,6 @@
 package dev.sparklance.schema;
 
+import dev.sparklance.error.Refusal;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,7 +31,7 @@ public record TypeSpec(String word, List<TypeSpec> arguments) {
         .forEach(token -> tokens.add(token.group()));
     TypeSpec spec = parse(tokens);
     if (!tokens.isEmpty()) {
-      throw new IllegalArgumentException("'%s' is unexpected".formatted(tokens.peek()));
+      throw Refusal.invalidType("'%s' is unexpected".formatted(tokens.peek()));
     }
     return spec;
   }
@@ -38,7 +39,7 @@ public record TypeSpec(String word, List<TypeSpec> arguments) {
   private static TypeSpec parse(Deque<String> tokens) {
     String word = tokens.poll();
     if (word == null || "(),".contains(word)) {
-      throw new IllegalArgumentException("a word or number is missing");
+      throw Refusal.invalidType("a word or number is missing");
     }
     List<TypeSpec> arguments = new ArrayList<>();
     if ("(".equals(tokens.peek())) {
@@ -47,7 +48,7 @@ public record TypeSpec(String word, List<TypeSpec> arguments) {
         arguments.add(parse(tokens));
       } while (",".equals(tokens.peek()));
       if (!")".equals(tokens.poll())) {
-        throw new IllegalArgumentException("a ')' is missing");
+        throw Refusal.invalidType("a ')' is missing");
       }
     }
     return new TypeSpec(word, List.copyOf(arguments));
@@ -61,8 +62,7 @@ public record TypeSpec(String word, List<TypeSpec> arguments) {
   TypeSpec argument(int index) {
     return optionalArgument(index)
         .orElseThrow(
-            () ->
-                new IllegalArgumentException("%s needs %d argument(s)".formatted(word, index + 1)));
+            () -> Refusal.invalidType("%s needs %d argument(s)".formatted(word, index + 1)));
   }
 
   Optional<TypeSpec> optionalArgument(int index) {
@@ -74,15 +74,14 @@ public record TypeSpec(String word, List<TypeSpec> arguments) {
     if (!text.matches("-?\\d{1,9}")
         || Integer.parseInt(text) < min
         || Integer.parseInt(text) > max) {
-      throw new IllegalArgumentException(
-          "'%s' is not a number from %d to %d".formatted(text, min, max));
+      throw Refusal.invalidType("'%s' is not a number from %d to %d".formatted(text, min, max));
     }
     return Integer.parseInt(text);
   }
 
   void requireAtMost(int count) {
     if (arguments.size() > count) {
-      throw new IllegalArgumentException("%s takes at most %d argument(s)".formatted(word, count));
+      throw Refusal.invalidType("%s takes at most %d argument(s)".formatted(word, count));
     }
   }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.TableRef;
 import java.io.IOException;
 import java.util.stream.IntStream;
@@ -56,7 +57,8 @@ public final class QueryVectors {
     } catch (IOException e) {
       LoggerFactory.getLogger(QueryVectors.class).debug("Not a vector", e);
     }
-    throw table.refusal(
+    throw Refusal.invalidArgument(
+        table,
         "query_vector cannot be '%s'. Give an array of numbers, such as [0.1, 0.7]."
             .formatted(StringUtils.abbreviate(text, 60)));
   }

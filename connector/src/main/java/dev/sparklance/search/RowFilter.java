@@ -1,6 +1,7 @@
 package dev.sparklance.search;
 
 import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.SearchSettings;
 import dev.sparklance.scan.LanceScan;
 import dev.sparklance.scan.LanceScanBuilder;
@@ -117,12 +118,10 @@ record RowFilter(@Nullable String pushed, @Nullable Roaring64NavigableMap rowIds
           .analyzed();
     } catch (Exception e) {
       if (e instanceof AnalysisException invalid) {
-        throw table
-            .snapshot()
-            .table()
-            .refusal(
-                "the filter \"%s\" is not a condition on its columns in Spark SQL: %s"
-                    .formatted(condition, invalid.getSimpleMessage()));
+        throw Refusal.invalidArgument(
+            table.snapshot().table(),
+            "the filter \"%s\" is not a condition on its columns in Spark SQL: %s"
+                .formatted(condition, invalid.getSimpleMessage()));
       }
       throw e;
     }

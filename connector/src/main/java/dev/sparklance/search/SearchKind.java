@@ -16,6 +16,7 @@ import static dev.sparklance.option.SearchSettings.REFINE_FACTOR;
 import static dev.sparklance.option.SearchSettings.RELEVANCE;
 import static dev.sparklance.option.SearchSettings.SCORE;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
@@ -51,24 +52,19 @@ public enum SearchKind {
             ? Optional.of(text ? HYBRID : VECTOR)
             : Optional.of(TEXT).filter(unused -> text);
     if (kind.isPresent() && options.given(Settings.FRAGMENTS).isPresent()) {
-      throw table
-          .snapshot()
-          .table()
-          .refusal("a search cannot take the option 'fragments'. Leave it out.");
+      throw Refusal.invalidOption(
+          table.snapshot().table(), "a search cannot take the option 'fragments'. Leave it out.");
     }
     for (Setting<?> setting : ALL) {
       if (options.given(setting).isPresent()
           && kind.filter(search -> search.settings.contains(setting)).isEmpty()) {
-        throw table
-            .snapshot()
-            .table()
-            .refusal(
-                "the option '%s' means nothing to %s."
-                    .formatted(
-                        setting.key(),
-                        kind.map(search -> "a %s search. Leave it out".formatted(search))
-                            .orElse(
-                                "a plain read. Give query_vector or query too, or leave it out")));
+        throw Refusal.invalidOption(
+            table.snapshot().table(),
+            "the option '%s' means nothing to %s."
+                .formatted(
+                    setting.key(),
+                    kind.map(search -> "a %s search. Leave it out".formatted(search))
+                        .orElse("a plain read. Give query_vector or query too, or leave it out")));
       }
     }
     return kind;

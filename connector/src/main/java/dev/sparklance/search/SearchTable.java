@@ -1,6 +1,7 @@
 package dev.sparklance.search;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.MetadataColumns;
 import dev.sparklance.scan.TableSource;
 import dev.sparklance.scan.TableState;
@@ -40,12 +41,10 @@ public final class SearchTable implements SupportsRead, SupportsMetadataColumns 
   static StructType withResult(TableState table, SearchKind kind) {
     if (Arrays.stream(table.columns().fieldNames())
         .anyMatch(kind.resultColumn()::equalsIgnoreCase)) {
-      throw table
-          .snapshot()
-          .table()
-          .refusal(
-              "it has a column '%s', which is the name that a %s search adds. Rename the column."
-                  .formatted(kind.resultColumn(), kind));
+      throw Refusal.schemaMismatch(
+          table.snapshot().table(),
+          "it has a column '%s', which is the name that a %s search adds. Rename the column."
+              .formatted(kind.resultColumn(), kind));
     }
     return table.columns().add(kind.resultColumn(), DataTypes.FloatType, false);
   }

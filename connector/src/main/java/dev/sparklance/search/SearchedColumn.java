@@ -3,6 +3,7 @@ package dev.sparklance.search;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.index.IndexColumns;
 import dev.sparklance.option.Setting;
 import dev.sparklance.scan.TableState;
@@ -37,15 +38,13 @@ final class SearchedColumn {
         suited.stream().filter(field -> index(snapshot, field, serves).isPresent()).toList();
     List<Field> candidates = indexed.isEmpty() ? suited : indexed;
     if (candidates.size() != 1) {
-      throw snapshot
-          .table()
-          .refusal(
-              candidates.isEmpty()
-                  ? "it has no %s column to search. Add one, or search another table."
-                      .formatted(kind)
-                  : "it has the %s columns %s. Name one as '%s'."
-                      .formatted(
-                          kind, candidates.stream().map(Field::getName).toList(), setting.key()));
+      throw Refusal.invalidArgument(
+          snapshot.table(),
+          candidates.isEmpty()
+              ? "it has no %s column to search. Add one, or search another table.".formatted(kind)
+              : "it has the %s columns %s. Name one as '%s'."
+                  .formatted(
+                      kind, candidates.stream().map(Field::getName).toList(), setting.key()));
     }
     return candidates.get(0);
   }

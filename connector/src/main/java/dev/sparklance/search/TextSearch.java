@@ -6,6 +6,7 @@ import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.index.SearchHit;
 import dev.sparklance.engine.index.TextIndex;
 import dev.sparklance.engine.index.TextQuery;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.index.IndexColumns;
 import dev.sparklance.index.IndexRequest;
 import dev.sparklance.option.Options;
@@ -32,18 +33,16 @@ record TextSearch(TextColumn column, Optional<TextIndex> index, Options options)
     Field column =
         SearchedColumn.of(table, columnSetting, "string", IndexColumns::isText, IndexEntry::isText);
     if (!IndexColumns.isText(column)) {
-      throw snapshot
-          .table()
-          .refusal(
-              "column '%s' is %s, which has no words to search. Give a plain string column."
-                  .formatted(column.getName(), LanceTypeNames.describe(column)));
+      throw Refusal.invalidType(
+          snapshot.table(),
+          "column '%s' is %s, which has no words to search. Give a plain string column."
+              .formatted(column.getName(), LanceTypeNames.describe(column)));
     }
     if (table.options().get(SearchSettings.QUERY).isBlank()) {
-      throw snapshot
-          .table()
-          .refusal(
-              "the query for column '%s' is empty. Give the words to search for."
-                  .formatted(column.getName()));
+      throw Refusal.invalidArgument(
+          snapshot.table(),
+          "the query for column '%s' is empty. Give the words to search for."
+              .formatted(column.getName()));
     }
     Optional<IndexEntry> entry = SearchedColumn.index(snapshot, column, IndexEntry::isText);
     IndexDefinition definition =

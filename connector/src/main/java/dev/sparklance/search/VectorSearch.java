@@ -5,6 +5,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.index.SearchHit;
 import dev.sparklance.engine.index.VectorField;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.SearchSettings;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.scan.plan.Split;
@@ -82,12 +83,10 @@ record VectorSearch(
             .orElse(field.defaultMetric());
     Metric metric = Metric.valueOf(name.toUpperCase(Locale.ROOT));
     if (metric == Metric.HAMMING && !VectorField.holdsBytes(column)) {
-      throw table
-          .snapshot()
-          .table()
-          .refusal(
-              "the metric 'hamming' compares the bits of uint8 vectors, but column '%s' is %s. Give l2, cosine or dot."
-                  .formatted(field.name(), LanceTypeNames.describe(column)));
+      throw Refusal.invalidArgument(
+          table.snapshot().table(),
+          "the metric 'hamming' compares the bits of uint8 vectors, but column '%s' is %s. Give l2, cosine or dot."
+              .formatted(field.name(), LanceTypeNames.describe(column)));
     }
     return metric;
   }
@@ -156,11 +155,9 @@ record VectorSearch(
     return unit;
   }
 
-  private IllegalArgumentException refusal(String why) {
-    return exact
-        .vectors()
-        .snapshot()
-        .table()
-        .refusal("the query vector for column '%s' %s.".formatted(field.name(), why));
+  private Refusal refusal(String why) {
+    return Refusal.invalidArgument(
+        exact.vectors().snapshot().table(),
+        "the query vector for column '%s' %s.".formatted(field.name(), why));
   }
 }

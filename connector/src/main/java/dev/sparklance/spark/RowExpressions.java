@@ -1,5 +1,6 @@
 package dev.sparklance.spark;
 
+import dev.sparklance.error.Refusal;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -56,7 +57,7 @@ public final class RowExpressions {
       return expression;
     }
     if (!(plan instanceof Project project)) {
-      throw new IllegalArgumentException(
+      throw Refusal.unsupported(
           "A subquery, an aggregate, a window or a Python function cannot be computed from one"
               + " row.");
     }

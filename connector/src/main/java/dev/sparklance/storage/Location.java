@@ -2,6 +2,7 @@ package dev.sparklance.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sparklance.error.Refusal;
 import java.io.Serializable;
 import java.net.URLDecoder;
 import java.nio.file.Path;
@@ -31,7 +32,7 @@ public record Location(String scheme, String authority, String path) implements 
   /** Qualifies a path as Hadoop would, against the session's default file system. */
   public static Location parse(String text) {
     if (text.isBlank() || text.chars().anyMatch(Character::isISOControl)) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidLocation(
           "'%s' is not a path. Give a directory or a URI.".formatted(text));
     }
     Matcher typed = parts(text);
@@ -39,7 +40,7 @@ public record Location(String scheme, String authority, String path) implements 
     String typedScheme = Objects.requireNonNullElse(root.group(1), "file").toLowerCase(Locale.ROOT);
     String scheme = SCHEMES.get(typedScheme);
     if (scheme == null) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidLocation(
           "Lance cannot use '%s': its scheme is '%s'%s. Use file:, s3:, s3a:, gs:, az: or abfss:."
               .formatted(
                   hideLogin(text),
@@ -50,7 +51,7 @@ public record Location(String scheme, String authority, String path) implements 
     String path = typed.group(3);
     boolean local = scheme.equals("file");
     if (local ? !authority.matches("|localhost") : authority.isEmpty() || authority.contains(":")) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidLocation(
           "'%s' is not a valid location. Write file:///dir/table or s3://bucket/table, and give credentials as storage options."
               .formatted(hideLogin(text)));
     }

@@ -1,5 +1,6 @@
 package dev.sparklance.storage;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.HadoopSettings.Value;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -187,7 +188,7 @@ final class S3aSettings {
     if (algorithm.isEmpty()) {
       Optional<Value> key = find(ENCRYPTION_KEY).filter(Value::isOption);
       if (key.isPresent() && !key.get().text().isEmpty()) {
-        throw new IllegalArgumentException(
+        throw Refusal.invalidOption(
             "the option '%s' has no effect by itself. Give fs.s3a.encryption.algorithm too."
                 .formatted(key.get().key()));
       }
@@ -208,7 +209,7 @@ final class S3aSettings {
             StorageKeys.CUSTOMER_KEY,
             key.orElseThrow(
                 () ->
-                    new IllegalArgumentException(
+                    Refusal.invalidOption(
                         "the Hadoop setting '%s' is SSE-C, which needs a key. Set fs.s3a.encryption.key."
                             .formatted(algorithm.get().key()))));
       }

@@ -1,5 +1,6 @@
 package dev.sparklance.storage;
 
+import dev.sparklance.error.Refusal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -184,14 +185,14 @@ public final class StorageKeys {
   public static void requireEffective(Map<String, String> chosen, Map<String, String> all) {
     for (Map.Entry<String, String> need : NEEDS.entrySet()) {
       if (chosen.containsKey(need.getKey()) && !all.containsKey(need.getValue())) {
-        throw new IllegalArgumentException(
+        throw Refusal.invalidOption(
             "the storage option %s has no effect by itself. Give %s too."
                 .formatted(need.getKey(), need.getValue()));
       }
     }
     for (String key : chosen.keySet()) {
       if (ONLY_AS_VARIABLES.matcher(key).matches() && !"true".equals(all.get("use_opendal"))) {
-        throw new IllegalArgumentException(
+        throw Refusal.invalidOption(
             "the storage option %s has no effect in Lance. Give a key, or set the environment variable of that name."
                 .formatted(key));
       }

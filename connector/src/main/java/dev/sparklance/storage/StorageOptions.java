@@ -1,5 +1,6 @@
 package dev.sparklance.storage;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.spark.SessionSettings;
 import java.io.IOException;
 import java.io.Serializable;
@@ -48,7 +49,7 @@ public record StorageOptions(Map<String, String> entries) implements Serializabl
           for (String key : keys) {
             String other = (keys.size() == 1 ? ofOneStore : ofAnyStore).put(key, value);
             if (other != null && !other.equals(value)) {
-              throw new IllegalArgumentException(
+              throw Refusal.invalidOption(
                   "The storage option '%s' is given twice with different values, once as '%s'. Give one."
                       .formatted(key, typed));
             }

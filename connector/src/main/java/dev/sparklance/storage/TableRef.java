@@ -1,6 +1,7 @@
 package dev.sparklance.storage;
 
 import dev.sparklance.error.LanceException;
+import dev.sparklance.error.Refusal;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableRef(
     String name, Location location, StorageOptions storage, @Nullable String whyReadOnly)
-    implements Serializable {
+    implements Serializable, Refusal.Subject {
   public TableRef(String name, Location location, StorageOptions storage) {
     this(name, location, storage, null);
   }
@@ -42,7 +43,7 @@ public record TableRef(
   /** Refuses to change a table that is {@link #readOnly}. */
   public void requireWritable() {
     if (whyReadOnly != null) {
-      throw refusal(whyReadOnly);
+      throw Refusal.readOnly(this, whyReadOnly);
     }
   }
 
@@ -51,18 +52,12 @@ public record TableRef(
     return naming(() -> StoreEnvironment.options(location, storage));
   }
 
-  /** An error for input that this table cannot take. */
-  public IllegalArgumentException refusal(String why) {
-    return new IllegalArgumentException("Lance table %s: %s".formatted(name, why));
-  }
-
   /** Runs a check whose refusals do not know the table, and names the table in them. */
   public <T> T naming(Supplier<T> check) {
     try {
       return check.get();
-    } catch (IllegalArgumentException e) {
-      String message = String.valueOf(e.getMessage());
-      throw message.startsWith("Lance table ") ? e : refusal(message);
+    } catch (Refusal e) {
+      throw e.of(this);
     }
   }
 

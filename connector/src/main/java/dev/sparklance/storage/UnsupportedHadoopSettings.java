@@ -1,5 +1,6 @@
 package dev.sparklance.storage;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.spark.SessionSettings;
 import dev.sparklance.storage.HadoopSettings.Value;
 import java.util.List;
@@ -101,8 +102,8 @@ final class UnsupportedHadoopSettings {
   }
 
   /** The value stays out of the message, since it may be a secret. */
-  static IllegalArgumentException refusal(Value setting, String why, List<String> replacements) {
-    return new IllegalArgumentException(
+  static Refusal refusal(Value setting, String why, List<String> replacements) {
+    return Refusal.invalidOption(
         "the Hadoop setting '%s' %s. %s, or have Lance ignore it by setting %s%s%s to an empty value."
             .formatted(
                 setting.key(),

@@ -2,6 +2,7 @@ package dev.sparklance.stream;
 
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.plan.SplitPlanner;
@@ -60,10 +61,10 @@ record ChangesScan(
   @Override
   public InputPartition[] planInputPartitions() {
     if (!last.stillExists()) {
-      throw last.table()
-          .refusal(
-              "version %d has been cleaned up, or the table dropped, since lance_changes was called. Call it again."
-                  .formatted(last.version()));
+      throw Refusal.versionNotFound(
+          last.table(),
+          "version %d has been cleaned up, or the table dropped, since lance_changes was called. Call it again."
+              .formatted(last.version()));
     }
     VersionView.Maker all = new VersionView.Maker(compared, options, Optional.empty());
     VersionView.Maker shown = new VersionView.Maker(wanted, options, Optional.empty());
@@ -123,9 +124,9 @@ record ChangesScan(
     return Snapshot.find(last.table(), version)
         .orElseThrow(
             () ->
-                last.table()
-                    .refusal(
-                        "version %d has been cleaned up, and the changes from version %d on cannot be told without it. Read the whole table instead."
-                            .formatted(version, first)));
+                Refusal.versionNotFound(
+                    last.table(),
+                    "version %d has been cleaned up, and the changes from version %d on cannot be told without it. Read the whole table instead."
+                        .formatted(version, first)));
   }
 }

@@ -1,6 +1,7 @@
 package dev.sparklance.stream;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.schema.SparkTypes;
 import java.util.Arrays;
@@ -36,17 +37,17 @@ public final class ChangesTable implements SupportsRead {
                 SparkTypes.of(options).schema(last.schema()))
             .asNullable();
     if (first.version() > last.version()) {
-      throw last.table()
-          .refusal(
-              "from_version %d is after to_version %d. Give the earlier one first."
-                  .formatted(first.version(), last.version()));
+      throw Refusal.invalidArgument(
+          last.table(),
+          "from_version %d is after to_version %d. Give the earlier one first."
+              .formatted(first.version(), last.version()));
     }
     for (String name : columns.fieldNames()) {
       if (name.equalsIgnoreCase(VERSION) || name.equalsIgnoreCase(TYPE)) {
-        throw last.table()
-            .refusal(
-                "it has a column '%s', which lance_changes adds itself. Rename the column."
-                    .formatted(name));
+        throw Refusal.schemaMismatch(
+            last.table(),
+            "it has a column '%s', which lance_changes adds itself. Rename the column."
+                .formatted(name));
       }
     }
   }

@@ -3,6 +3,7 @@ package dev.sparklance.stream;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.History;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
@@ -40,7 +41,8 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
     Options options = spec.options();
     for (Setting<?> setting : List.of(Settings.VERSION, Settings.TIMESTAMP, Settings.FRAGMENTS)) {
       if (past || options.given(setting).isPresent()) {
-        throw table.refusal(
+        throw Refusal.invalidOption(
+            table,
             "a stream cannot be held to one version or to some fragments. Use the option"
                 + " starting_version.");
       }
@@ -98,7 +100,7 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
       try {
         snapshot = newRows.version(version);
         fragments = fragmentsOf(snapshot, from);
-      } catch (IllegalArgumentException e) {
+      } catch (Refusal e) {
         // The versions before it are delivered, and the next batch meets it again.
         if (reached.equals(from)) {
           throw e;
@@ -156,8 +158,9 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
     if (snapshot.version() > spec.snapshot().version()) {
       try {
         SchemaDrift.requireReadable(snapshot, spec.columns(), spec.options());
-      } catch (IllegalArgumentException e) {
-        throw table.refusal(
+      } catch (Refusal e) {
+        throw Refusal.schemaMismatch(
+            table,
             "version %d dropped, renamed or retyped one of the stream's columns (%s). Start the query again, with the same checkpoint, to read the new ones."
                 .formatted(snapshot.version(), spec.columns().toDDL()));
       }

@@ -2,6 +2,7 @@ package dev.sparklance.stream;
 
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.TableRef;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +33,8 @@ final class NewRows {
     if (skipChanges) {
       return List.of();
     }
-    throw table.refusal(
+    throw Refusal.unsupported(
+        table,
         "version %d (%s) updated or deleted rows, and a stream can only add them. Set the option skip_change_commits to pass over such versions, or read them with lance_changes."
             .formatted(snapshot.version(), diff.operation()));
   }
@@ -41,7 +43,8 @@ final class NewRows {
     return Snapshot.find(table, version)
         .orElseThrow(
             () ->
-                table.refusal(
+                Refusal.versionNotFound(
+                    table,
                     "version %d, which the stream needs, has been cleaned up. Start again with a new checkpointLocation, and keep versions for longer than a stream may lag."
                         .formatted(version)));
   }
@@ -50,7 +53,8 @@ final class NewRows {
   void requireOwn(Position position, Snapshot latest) {
     if (!position.isIn(latest)
         && (position.version > latest.version() || !position.isIn(version(position.version)))) {
-      throw table.refusal(
+      throw Refusal.invalidCheckpoint(
+          table,
           "the checkpoint is at version %d of another table, or of one that has been dropped. Give a new checkpointLocation."
               .formatted(position.version));
     }

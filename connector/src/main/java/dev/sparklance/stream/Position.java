@@ -3,6 +3,7 @@ package dev.sparklance.stream;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.TableRef;
 import java.io.IOException;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
@@ -76,7 +77,8 @@ final class Position extends Offset {
           node.required("createdAt").asLong(),
           node.required("fragments").asInt());
     } catch (IOException | IllegalArgumentException e) {
-      throw table.refusal(
+      throw Refusal.invalidCheckpoint(
+          table,
           "the checkpoint's offset %s is not of a Lance table. Give a new checkpointLocation."
               .formatted(json));
     }

@@ -3,6 +3,7 @@ package dev.sparklance.write;
 import dev.sparklance.commit.CommitResult;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Settings;
 import dev.sparklance.spark.Shipped;
 import java.util.Arrays;
@@ -103,13 +104,11 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
     return streaming
         .orElseThrow(
             () ->
-                tasks
-                    .files()
-                    .table()
-                    .refusal(
-                        "a stream cannot change its schema or format, or replace some of its rows."
-                            + " Leave out overwriteSchema, mergeSchema, data_storage_version and"
-                            + " replaceWhere, or use foreachBatch."))
+                Refusal.invalidOption(
+                    tasks.files().table(),
+                    "a stream cannot change its schema or format, or replace some of its rows."
+                        + " Leave out overwriteSchema, mergeSchema, data_storage_version and"
+                        + " replaceWhere, or use foreachBatch."))
         .get();
   }
 
@@ -140,12 +139,10 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
             .map(field -> Expressions.column(QuotingUtils.quoteIdentifier(field.name())))
             .toArray(NamedReference[]::new);
     if (columns.length == 0) {
-      throw tasks
-          .files()
-          .table()
-          .refusal(
-              "write_parallelism needs a column that holds no map or variant. Use repartition"
-                  + " instead.");
+      throw Refusal.invalidOption(
+          tasks.files().table(),
+          "write_parallelism needs a column that holds no map or variant. Use repartition"
+              + " instead.");
     }
     return Distributions.clustered(columns);
   }

@@ -4,6 +4,7 @@ import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.change.DefineTable;
 import dev.sparklance.commit.change.TableDefinition;
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.error.Refusal;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
 import org.apache.spark.sql.connector.write.SupportsTruncate;
@@ -35,10 +36,9 @@ public final class NewTableWriteBuilder implements SupportsTruncate, SupportsDyn
   @Override
   public Write build() {
     if (request.replaced().isPresent() && intent != DefineTable.Intent.REPLACE) {
-      throw request
-          .table()
-          .refusal(
-              "overwriteSchema applies only to mode(\"overwrite\"). Leave it out of an append.");
+      throw Refusal.invalidOption(
+          request.table(),
+          "overwriteSchema applies only to mode(\"overwrite\"). Leave it out of an append.");
     }
     TableDefinition definition = request.define(info.options().asCaseSensitiveMap());
     FileSpec files = definition.files();

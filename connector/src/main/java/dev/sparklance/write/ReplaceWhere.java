@@ -1,6 +1,7 @@
 package dev.sparklance.write;
 
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
@@ -20,16 +21,17 @@ public final class ReplaceWhere {
             sql -> {
               try {
                 return SqlCondition.parse(sql, columns);
-              } catch (IllegalArgumentException e) {
-                throw table.refusal(
-                    "replaceWhere cannot be \"%s\". %s".formatted(sql, e.getMessage()));
+              } catch (Refusal e) {
+                throw Refusal.invalidOption(
+                    table, "replaceWhere cannot be \"%s\". %s".formatted(sql, e.getMessage()));
               }
             });
   }
 
   public static void requireOverwrite(TableRef table, Options options, boolean overwriting) {
     if (!overwriting && options.given(Settings.REPLACE_WHERE).isPresent()) {
-      throw table.refusal(
+      throw Refusal.invalidOption(
+          table,
           "replaceWhere applies only to an overwrite. Give mode(\"overwrite\"), or leave it out.");
     }
   }

@@ -1,6 +1,7 @@
 package dev.sparklance.write;
 
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.spark.RowExpressions;
 import dev.sparklance.spark.Scala;
@@ -98,7 +99,8 @@ public record Reshaping(StructType target, List<Expression> columns) implements 
           .toList();
     } catch (Exception e) {
       // Spark throws a checked AnalysisException without declaring it.
-      throw table.refusal(
+      throw Refusal.schemaMismatch(
+          table,
           "rows of (%s) cannot be taken as (%s). %s"
               .formatted(source.toDDL(), target.toDDL(), e.getMessage()));
     }

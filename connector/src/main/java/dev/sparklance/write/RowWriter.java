@@ -4,6 +4,7 @@ import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.file.FilePurpose;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.engine.file.FragmentWriter;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Settings;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.column.RowBuffer;
@@ -57,8 +58,8 @@ public final class RowWriter implements AutoCloseable {
       do {
         buffer.add(row);
       } while (flushIfOverflown());
-    } catch (IllegalArgumentException e) {
-      throw named(e);
+    } catch (Refusal e) {
+      throw e.of(table);
     }
     flushIfFull();
   }
@@ -69,8 +70,8 @@ public final class RowWriter implements AutoCloseable {
       do {
         buffer.add(sources, ordinals);
       } while (flushIfOverflown());
-    } catch (IllegalArgumentException e) {
-      throw named(e);
+    } catch (Refusal e) {
+      throw e.of(table);
     }
     flushIfFull();
   }
@@ -109,11 +110,6 @@ public final class RowWriter implements AutoCloseable {
       abort();
     }
     buffer.close();
-  }
-
-  private IllegalArgumentException named(IllegalArgumentException refusal) {
-    String message = String.valueOf(refusal.getMessage());
-    return message.startsWith("Lance table ") ? refusal : table.refusal(message);
   }
 
   private boolean flushIfOverflown() {

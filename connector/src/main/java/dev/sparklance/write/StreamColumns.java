@@ -1,6 +1,7 @@
 package dev.sparklance.write;
 
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.error.Refusal;
 import java.util.Arrays;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.ArrayType;
@@ -30,7 +31,7 @@ final class StreamColumns {
                 .findFirst()
                 .orElseThrow(
                     () ->
-                        new IllegalArgumentException(
+                        Refusal.schemaMismatch(
                             "it has no column '%s%s', which the stream has. Add it with ALTER TABLE, or drop it from the stream."
                                 .formatted(prefix, field.name())));
         refuseExtra(prefix + field.name() + ".", field.dataType(), match.dataType());

@@ -10,6 +10,7 @@ import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Use;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -88,10 +89,10 @@ final class StreamSink implements StreamingWrite {
   private boolean settles(
       CommitAttempts.Attempt attempt, long batch, Snapshot latest, CommitAttempts attempts) {
     if (!attempt.mayBeOn(latest) && !attempt.mayBeOn(Snapshot.latest(base.table()))) {
-      throw base.table()
-          .refusal(
-              "the checkpoint %s is of a stream to another table, or to one that has been dropped, so this table lacks its earlier batches. Give a new checkpointLocation."
-                  .formatted(attempts.directory().getParent()));
+      throw Refusal.invalidCheckpoint(
+          base.table(),
+          "the checkpoint %s is of a stream to another table, or to one that has been dropped, so this table lacks its earlier batches. Give a new checkpointLocation."
+              .formatted(attempts.directory().getParent()));
     }
     if (attempt.batch() != batch) {
       return attempt.batch() > batch;
@@ -105,10 +106,10 @@ final class StreamSink implements StreamingWrite {
         .anyMatch(fragment -> fragment.files().contains(attempt.file()))) {
       return true;
     }
-    throw base.table()
-        .refusal(
-            "a cleanup removed the versions after %d that would show whether batch %d of this stream was committed. Delete that batch's rows if the table has them, then delete %s and start the stream again."
-                .formatted(attempt.version(), batch, attempts.directory()));
+    throw Refusal.invalidCheckpoint(
+        base.table(),
+        "a cleanup removed the versions after %d that would show whether batch %d of this stream was committed. Delete that batch's rows if the table has them, then delete %s and start the stream again."
+            .formatted(attempt.version(), batch, attempts.directory()));
   }
 
   @Override

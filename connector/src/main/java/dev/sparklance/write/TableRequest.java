@@ -6,6 +6,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.engine.ref.Refs;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.OtherFormats;
@@ -58,7 +59,8 @@ public record TableRequest(
 
   public static void refusePartitioning(TableRef table, Transform[] partitions) {
     if (partitions.length > 0) {
-      throw table.refusal(
+      throw Refusal.unsupported(
+          table,
           "it cannot be partitioned or clustered by %s, as Lance has no partitions. Leave that out, and index the columns that you filter by."
               .formatted(Arrays.toString(partitions)));
     }
@@ -81,7 +83,8 @@ public record TableRequest(
       return new TableRequest(reached, columns, properties, replaced);
     }
     if (replaced.isEmpty()) {
-      throw table.refusal(
+      throw Refusal.versionNotFound(
+          table,
           "it does not exist, so it has no branch '%s'. Create the table, and then call create_branch."
               .formatted(branch.get()));
     }
@@ -163,11 +166,10 @@ public record TableRequest(
     Committer.requireWritable(old, options);
     WriteAuditPublish.checkWrite(old, options);
     if (options.get(Settings.MERGE_SCHEMA)) {
-      throw new IllegalArgumentException(
-          "mergeSchema applies only to an append. Use overwriteSchema.");
+      throw Refusal.invalidOption("mergeSchema applies only to an append. Use overwriteSchema.");
     }
     if (options.given(Settings.REPLACE_WHERE).isPresent()) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidOption(
           "replaceWhere keeps the other rows, so the table cannot get a new schema or properties"
               + " with it. Leave out overwriteSchema and tableProperty.");
     }

@@ -11,6 +11,7 @@ import dev.sparklance.commit.change.TableDefinition;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.FileFormat;
@@ -58,10 +59,10 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
             .toList();
     for (Predicate predicate : condition) {
       if (!RowCondition.canEvaluate(predicate)) {
-        throw base.table()
-            .refusal(
-                "the overwrite condition %s cannot be evaluated exactly. Use MERGE, or a simpler condition."
-                    .formatted(predicate));
+        throw Refusal.unsupported(
+            base.table(),
+            "the overwrite condition %s cannot be evaluated exactly. Use MERGE, or a simpler condition."
+                .formatted(predicate));
       }
     }
     return this;
@@ -79,8 +80,8 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
     Optional<SqlCondition> typed =
         ReplaceWhere.parse(base.table(), table.options(), table.columns());
     if (typed.isPresent() && !condition.isEmpty()) {
-      throw base.table()
-          .refusal("both replaceWhere and an overwrite condition are given. Give one.");
+      throw Refusal.invalidOption(
+          base.table(), "both replaceWhere and an overwrite condition are given. Give one.");
     }
     FileFormat format = table.options().given(Settings.DATA_STORAGE_VERSION).orElse(base.format());
     if (format != base.format() && overwriting && condition.isEmpty() && typed.isEmpty()) {

@@ -2,6 +2,7 @@ package dev.sparklance.write;
 
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.spark.Shipped;
 import java.io.Serializable;
@@ -95,7 +96,7 @@ final class TaskWriter implements DataWriter<InternalRow> {
     return WriteMetrics.of(rows.progress());
   }
 
-  private IllegalArgumentException outside(InternalRow row, Requirement required) {
+  private Refusal outside(InternalRow row, Requirement required) {
     String values =
         Arrays.stream(required.shown().fields())
             .map(
@@ -106,10 +107,9 @@ final class TaskWriter implements DataWriter<InternalRow> {
                             row.get(job.source().fieldIndex(field.name()), field.dataType()),
                             field.dataType()))
             .collect(Collectors.joining(", "));
-    return job.files()
-        .table()
-        .refusal(
-            "a new row with %s is outside the overwrite condition. Filter the new rows, or widen the condition."
-                .formatted(values));
+    return Refusal.invalidValue(
+        job.files().table(),
+        "a new row with %s is outside the overwrite condition. Filter the new rows, or widen the condition."
+            .formatted(values));
   }
 }

@@ -2,6 +2,7 @@ package dev.sparklance.write;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.Refs;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.OtherFormats;
 import dev.sparklance.option.Settings;
@@ -41,11 +42,10 @@ public final class WriteAuditPublish {
         && new Refs(table).currentBranch().equals(Refs.MAIN);
   }
 
-  private static IllegalArgumentException refusal(Snapshot table, String key, String call) {
-    return table
-        .table()
-        .refusal(
-            "%s is set, but Lance would %s main. Name a branch, with the option branch or as t.branch_x, or unset it."
-                .formatted(key, call));
+  private static Refusal refusal(Snapshot table, String key, String call) {
+    return Refusal.invalidOption(
+        table.table(),
+        "%s is set, but Lance would %s main. Name a branch, with the option branch or as t.branch_x, or unset it."
+            .formatted(key, call));
   }
 }

@@ -1,6 +1,7 @@
 package dev.sparklance.write;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
@@ -25,7 +26,7 @@ public final class WriteOptions {
     Optional<String> past =
         options.given(Settings.VERSION).or(() -> options.given(Settings.TIMESTAMP));
     if (past.isPresent()) {
-      throw new IllegalArgumentException(
+      throw Refusal.readOnly(
           "a past version (%s) is read-only. Write to the table without naming one."
               .formatted(past.get()));
     }
@@ -33,11 +34,10 @@ public final class WriteOptions {
 
   static void refuseOtherRowIds(Snapshot snapshot, Optional<Boolean> stable) {
     if (stable.isPresent() && stable.get() != snapshot.hasStableRowIds()) {
-      throw snapshot
-          .table()
-          .refusal(
-              "enable_stable_row_ids cannot be %s, as that is fixed when a table is created. Leave it out, or write a new table."
-                  .formatted(stable.get()));
+      throw Refusal.invalidOption(
+          snapshot.table(),
+          "enable_stable_row_ids cannot be %s, as that is fixed when a table is created. Leave it out, or write a new table."
+              .formatted(stable.get()));
     }
   }
 
@@ -47,10 +47,10 @@ public final class WriteOptions {
     check(base, schema, options, typed);
     FileFormat format = options.given(Settings.DATA_STORAGE_VERSION).orElse(base.format());
     if (format != base.format()) {
-      throw base.table()
-          .refusal(
-              "data_storage_version cannot be %s, as the table's is %s. Leave it out, or overwrite the whole table to convert it."
-                  .formatted(format, base.format()));
+      throw Refusal.invalidOption(
+          base.table(),
+          "data_storage_version cannot be %s, as the table's is %s. Leave it out, or overwrite the whole table to convert it."
+              .formatted(format, base.format()));
     }
   }
 
@@ -73,7 +73,7 @@ public final class WriteOptions {
               && !Declarations.isDeclaration(key)
               && !value.equals(
                   schema.metadata().get(key.substring(TableRequest.METADATA_PREFIX.length())))) {
-            throw new IllegalArgumentException(
+            throw Refusal.invalidOption(
                 "the option '%s' applies only when a table is created. Call set_metadata."
                     .formatted(key));
           }
@@ -89,7 +89,7 @@ public final class WriteOptions {
     List<Field> declared = new FieldBuilder(declarations, types).build(types.schema(schema));
     for (int i = 0; i < stored.size(); i++) {
       if (!typesIn(stored.get(i)).equals(typesIn(declared.get(i)))) {
-        throw new IllegalArgumentException(
+        throw Refusal.schemaMismatch(
             "column '%s' is stored as %s, not as the declared %s. Leave the declaration out, or overwrite with overwriteSchema."
                 .formatted(
                     stored.get(i).getName(),

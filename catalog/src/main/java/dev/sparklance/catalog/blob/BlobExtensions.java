@@ -1,6 +1,7 @@
 package dev.sparklance.catalog.blob;
 
 import dev.sparklance.blob.BlobReader;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.SparkRelease;
 import java.util.List;
@@ -35,7 +36,7 @@ public final class BlobExtensions implements SparkSessionExtensionsProvider {
     if (arguments.size() != 5
         || !arguments.subList(0, 2).stream()
             .allMatch(text -> text.foldable() && text.eval(null) instanceof UTF8String)) {
-      throw new IllegalArgumentException(
+      throw Refusal.invalidArgument(
           "Call it as blob_range('table', 'column', _rowid, offset, length).");
     }
     BlobReader reader =

@@ -3,6 +3,7 @@ package dev.sparklance.catalog.blob;
 import dev.sparklance.LanceTable;
 import dev.sparklance.blob.BlobReader;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.QueryState;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.storage.TableRef;
@@ -40,7 +41,8 @@ final class PinBlobVersion extends Rule<LogicalPlan> {
                         : Stream.empty())
             .toList();
     if (scanned.stream().map(Snapshot::version).distinct().count() > 1) {
-      throw table.refusal(
+      throw Refusal.invalidArgument(
+          table,
           "blob_range cannot tell which of the query's versions to read. Call it in a subquery over"
               + " one.");
     }

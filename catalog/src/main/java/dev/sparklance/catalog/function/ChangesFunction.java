@@ -3,6 +3,7 @@ package dev.sparklance.catalog.function;
 import dev.sparklance.catalog.procedure.TableLookup;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.History;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.stream.ChangesTable;
@@ -83,8 +84,8 @@ public final class ChangesFunction {
     return arguments;
   }
 
-  private static IllegalArgumentException refusal(String why) {
-    return new IllegalArgumentException(
+  private static Refusal refusal(String why) {
+    return Refusal.invalidArgument(
         "%s %s. Write %s(%s).".formatted(NAME, why, NAME, String.join(", ", PARAMETERS)));
   }
 }

@@ -1,5 +1,6 @@
 package dev.sparklance.catalog.function;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.SearchSettings;
 import dev.sparklance.search.InnerQuery;
 import dev.sparklance.search.QueryVectors;
@@ -37,7 +38,7 @@ final class Constants {
           DataType type = expression.dataType();
           boolean vector = name.equals(SearchSettings.QUERY_VECTOR.key());
           if (value == null) {
-            throw new IllegalArgumentException(
+            throw Refusal.invalidArgument(
                 "%s was given NULL for '%s'. Give a value; a subquery must return a row."
                     .formatted(function, name));
           } else if (vector && QueryVectors.accepts(type)) {
@@ -47,7 +48,7 @@ final class Constants {
               || (!vector && (type instanceof NumericType || type instanceof BooleanType))) {
             options.put(name, value.toString());
           } else {
-            throw new IllegalArgumentException(
+            throw Refusal.invalidArgument(
                 "%s cannot take %s for '%s'. Give %s."
                     .formatted(
                         function,

@@ -3,6 +3,7 @@ package dev.sparklance.catalog.function;
 import dev.sparklance.LanceTable;
 import dev.sparklance.catalog.procedure.TableLookup;
 import dev.sparklance.engine.ref.History;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.SearchSettings;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -88,7 +89,7 @@ final class FunctionArguments {
     return values;
   }
 
-  IllegalArgumentException refusal(String why) {
-    return new IllegalArgumentException(function + " " + why);
+  Refusal refusal(String why) {
+    return Refusal.invalidArgument(function + " " + why);
   }
 }

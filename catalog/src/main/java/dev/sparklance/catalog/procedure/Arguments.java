@@ -3,6 +3,7 @@ package dev.sparklance.catalog.procedure;
 import dev.sparklance.LanceTable;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.History;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.TableState;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -105,7 +106,7 @@ final class Arguments {
     return optional(name, type)
         .orElseThrow(
             () ->
-                new IllegalArgumentException(
+                Refusal.invalidArgument(
                     "The argument '%s' of %s cannot be NULL.".formatted(name, procedure)));
   }
 

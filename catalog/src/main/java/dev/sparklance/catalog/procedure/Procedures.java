@@ -1,5 +1,6 @@
 package dev.sparklance.catalog.procedure;
 
+import dev.sparklance.error.Refusal;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
@@ -42,7 +43,7 @@ public final class Procedures {
         .findFirst()
         .orElseThrow(
             () ->
-                new IllegalArgumentException(
+                Refusal.invalidArgument(
                     "There is no procedure %s. %s.system has %s."
                         .formatted(
                             identifier,

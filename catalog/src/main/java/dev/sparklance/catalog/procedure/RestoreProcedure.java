@@ -5,6 +5,7 @@ import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.change.RestoreVersion;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.History;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.TableState;
 import java.util.Optional;
 
@@ -20,11 +21,10 @@ final class RestoreProcedure extends ChangeProcedure {
     String version = arguments.required("version", String.class);
     Snapshot target = History.resolve(latest, version);
     if (!target.table().location().equals(latest.table().location())) {
-      throw latest
-          .table()
-          .refusal(
-              "the tag '%s' is of another branch. Copy its rows with INSERT OVERWRITE."
-                  .formatted(version));
+      throw Refusal.unsupported(
+          latest.table(),
+          "the tag '%s' is of another branch. Copy its rows with INSERT OVERWRITE."
+              .formatted(version));
     }
     return target.isSameVersion(latest)
         ? Optional.empty()

@@ -3,6 +3,7 @@ package dev.sparklance.catalog.procedure;
 import dev.sparklance.LanceTable;
 import dev.sparklance.StagingCatalog;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
@@ -78,7 +79,7 @@ public final class TableLookup {
     if (parts.size() < 2
         || !named.name().equalsIgnoreCase(parts.get(0))
         || !(named instanceof StagingCatalog owner)) {
-      throw new IllegalArgumentException(
+      throw Refusal.tableNotFound(
           "'%s' is not in a Lance catalog. Give a path, or a name with its catalog."
               .formatted(text));
     }
@@ -102,10 +103,10 @@ public final class TableLookup {
     try {
       return Scala.list(spark.sessionState().sqlParser().parseMultipartIdentifier(text));
     } catch (ParseException e) {
-      throw new IllegalArgumentException(
-          "'%s' is neither a table's name nor a path. Put a name with spaces in backticks."
-              .formatted(text),
-          e);
+      throw Refusal.invalidArgument(
+              "'%s' is neither a table's name nor a path. Put a name with spaces in backticks."
+                  .formatted(text))
+          .causedBy(e);
     }
   }
 
@@ -123,7 +124,7 @@ public final class TableLookup {
         && relation.table() instanceof LanceTable table) {
       return table.withOptions(relation.options().asCaseSensitiveMap());
     }
-    throw new IllegalArgumentException(
+    throw Refusal.tableNotFound(
         "'%s' is not a Lance table. Give the name or the path of one.".formatted(text));
   }
 

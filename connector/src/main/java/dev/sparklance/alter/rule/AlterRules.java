@@ -1,5 +1,6 @@
 package dev.sparklance.alter.rule;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.LoadedTable;
 import dev.sparklance.storage.TableRef;
 import java.util.Optional;
@@ -33,7 +34,8 @@ public final class AlterRules extends Rule<LogicalPlan> {
         alteredTable(plan).filter(resolved -> resolved.catalog() instanceof V2SessionCatalog);
     if (altered.isPresent()) {
       TableRef table = ((LoadedTable) altered.get().table()).snapshot().table();
-      throw table.refusal(
+      throw Refusal.unsupported(
+          table,
           "Spark's own catalog cannot alter it. Alter lance.`%s`, or set spark.sql.catalog.spark_catalog=dev.sparklance.catalog.LanceSessionCatalog."
               .formatted(table.location()));
     }

@@ -1,6 +1,7 @@
 package dev.sparklance.alter.rule;
 
 import dev.sparklance.alter.Evolution;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.OtherFormats;
 import dev.sparklance.scan.LoadedTable;
 import dev.sparklance.spark.RowExpressions;
@@ -59,12 +60,10 @@ public final class EvolveSchema extends Rule<LogicalPlan> {
           converted, write.target(), altered(write.target(), evolution.changes()));
     }
     if (evolution.addsFields()) {
-      throw table
-          .snapshot()
-          .table()
-          .refusal(
-              "%s is set, but this MERGE would drop the source's new columns. Write MERGE WITH SCHEMA EVOLUTION, or leave them out."
-                  .formatted(OtherFormats.AUTO_MERGE));
+      throw Refusal.unsupported(
+          table.snapshot().table(),
+          "%s is set, but this MERGE would drop the source's new columns. Write MERGE WITH SCHEMA EVOLUTION, or leave them out."
+              .formatted(OtherFormats.AUTO_MERGE));
     }
     return merge;
   }

@@ -1,5 +1,6 @@
 package dev.sparklance.alter.rule;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.LoadedTable;
 import dev.sparklance.spark.SparkRelease;
 import dev.sparklance.storage.TableRef;
@@ -49,22 +50,26 @@ public final class HoldEvolvingWrites extends Rule<LogicalPlan> {
     LoadedTable table = (LoadedTable) target.table();
     TableRef ref = table.snapshot().table();
     if (SparkRelease.is40()) {
-      throw ref.refusal(
+      throw Refusal.unsupported(
+          ref,
           "Spark 4.0 cannot MERGE WITH SCHEMA EVOLUTION into it. Add the columns with ALTER"
               + " TABLE, or use Spark 4.1.");
     }
     if (target.catalog().exists(catalog -> catalog instanceof V2SessionCatalog)) {
-      throw ref.refusal(
+      throw Refusal.unsupported(
+          ref,
           "Spark's own catalog cannot evolve its schema. Merge into lance.`%s`, or set spark.sql.catalog.spark_catalog=dev.sparklance.catalog.LanceSessionCatalog."
               .formatted(ref.location()));
     }
     if (target.catalog().forall(catalog -> catalog.name().equals(LoadedTable.PATH_CATALOG))) {
-      throw ref.refusal(
+      throw Refusal.unsupported(
+          ref,
           "Spark evolves only a table that it knows by name. Write to lance.`%s`, or append with mergeSchema."
               .formatted(ref.location()));
     }
     if (table.isLoadedWithBranch()) {
-      throw ref.refusal(
+      throw Refusal.unsupported(
+          ref,
           "Spark cannot evolve a schema through the option branch. Name the branch, as in"
               + " t.branch_x.");
     }

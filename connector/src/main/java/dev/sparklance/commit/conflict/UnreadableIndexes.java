@@ -4,6 +4,7 @@ import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.format.StoredIndex;
 import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
 import java.util.ArrayList;
@@ -119,12 +120,10 @@ public final class UnreadableIndexes {
         .map(DataFragment::new);
   }
 
-  private static IllegalArgumentException refusal(
-      Snapshot snapshot, StoredIndex index, String effect) {
-    return snapshot
-        .table()
-        .refusal(
-            "this %s the index '%s', which a newer Lance built and Spark cannot read or build again. Drop the index with that client first, or make the change there."
-                .formatted(effect, index.name()));
+  private static Refusal refusal(Snapshot snapshot, StoredIndex index, String effect) {
+    return Refusal.newerFeature(
+        snapshot.table(),
+        "this %s the index '%s', which a newer Lance built and Spark cannot read or build again. Drop the index with that client first, or make the change there."
+            .formatted(effect, index.name()));
   }
 }

@@ -5,6 +5,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.error.LanceException;
+import dev.sparklance.error.Refusal;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -115,17 +116,13 @@ public final class FragmentWriter {
 
   private void rethrowFailure() {
     Throwable cause = failure;
-    if (cause instanceof IllegalArgumentException refusal && isOurs(refusal)) {
-      throw new IllegalArgumentException(refusal.getMessage(), refusal);
+    if (cause instanceof Refusal refusal) {
+      throw refusal.rethrown();
     } else if (cause instanceof LanceException explained) {
       throw new LanceException(String.valueOf(explained.getMessage()), explained);
     } else if (cause != null) {
       throw spec.table().failure("write to", cause);
     }
-  }
-
-  private static boolean isOurs(IllegalArgumentException refusal) {
-    return String.valueOf(refusal.getMessage()).startsWith("Lance table ");
   }
 
   private void encodeFiles() {

@@ -1,6 +1,7 @@
 package dev.sparklance.engine.format;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.spark.SessionSettings;
@@ -46,7 +47,8 @@ public final class MemWal {
       return;
     }
     if (table.call("read the MemWAL of", () -> mayHoldRows(latest))) {
-      throw table.refusal(
+      throw Refusal.newerFeature(
+          table,
           "another client %s in its MemWAL, where Spark can neither read nor change them. Have that client merge them into the table. To go on without them, set the option %s, or %s%2$s, to true."
               .formatted(
                   local ? "has logged rows" : "may have logged rows",

@@ -1,6 +1,7 @@
 package dev.sparklance.engine.format;
 
 import dev.sparklance.engine.workaround.UnknownFeatures;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import java.io.IOException;
@@ -61,7 +62,8 @@ public record StoredManifest(
   /** Refuses to build on this version, or to judge which files it needs. */
   public void requireUnderstood(TableRef table) {
     if (!unknownFeatures.isEmpty()) {
-      throw table.refusal(
+      throw Refusal.newerFeature(
+          table,
           "version %d has %s, from a newer Lance, which a change by Spark would lose. Change the table with the client that wrote it, or copy its rows to a new table."
               .formatted(version, String.join(" and ", unknownFeatures)));
     }

@@ -7,6 +7,7 @@ import dev.sparklance.engine.file.ExternalBlobs;
 import dev.sparklance.engine.format.StoredManifest;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.workaround.WrittenFiles;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import java.io.IOException;
@@ -67,7 +68,8 @@ public final class IndexFiles {
       return;
     }
     if (!Files.exists(folder.localPath())) {
-      throw table.refusal(
+      throw Refusal.invalidLocation(
+          table,
           "the driver cannot see %s, which a task wrote, so nothing was committed. On a cluster, use an object store or a file system that all machines share."
               .formatted(folder));
     }

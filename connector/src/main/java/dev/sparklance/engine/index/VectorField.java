@@ -1,5 +1,6 @@
 package dev.sparklance.engine.index;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.LanceTypeNames;
 import dev.sparklance.schema.Widths;
@@ -43,7 +44,8 @@ public record VectorField(String name, int dimension, boolean multi, int floatBi
     return of(field)
         .orElseThrow(
             () ->
-                table.refusal(
+                Refusal.invalidType(
+                    table,
                     "column '%s' is %s, not a vector. Declare it with the property '%s.lance.type' = 'vector(N)' when the table is created, or convert it with CALL system.set_type."
                         .formatted(
                             field.getName(), LanceTypeNames.describe(field), field.getName())));

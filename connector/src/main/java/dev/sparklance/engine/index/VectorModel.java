@@ -1,6 +1,7 @@
 package dev.sparklance.engine.index;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.TableRef;
 import java.io.Serializable;
 import java.util.List;
@@ -84,19 +85,18 @@ public final class VectorModel implements Serializable {
       partitions = Math.min(partitions, Math.max(1, sample.size()));
     }
     if (sample.size() < Math.max(partitions, codes)) {
-      throw snapshot
-          .table()
-          .refusal(
-              "column '%s' has %d vectors, too few rows to train the %s index '%s' on: it needs %d. Add rows%s, or search without an index, which is exact."
-                  .formatted(
-                      field.name(),
-                      sample.size(),
-                      index.type(),
-                      index.name(),
-                      Math.max(partitions, codes),
-                      sample.isEmpty()
-                          ? ""
-                          : codes > partitions ? ", use ivf_flat" : ", lower num_partitions"));
+      throw Refusal.invalidValue(
+          snapshot.table(),
+          "column '%s' has %d vectors, too few rows to train the %s index '%s' on: it needs %d. Add rows%s, or search without an index, which is exact."
+              .formatted(
+                  field.name(),
+                  sample.size(),
+                  index.type(),
+                  index.name(),
+                  Math.max(partitions, codes),
+                  sample.isEmpty()
+                      ? ""
+                      : codes > partitions ? ", use ivf_flat" : ", lower num_partitions"));
     }
     IvfBuildParams ivf = new IvfBuildParams.Builder().setNumPartitions(partitions).build();
     return snapshot.table().call("train an index of", () -> train(sample, index, ivf));

@@ -3,6 +3,7 @@ package dev.sparklance.engine.ref;
 import dev.sparklance.engine.Datasets;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.format.StoredTransaction;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.TableRef;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -68,11 +69,10 @@ public final class History {
     if (number >= 1
         && number <= latest.version()
         && !(number == tag.version() && tag.branch().equals(refs.currentBranch()))) {
-      throw latest
-          .table()
-          .refusal(
-              "'%s' is both a version and a tag of another. Write '+%1$s' for the version, or '+%d' on the branch %s for the tag."
-                  .formatted(text, tag.version(), tag.branch()));
+      throw Refusal.invalidArgument(
+          latest.table(),
+          "'%s' is both a version and a tag of another. Write '+%1$s' for the version, or '+%d' on the branch %s for the tag."
+              .formatted(text, tag.version(), tag.branch()));
     }
     return tagged;
   }
@@ -85,13 +85,14 @@ public final class History {
   public static Snapshot numbered(Snapshot latest, long version) {
     TableRef table = latest.table();
     if (version < 1 || version > latest.version()) {
-      throw table.refusal(
-          "there is no version %d. The latest is %d.".formatted(version, latest.version()));
+      throw Refusal.versionNotFound(
+          table, "there is no version %d. The latest is %d.".formatted(version, latest.version()));
     }
     return Snapshot.find(table, version)
         .orElseThrow(
             () ->
-                table.refusal(
+                Refusal.versionNotFound(
+                    table,
                     "version %d has been cleaned up. Its history shows the versions that remain."
                         .formatted(version)));
   }
@@ -105,18 +106,16 @@ public final class History {
             .reduce((earlier, later) -> later)
             .orElseThrow(
                 () ->
-                    latest
-                        .table()
-                        .refusal(
-                            "it has no version as old as %s. The oldest is from %s."
-                                .formatted(time, versions.get(0).createdAt())));
+                    Refusal.versionNotFound(
+                        latest.table(),
+                        "it has no version as old as %s. The oldest is from %s."
+                            .formatted(time, versions.get(0).createdAt())));
     int next = versions.indexOf(entry) + 1;
     if (next < versions.size() && versions.get(next).version() != entry.version() + 1) {
-      throw latest
-          .table()
-          .refusal(
-              "the version that was current at %s may have been cleaned up. Read version %d or %d instead."
-                  .formatted(time, entry.version(), versions.get(next).version()));
+      throw Refusal.versionNotFound(
+          latest.table(),
+          "the version that was current at %s may have been cleaned up. Read version %d or %d instead."
+              .formatted(time, entry.version(), versions.get(next).version()));
     }
     return new Snapshot(latest.table(), entry.version(), entry.createdAt());
   }

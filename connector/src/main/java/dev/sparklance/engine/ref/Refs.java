@@ -4,6 +4,7 @@ import dev.sparklance.engine.Datasets;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.workaround.FileModes;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import java.time.Instant;
@@ -101,7 +102,8 @@ public final class Refs {
       throw noBranch(typed);
     }
     if (alike.size() > 1 && !alike.contains(name)) {
-      throw table.refusal(
+      throw Refusal.invalidArgument(
+          table,
           "the branch '%s' could be any of %s. Write it as one of them.".formatted(typed, alike));
     }
     return alike.size() == 1 ? alike.get(0) : name;
@@ -116,9 +118,9 @@ public final class Refs {
         .orElseThrow(() -> noBranch(name));
   }
 
-  private IllegalArgumentException noBranch(String name) {
-    return table.refusal(
-        "there is no branch '%s'. Its branches are %s.".formatted(name, names(branches())));
+  private Refusal noBranch(String name) {
+    return Refusal.versionNotFound(
+        table, "there is no branch '%s'. Its branches are %s.".formatted(name, names(branches())));
   }
 
   /** Asks for one tag, where {@link #tags} reads them all. */
@@ -145,7 +147,8 @@ public final class Refs {
         .findFirst()
         .orElseThrow(
             () ->
-                table.refusal(
+                Refusal.versionNotFound(
+                    table,
                     "there is no version or tag '%s'. Its tags are %s."
                         .formatted(name, names(tags))));
   }
@@ -182,7 +185,8 @@ public final class Refs {
   public void createTag(String name) {
     requireNew("tag", name, tags());
     if (name.matches("-?\\d+")) {
-      throw table.refusal(
+      throw Refusal.invalidArgument(
+          table,
           "the tag '%s' would be read as a version number. Put a letter in it.".formatted(name));
     }
     Ref here = here();
@@ -210,7 +214,8 @@ public final class Refs {
     if (place.isLocal()
         ? !table.call("branch", () -> LocalRefs.claimBranch(place))
         : isUnfinished(name)) {
-      throw table.refusal(
+      throw Refusal.inUse(
+          table,
           "a call that is still running, or that failed, has begun a branch '%s'. If it failed, call drop_branch first."
               .formatted(name));
     }
@@ -239,7 +244,8 @@ public final class Refs {
             .map(Entry::name)
             .toList();
     if (!dependents.isEmpty()) {
-      throw table.refusal(
+      throw Refusal.inUse(
+          table,
           "the tags or branches %s need the branch '%s'. Drop them first."
               .formatted(dependents, branch.name()));
     }
@@ -270,7 +276,8 @@ public final class Refs {
 
   private void requireNew(String kind, String name, List<Entry> taken) {
     if (!isValid(name)) {
-      throw table.refusal(
+      throw Refusal.invalidArgument(
+          table,
           "a %s cannot be named '%s'. Use letters, digits, '_', '-' and single dots."
               .formatted(kind, name));
     }
@@ -279,8 +286,9 @@ public final class Refs {
     }
   }
 
-  private IllegalArgumentException taken(String kind, String name) {
-    return table.refusal(
+  private Refusal taken(String kind, String name) {
+    return Refusal.alreadyExists(
+        table,
         "it has a %s '%s' already. Drop that, or choose another name.".formatted(kind, name));
   }
 

@@ -5,6 +5,7 @@ import dev.sparklance.engine.file.Blob;
 import dev.sparklance.engine.file.ExternalBlobs;
 import dev.sparklance.engine.file.StoredBlob;
 import dev.sparklance.engine.workaround.BlobLayout;
+import dev.sparklance.error.Refusal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -76,18 +77,16 @@ public final class BlobBatch implements AutoCloseable {
   public byte[] read(int row, long position, long length) {
     long size = size(row);
     if (position < 0 || length < 0 || position > size - length) {
-      throw snapshot
-          .table()
-          .refusal(
-              "the blob in column '%s' of row %d has %d bytes, so it has no %d bytes at offset %d. Keep the range within %s__blob_size."
-                  .formatted(name(), rowIds.get(row), size, length, position, name()));
+      throw Refusal.invalidValue(
+          snapshot.table(),
+          "the blob in column '%s' of row %d has %d bytes, so it has no %d bytes at offset %d. Keep the range within %s__blob_size."
+              .formatted(name(), rowIds.get(row), size, length, position, name()));
     }
     if (length > Integer.MAX_VALUE - 16) {
-      throw snapshot
-          .table()
-          .refusal(
-              "the blob in column '%s' of row %d has %d bytes, too many for one BINARY. Use blob_range."
-                  .formatted(name(), rowIds.get(row), size));
+      throw Refusal.invalidValue(
+          snapshot.table(),
+          "the blob in column '%s' of row %d has %d bytes, too many for one BINARY. Use blob_range."
+              .formatted(name(), rowIds.get(row), size));
     }
     return snapshot.attempt(
         "read a blob in column '%s' of".formatted(name()),

@@ -1,6 +1,7 @@
 package dev.sparklance.engine.workaround;
 
 import dev.sparklance.engine.Native;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.StorageKeys;
 import dev.sparklance.storage.TableRef;
@@ -41,7 +42,8 @@ public final class EncodedKeys {
   /** Refuses a place where we find no table, if another client has one there. */
   public static void requireNoOtherTable(TableRef table) {
     if (affects(table.location()) && table.location().scheme().equals("s3") && hasTable(table)) {
-      throw table.refusal(
+      throw Refusal.invalidLocation(
+          table,
           "another client has a table at %s, but lance-core 7 cannot reach a key with a space or a character outside ASCII. Copy its objects to a path without those."
               .formatted(table.location()));
     }

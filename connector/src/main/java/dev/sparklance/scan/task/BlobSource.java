@@ -3,6 +3,7 @@ package dev.sparklance.scan.task;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.BlobBatch;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.vector.BlobColumn;
 import dev.sparklance.scan.vector.Columns;
@@ -36,11 +37,10 @@ final class BlobSource implements ColumnSource {
         .anyMatch(
             field ->
                 !Fields.isBlob(field) && !Fields.isPlainStruct(field) && Fields.holdsBlob(field))) {
-      throw spec.snapshot()
-          .table()
-          .refusal(
-              "column '%s' holds blobs inside a list or a map, which lance-core 7 cannot read. Leave the column out."
-                  .formatted(stored.getName()));
+      throw Refusal.unsupported(
+          spec.snapshot().table(),
+          "column '%s' holds blobs inside a list or a map, which lance-core 7 cannot read. Leave the column out."
+              .formatted(stored.getName()));
     }
     List<String> path = List.of(stored.getName());
     return new BlobSource(

@@ -3,6 +3,7 @@ package dev.sparklance.scan.vector;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.BlobBatch;
+import dev.sparklance.error.Refusal;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -33,9 +34,9 @@ public record ColumnContext(
     return batch.closeWithBatch(new BlobBatch(snapshot, path, rowIds.get(), descriptors));
   }
 
-  IllegalArgumentException refusal(String value, String why) {
-    return snapshot
-        .table()
-        .refusal("column '%s' holds %s, but %s.".formatted(String.join(".", path), value, why));
+  Refusal refusal(String value, String why) {
+    return Refusal.invalidValue(
+        snapshot.table(),
+        "column '%s' holds %s, but %s.".formatted(String.join(".", path), value, why));
   }
 }

@@ -3,6 +3,7 @@ package dev.sparklance.write.column;
 import dev.sparklance.engine.Native;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.engine.file.FilledBatch;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.FileFormat;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -27,7 +28,7 @@ final class BatchBuilder {
   long variableBytes;
 
   /** Why the last row has no room in this batch, and the error if it has none in any. */
-  @Nullable IllegalArgumentException overflow;
+  @Nullable Refusal overflow;
 
   private final List<OffHeapBuffer> owned = new ArrayList<>();
   private List<ArrowFieldNode> nodes = new ArrayList<>();

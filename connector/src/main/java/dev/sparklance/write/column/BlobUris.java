@@ -1,5 +1,6 @@
 package dev.sparklance.write.column;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.schema.Fields;
@@ -21,7 +22,7 @@ public final class BlobUris {
     for (String name : options.find(Settings.BLOB_URI_COLUMNS).orElse(List.of())) {
       if (columns.stream()
           .noneMatch(field -> field.getName().equalsIgnoreCase(name) && Fields.isBlobV2(field))) {
-        throw new IllegalArgumentException(
+        throw Refusal.invalidOption(
             "blob_uri_columns names '%s', which is not a top-level blob column of format 2.2. Leave it out."
                 .formatted(name));
       }
@@ -31,7 +32,7 @@ public final class BlobUris {
   /** A task cannot tell what a relative path was relative to. */
   static Location parse(String uri) {
     if (!uri.matches("(?s)([A-Za-z][A-Za-z0-9+.-]*:)?/.*")) {
-      throw new IllegalArgumentException("it is neither a URI nor an absolute path");
+      throw Refusal.invalidValue("it is neither a URI nor an absolute path");
     }
     return uri.startsWith("/") ? Location.parse("file:" + uri) : Location.ofUrl(uri);
   }

@@ -1,5 +1,6 @@
 package dev.sparklance.write.column;
 
+import dev.sparklance.error.Refusal;
 import java.math.BigInteger;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
@@ -51,7 +52,7 @@ final class IntegerWriter extends FixedWidthWriter {
     }
   }
 
-  private IllegalArgumentException outOfRange(Object value) {
+  private Refusal outOfRange(Object value) {
     return target.refusal(
         value, "it is out of range. Give a value from %s to %s".formatted(min, max));
   }

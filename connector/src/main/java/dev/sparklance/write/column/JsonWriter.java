@@ -1,5 +1,6 @@
 package dev.sparklance.write.column;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.schema.Jsonb;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -17,7 +18,7 @@ final class JsonWriter extends BytesWriter {
     byte[] jsonb;
     try {
       jsonb = Jsonb.fromText(text.toString());
-    } catch (IllegalArgumentException e) {
+    } catch (Refusal e) {
       throw target.refusal(
           "'" + text + "'", e.getMessage() + ". Correct it, or use a STRING column");
     }

@@ -3,6 +3,7 @@ package dev.sparklance.write.column;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.engine.file.FilledBatch;
 import dev.sparklance.engine.workaround.BlobLayout;
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Settings;
 import java.util.Arrays;
 import java.util.List;
@@ -80,7 +81,7 @@ public final class RowBuffer implements AutoCloseable {
 
   /** Whether the last row found no key left in a dictionary. It must go in the next batch. */
   public boolean overflows() {
-    IllegalArgumentException overflow = batch.overflow;
+    Refusal overflow = batch.overflow;
     if (overflow != null && rows == 1) {
       throw overflow;
     }

@@ -1,5 +1,6 @@
 package dev.sparklance.write.column;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.schema.LanceTypeNames;
 import dev.sparklance.schema.SparkTypes;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -21,8 +22,8 @@ record Target(Field field, DataType source, String path, BatchBuilder batch) {
   }
 
   /** {@code why} ends with the remedy. */
-  IllegalArgumentException refusal(Object value, String why) {
-    return new IllegalArgumentException(
+  Refusal refusal(Object value, String why) {
+    return Refusal.invalidValue(
         "column '%s' of Lance type %s cannot take %s: %s."
             .formatted(
                 path,

@@ -1,5 +1,6 @@
 package dev.sparklance.write.column;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.schema.Ticks;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -54,7 +55,7 @@ final class TicksWriter extends FixedWidthWriter {
     throw doesNotFit(Ticks.format(value, nanosPerValue, stored));
   }
 
-  private IllegalArgumentException doesNotFit(String value) {
+  private Refusal doesNotFit(String value) {
     return target.refusal(
         value, "its unit cannot hold that exactly. Truncate the value, or declare another unit");
   }

@@ -1,5 +1,6 @@
 package dev.sparklance.write.rule;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.SettingKeys;
 import dev.sparklance.option.Settings;
@@ -92,12 +93,10 @@ public final class ApplyTableOptions extends Rule<LogicalPlan> {
     if (found instanceof View view
         && unaliased(view.child()) instanceof DataSourceV2Relation viewed
         && viewed.table() instanceof LoadedTable table) {
-      throw table
-          .snapshot()
-          .table()
-          .refusal(
-              "Spark passes no options through the view %s. Name the table itself."
-                  .formatted(name.name()));
+      throw Refusal.invalidOption(
+          table.snapshot().table(),
+          "Spark passes no options through the view %s. Name the table itself."
+              .formatted(name.name()));
     }
     if (!(found instanceof DataSourceV2Relation relation
         && relation.table() instanceof LoadedTable)) {

@@ -1,5 +1,6 @@
 package dev.sparklance.write.rule;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.LoadedTable;
 import java.util.Arrays;
 import java.util.Map;
@@ -45,12 +46,10 @@ public final class MissingColumns extends Rule<LogicalPlan> {
           .findFirst()
           .ifPresent(
               column -> {
-                throw table
-                    .snapshot()
-                    .table()
-                    .refusal(
-                        "the DataFrame is missing column '%s'. Add it, with lit(null) if it has no values."
-                            .formatted(column));
+                throw Refusal.schemaMismatch(
+                    table.snapshot().table(),
+                    "the DataFrame is missing column '%s'. Add it, with lit(null) if it has no values."
+                        .formatted(column));
               });
     }
     return BoxedUnit.UNIT;

@@ -1,5 +1,6 @@
 package dev.sparklance.write.rule;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.LoadedTable;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -24,12 +25,10 @@ public final class StreamedColumns extends Rule<LogicalPlan> {
   private static Attribute streamed(LoadedTable table, AttributeReference column) {
     if (MetadataAttribute.isValid(column.metadata())) {
       // Spark would expect the column from a scan that it never tells of it.
-      throw table
-          .snapshot()
-          .table()
-          .refusal(
-              "a stream cannot read metadata columns, such as _rowid. Leave them out, or read them"
-                  + " in a batch query.");
+      throw Refusal.unsupported(
+          table.snapshot().table(),
+          "a stream cannot read metadata columns, such as _rowid. Leave them out, or read them"
+              + " in a batch query.");
     }
     // Spark fails on a CHAR or VARCHAR that it has not turned into a STRING.
     return column.withDataType(CharVarcharUtils.replaceCharVarcharWithString(column.dataType()));

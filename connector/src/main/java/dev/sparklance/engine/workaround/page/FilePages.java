@@ -1,5 +1,6 @@
 package dev.sparklance.engine.workaround.page;
 
+import dev.sparklance.error.Refusal;
 import dev.sparklance.option.FileFormat;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -122,8 +123,7 @@ public final class FilePages {
   /** Refuses the row that made the last batch impossible, if one did. */
   public void requirePossible() {
     if (faulty != null) {
-      throw new IllegalArgumentException(
-          faulty.fault().orElseThrow().describe(faulty.page().leaf()));
+      throw Refusal.invalidValue(faulty.fault().orElseThrow().describe(faulty.page().leaf()));
     }
   }
 
