@@ -102,7 +102,7 @@ public final class LanceTable
     properties.putAll(loaded.properties());
     properties.putAll(Declarations.of(schema));
     properties.put(Settings.DATA_STORAGE_VERSION.key(), loaded.format().toString());
-    properties.put(Settings.STABLE_ROW_IDS.key(), String.valueOf(loaded.hasStableRowIds()));
+    properties.put(Settings.STABLE_ROW_IDS.key(), String.valueOf(loaded.metadata().stableRowIds()));
     properties.put(TableCatalog.PROP_PROVIDER, LanceDataSource.NAME);
     properties.put(TableCatalog.PROP_LOCATION, loaded.table().location().toString());
     properties.putAll(catalogProperties);

@@ -2,7 +2,7 @@ package dev.sparklance.alter;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.engine.IndexSegment;
+import dev.sparklance.table.IndexSegment;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.Meanwhile;
 import dev.sparklance.testing.OtherClient;

@@ -43,7 +43,7 @@ class BlobsTest extends LanceTest {
 
   @Test
   void payloadsNullsAndEmptiesComeBackThroughEveryKindOfRead() {
-    assertThat(snapshot(pathOf("t")).hasStableRowIds()).isTrue();
+    assertThat(snapshot(pathOf("t")).metadata().stableRowIds()).isTrue();
     for (String rest :
         List.of(
             "",

@@ -3,8 +3,8 @@ package dev.sparklance.commit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.commit.change.Change;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.file.LanceFragments;
 import dev.sparklance.option.Options;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.search.SearchFixture;
@@ -40,7 +40,7 @@ class IndexKeeperTest extends SearchFixture {
     commit(
         latest ->
             Update.builder()
-                .updatedFragments(DataFragment.metadata(latest.fragments().subList(0, 1)))
+                .updatedFragments(LanceFragments.toLance(latest.fragments().subList(0, 1)))
                 .fieldsModified(new long[] {2, 3})
                 .updateMode(Optional.of(Update.UpdateMode.RewriteColumns))
                 .build());
@@ -54,7 +54,7 @@ class IndexKeeperTest extends SearchFixture {
     commit(
         latest ->
             Merge.builder()
-                .fragments(DataFragment.metadata(latest.fragments()))
+                .fragments(LanceFragments.toLance(latest.fragments()))
                 .schema(
                     latest
                         .schema()

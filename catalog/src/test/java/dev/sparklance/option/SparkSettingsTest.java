@@ -2,7 +2,7 @@ package dev.sparklance.option;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.engine.DataFragment;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.testing.LanceTest;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.internal.SQLConf;

@@ -2,8 +2,8 @@ package dev.sparklance.rowlevel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.Meanwhile;
 import dev.sparklance.testing.OtherClient;

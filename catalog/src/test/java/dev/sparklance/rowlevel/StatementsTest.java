@@ -2,7 +2,7 @@ package dev.sparklance.rowlevel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.engine.DataFragment;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.Meanwhile;
 import dev.sparklance.testing.OtherClient;

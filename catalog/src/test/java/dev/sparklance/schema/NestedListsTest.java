@@ -9,6 +9,7 @@ import org.apache.spark.sql.Encoders;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.ipc.ScanOptions;
 
 /** Nested lists that lance-core 7, left alone, would fail on or read wrongly. */
@@ -97,6 +98,23 @@ class NestedListsTest extends LanceTest {
     sql("UPDATE lance.`" + path("t") + "` SET id = id WHERE id IN (3, 129000)");
     assertThat(rows(load(path("t")).where("id IN (4, 129000, 129001)").selectExpr("a[1][0]")))
         .containsExactly("129000", "129001", "4");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2.0", "2.1", "2.2"})
+  void dictionariesThatOutgrowTheirKeysReadBack(String format) {
+    String query =
+        "SELECT id, string(id) d, array(string(id % 50000)) l FROM range(0, 70000, 1, 1)";
+    writer(query)
+        .option("data_storage_version", format)
+        .option("d.lance.type", "dictionary(string, int16)")
+        .option("l.element.lance.type", "dictionary(string, int16)")
+        .save(path("t"));
+    assertThat(
+            rows(
+                load(path("t"))
+                    .selectExpr("count_if(d = string(id))", "count_if(l[0] = string(id % 50000))")))
+        .containsExactly("70000|70000");
   }
 
   private void assertRoundTrip(String query) {

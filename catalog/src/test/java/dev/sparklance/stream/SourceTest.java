@@ -4,9 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.change.RowDelta;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.RowLineage;
 import dev.sparklance.testing.OtherClient;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +20,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.lance.FragmentMetadata;
 import org.lance.index.IndexType;
 
 class SourceTest extends StreamTest {
@@ -107,9 +107,7 @@ class SourceTest extends StreamTest {
         base.fragments().stream()
             .map(
                 old ->
-                    new DataFragment(
-                        new FragmentMetadata(
-                            0, old.metadata().getFiles(), old.storedRows(), null, null)))
+                    new DataFragment(0, old.storedRows(), old.dataFiles(), null, RowLineage.NONE))
             .toList();
     Committer.commit(RowDelta.overwrite(base, moved, "compact"), Options.of(Map.of()));
     insert("s", 4);

@@ -2,8 +2,8 @@ package dev.sparklance.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.option.FileFormat;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.testing.LanceTest;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -66,14 +66,7 @@ class WriteOptionsTest extends LanceTest {
         .contains("the table's is 2.1");
     writer("SELECT 2 id").option("file_format_version", "2.2").mode("overwrite").save(path("t"));
     assertThat(snapshot(path("t")).format()).isEqualTo(FileFormat.V2_2);
-    assertThat(
-            snapshot(path("t"))
-                .fragments()
-                .get(0)
-                .metadata()
-                .getFiles()
-                .get(0)
-                .getFileMinorVersion())
+    assertThat(snapshot(path("t")).fragments().get(0).dataFiles().get(0).minorVersion())
         .isEqualTo(2);
   }
 

@@ -1,12 +1,12 @@
 package dev.sparklance.aggregate;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.BatchSizer;
 import dev.sparklance.spark.Scala;
+import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.sparklance.aggregate;
 
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.scan.Substrait;
 import dev.sparklance.schema.DefaultTypes;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.table.ColumnNames;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Add;
@@ -98,7 +98,7 @@ final class Terms {
             || type.equals(DataTypes.StringType);
     if (!(expression instanceof Attribute column)
         || !scalar
-        || !ScanRequest.isAddressable(column.name())) {
+        || !ColumnNames.isAddressable(column.name())) {
       return Optional.empty();
     }
     return schema

@@ -1,11 +1,11 @@
 package dev.sparklance.alter;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.task.AddressCursor;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.write.ColumnFile;
 import java.io.Serializable;
 import java.util.HashMap;

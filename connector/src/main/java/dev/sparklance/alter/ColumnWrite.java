@@ -1,15 +1,15 @@
 package dev.sparklance.alter;
 
 import dev.sparklance.commit.change.ColumnWork;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.FileSpec;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.option.Options;
 import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.spark.Shipped;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -55,7 +55,7 @@ record ColumnWrite(
   static ColumnWrite copying(List<Field> fields, Options options) {
     StructType schema =
         new StructType()
-            .add(ScanRequest.ROW_ADDRESS, DataTypes.LongType)
+            .add(ColumnNames.ROW_ADDRESS, DataTypes.LongType)
             .merge(SparkTypes.VERBATIM.schema(new TableSchema(fields, Map.of())), true);
     return new ColumnWrite(
         fields,

@@ -9,12 +9,12 @@ import static org.apache.spark.sql.functions.transform_values;
 import static org.apache.spark.sql.functions.when;
 
 import dev.sparklance.commit.change.ColumnWork;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.MetadataColumns;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.SparkTypes;
+import dev.sparklance.table.DataFragment;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

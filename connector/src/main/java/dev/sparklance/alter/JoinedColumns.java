@@ -5,12 +5,12 @@ import dev.sparklance.commit.change.ChangeColumns;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.ref.History;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.ValueType;
 import dev.sparklance.scan.MetadataColumns;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.Fields;
+import dev.sparklance.table.ColumnNames;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ import org.apache.spark.sql.types.StructType;
 /** Adds or updates columns with the values of another table's rows, matched by a key. */
 public final class JoinedColumns {
   private static final Set<String> NEVER_VALUES =
-      Set.of(ScanRequest.ROW_ADDRESS, ScanRequest.ROW_ID, MetadataColumns.FRAGMENT_ID);
+      Set.of(ColumnNames.ROW_ADDRESS, ColumnNames.ROW_ID, MetadataColumns.FRAGMENT_ID);
 
   private final TableState table;
   private final Snapshot base;
@@ -137,7 +137,7 @@ public final class JoinedColumns {
             .mapToObj(i -> ofSource(fields.get(i).getName()).as("_lance_value_" + i));
     return left.join(right, matches)
         .select(
-            Stream.concat(Stream.of(functions.col("target." + ScanRequest.ROW_ADDRESS)), selected)
+            Stream.concat(Stream.of(functions.col("target." + ColumnNames.ROW_ADDRESS)), selected)
                 .toArray(Column[]::new));
   }
 

@@ -4,11 +4,11 @@ import static org.apache.spark.sql.functions.exists;
 import static org.apache.spark.sql.functions.map_values;
 
 import dev.sparklance.commit.change.ColumnWork;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.schema.Fields;
+import dev.sparklance.table.DataFragment;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -5,7 +5,6 @@ import dev.sparklance.commit.change.ChangeColumns;
 import dev.sparklance.commit.change.ColumnWork;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.Refusal;
-import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.Declarations;
@@ -57,13 +56,13 @@ public final class SchemaEdit {
     types = SparkTypes.of(options);
     columns = base.schema().fields();
     metadata = base.schema().metadata();
-    if (base.format() == FileFormat.LEGACY) {
+    if (!base.capabilities().canMaintain()) {
       throw Refusal.unsupported(
           base.table(),
           "the columns of a table in the legacy format cannot change. Overwrite it with"
               + " data_storage_version=2.2 first.");
     }
-    nextId = new AtomicInteger(ChangeColumns.nextFieldId(base));
+    nextId = new AtomicInteger(base.metadata().nextFieldId());
   }
 
   public TableSchema schema() {
@@ -178,7 +177,7 @@ public final class SchemaEdit {
    * Only a struct's fields record where it is NULL, so one that keeps none of them is rewritten.
    */
   private void keepNullStructs() {
-    Set<Integer> stored = base.fieldsInEveryFragment();
+    Set<Integer> stored = base.metadata().fieldsInEveryFragment();
     Predicate<Field> isStored =
         field ->
             Fields.flatten(field)

@@ -1,12 +1,12 @@
 package dev.sparklance.alter;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.History;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.storage.StorageOptions;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -51,7 +51,7 @@ final class SnapshotFrames {
 
   /** Each row's address, and then these values. */
   static Dataset<Row> addressed(Dataset<Row> rows, List<Column> values) {
-    List<Column> columns = new ArrayList<>(List.of(rows.metadataColumn(ScanRequest.ROW_ADDRESS)));
+    List<Column> columns = new ArrayList<>(List.of(rows.metadataColumn(ColumnNames.ROW_ADDRESS)));
     // Under its own name, one new column could be read by the expression of the next.
     values.forEach(value -> columns.add(value.as("_lance_value_" + columns.size())));
     return rows.select(columns.toArray(Column[]::new));

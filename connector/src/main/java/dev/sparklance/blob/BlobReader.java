@@ -68,7 +68,7 @@ public record BlobReader(Snapshot snapshot, List<String> path) implements Serial
   }
 
   private Batches fetch(long rowId) {
-    if (snapshot.mayHold(rowId)) {
+    if (snapshot.metadata().mayHold(rowId)) {
       Batches row = Batches.take(snapshot, List.of(rowId), List.of(path.subList(0, 1)));
       if (row.next() && row.rows() == 1) {
         return row;

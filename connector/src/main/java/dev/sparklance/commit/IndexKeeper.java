@@ -3,13 +3,13 @@ package dev.sparklance.commit;
 import dev.sparklance.commit.change.Change;
 import dev.sparklance.commit.change.IndexChange;
 import dev.sparklance.commit.change.IndexRecordChange;
-import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.IndexSegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -138,7 +138,7 @@ public final class IndexKeeper {
    * find purged rows.
    */
   private static List<IndexSegment> outdated(IndexEntry index, Operation operation) {
-    if (operation instanceof Rewrite rewrite && index.snapshot().hasStableRowIds()) {
+    if (operation instanceof Rewrite rewrite && index.snapshot().capabilities().keepsRowIds()) {
       Set<Integer> moved =
           rewrite.groups().stream()
               .flatMap(group -> group.oldFragments().stream())

@@ -1,10 +1,11 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.engine.format.ManifestFile;
 import dev.sparklance.engine.workaround.InheritedIndexes;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
-import java.nio.ByteBuffer;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -22,6 +22,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.lance.Dataset;
 import org.lance.ReadOptions;
 import org.lance.Session;
+import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
 /**
  * The versions that this JVM holds open. Each has a Lance session of its own: a shared one caches
@@ -43,6 +44,11 @@ public final class Datasets {
 
   /** Tests lower this bound. */
   static volatile long maxIdleBytes = 1L << 30;
+
+  /** A change to a manifest, which only this JVM sees. */
+  public interface ManifestEdit {
+    UnknownFieldSet apply(UnknownFieldSet manifest) throws IOException;
+  }
 
   private record Key(Location location, StorageOptions storage, long version, Instant createdAt) {}
 
@@ -80,15 +86,9 @@ public final class Datasets {
     }
 
     /** The same version under an edited manifest. It shares no cache, lest the two be mixed up. */
-    public Dataset view(Snapshot snapshot, Object key, Callable<ByteBuffer> manifest) {
+    public Dataset view(Snapshot snapshot, Object key, ManifestEdit edit) {
       used = true;
-      return open.views.computeIfAbsent(
-          key,
-          unused ->
-              openPrivate(
-                  snapshot,
-                  new ReadOptions.Builder()
-                      .setSerializedManifest(snapshot.attempt("open", manifest))));
+      return open.views.computeIfAbsent(key, unused -> openEdited(snapshot, edit));
     }
 
     @SuppressWarnings("unchecked")
@@ -152,9 +152,21 @@ public final class Datasets {
     }
   }
 
-  /** Opens a version for a caller that closes it, and so may change it. */
+  /**
+   * Opens a version for a caller that closes it, and so may change it. It shows no index if
+   * lance-core would fail to find one.
+   */
   public static Dataset openPrivate(Snapshot snapshot) {
-    return InheritedIndexes.openUsable(snapshot, options -> openPrivate(snapshot, options));
+    return InheritedIndexes.misplaced(snapshot.table(), snapshot.manifest()).isEmpty()
+        ? openPrivate(snapshot, new ReadOptions.Builder())
+        : openEdited(snapshot, ManifestFile::withoutIndexes);
+  }
+
+  private static Dataset openEdited(Snapshot snapshot, ManifestEdit edit) {
+    byte[] manifest =
+        snapshot.attempt("open", () -> edit.apply(snapshot.manifest().message()).toByteArray());
+    return openPrivate(
+        snapshot, new ReadOptions.Builder().setSerializedManifest(Native.direct(manifest)));
   }
 
   private static Dataset openPrivate(Snapshot snapshot, ReadOptions.Builder options) {

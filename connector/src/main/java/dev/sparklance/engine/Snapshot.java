@@ -1,9 +1,9 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.engine.format.Manifest;
+import dev.sparklance.engine.format.Manifests;
 import dev.sparklance.engine.format.StoredIndex;
-import dev.sparklance.engine.format.StoredManifest;
-import dev.sparklance.engine.format.StoredSchema;
-import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.engine.index.LanceIndexes;
 import dev.sparklance.engine.workaround.InheritedIndexes;
 import dev.sparklance.error.LanceException;
 import dev.sparklance.error.Refusal;
@@ -11,11 +11,13 @@ import dev.sparklance.option.FileFormat;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.IndexSegment;
+import dev.sparklance.table.TableCapabilities;
+import dev.sparklance.table.TableMetadata;
 import java.io.Serializable;
 import java.nio.file.NoSuchFileException;
 import java.time.Instant;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -25,12 +27,12 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.lance.Dataset;
-import org.lance.ManifestSummary;
 
 /**
- * One version of a table. It holds nothing open, so it can be kept and shipped freely.
+ * A handle on one version of a table. It holds nothing open, so it can be kept and shipped freely,
+ * and each JVM reads the version when it first needs to. The version's content, as a plain value,
+ * is its {@link #metadata}.
  *
  * @param createdAt tells this version from one of the same number in a re-created table
  */
@@ -42,18 +44,10 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
 
   /** Key of something that is worked out once for each open version. */
   private enum Fact {
-    SCHEMA,
-    FRAGMENTS,
-    SUMMARY,
     INDEXES,
-    MANIFEST,
     MISPLACED_INDEXES,
-    COMMON_FIELDS,
     ROWS
   }
-
-  private record Summary(
-      FileFormat format, boolean stableRowIds, boolean listable, Map<String, String> properties) {}
 
   /** The latest version, or nothing if there is no table. */
   public static Optional<Snapshot> findLatest(TableRef table) {
@@ -78,90 +72,46 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
     return version == other.version && createdAt.equals(other.createdAt);
   }
 
+  public Manifest manifest() {
+    return Manifests.of(this);
+  }
+
+  public TableMetadata metadata() {
+    return manifest().metadata();
+  }
+
+  public TableCapabilities capabilities() {
+    return metadata().capabilities();
+  }
+
   public TableSchema schema() {
-    return remember(
-        Fact.SCHEMA, "read the schema of", dataset -> StoredSchema.read(table, dataset));
+    return table.naming(metadata()::schema);
   }
 
   public FileFormat format() {
-    return summary().format();
-  }
-
-  public boolean hasStableRowIds() {
-    return summary().stableRowIds();
+    return metadata().format();
   }
 
   public Map<String, String> properties() {
-    return summary().properties();
-  }
-
-  /**
-   * Whether Lance may be given filters. The legacy format prunes by statistics that its writers got
-   * wrong. A filter can abort the JVM if blobs or structs come along, as all columns do with one
-   * that cannot be named.
-   */
-  public boolean canFilter() {
-    return format() != FileFormat.LEGACY
-        && (schema().fields().stream().allMatch(field -> ScanRequest.isAddressable(field.getName()))
-            || schema()
-                .flatten()
-                .noneMatch(
-                    field -> Fields.isBlob(field) || field.getType() instanceof ArrowType.Struct));
-  }
-
-  /** Whether {@link #fragments} can be had. Writers before Lance 0.8 recorded no row counts. */
-  public boolean listsFragments() {
-    return summary().listable();
+    return metadata().properties();
   }
 
   public List<DataFragment> fragments() {
-    if (!listsFragments()) {
-      // getFragments would abort the JVM.
-      throw Refusal.unsupported(
-          table,
-          "it was written before Lance 0.8. Append a row to it, or copy it, to bring it up to"
-              + " date.");
-    }
-    return remember(
-        Fact.FRAGMENTS,
-        "list the fragments of",
-        dataset ->
-            dataset.getFragments().stream()
-                .map(fragment -> new DataFragment(fragment.metadata()))
-                .toList());
+    return listable().fragments();
   }
 
   public Map<Integer, DataFragment> fragmentsById() {
-    Map<Integer, DataFragment> byId = new LinkedHashMap<>();
-    fragments().forEach(fragment -> byId.put(fragment.id(), fragment));
-    return byId;
+    return listable().fragmentsById();
   }
 
-  /** The ids of the fields that no fragment lacks. */
-  public Set<Integer> fieldsInEveryFragment() {
-    return remember(
-        Fact.COMMON_FIELDS,
-        "list the fragments of",
-        dataset -> {
-          Set<Integer> ids =
-              schema().flatten().map(Fields::id).collect(Collectors.toCollection(HashSet::new));
-          fragments()
-              .forEach(
-                  fragment ->
-                      ids.retainAll(fragment.fieldIds().boxed().collect(Collectors.toSet())));
-          return Set.copyOf(ids);
-        });
-  }
-
+  /** The segments that lance-core can list, which is those whose format it knows. */
   public List<IndexSegment> indexes() {
-    return remember(
-        Fact.INDEXES,
-        "list the indexes of",
-        dataset -> dataset.getIndexes().stream().map(IndexSegment::of).toList());
-  }
-
-  public StoredManifest manifest() {
-    return remember(Fact.MANIFEST, "open", unused -> StoredManifest.parse(table, version));
+    return manifest().indexes().isEmpty()
+        ? List.of()
+        : remember(
+            Fact.INDEXES,
+            "list the indexes of",
+            dataset -> dataset.getIndexes().stream().map(LanceIndexes::of).toList());
   }
 
   /** The segments whose format or type lance-core does not know. */
@@ -184,21 +134,12 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
 
   /** See {@link InheritedIndexes#misplaced}. */
   public Map<UUID, Integer> misplacedIndexes() {
-    return remember(
-        Fact.MISPLACED_INDEXES,
-        "list the indexes of",
-        unused -> InheritedIndexes.misplaced(table, manifest()));
-  }
-
-  /** Whether a row id from a user is safe to fetch: an address must lie within a fragment. */
-  public boolean mayHold(long rowId) {
-    return rowId >= 0
-        && (hasStableRowIds()
-            || fragments().stream()
-                .anyMatch(
-                    fragment ->
-                        fragment.id() == DataFragment.idOf(rowId)
-                            && rowId < DataFragment.address(fragment.id(), fragment.storedRows())));
+    return manifest().sources().isEmpty()
+        ? Map.of()
+        : remember(
+            Fact.MISPLACED_INDEXES,
+            "list the indexes of",
+            unused -> InheritedIndexes.misplaced(table, manifest()));
   }
 
   /** Whether an index finds the rows that hold a given value of a column. */
@@ -240,18 +181,14 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
     }
   }
 
-  private Summary summary() {
-    return remember(
-        Fact.SUMMARY,
-        "open",
-        dataset -> {
-          ManifestSummary totals = dataset.getVersion().getManifestSummary();
-          return new Summary(
-              FileFormat.of(dataset.getLanceFileFormatVersion()),
-              dataset.hasStableRowIds(),
-              totals.getTotalFragments() == 0 || totals.getTotalDataFileRows() > 0,
-              Map.copyOf(dataset.getConfig()));
-        });
+  private TableMetadata listable() {
+    if (!capabilities().listsFragments()) {
+      throw Refusal.unsupported(
+          table,
+          "it was written before Lance 0.8. Append a row to it, or copy it, to bring it up to"
+              + " date.");
+    }
+    return metadata();
   }
 
   @Override

@@ -5,6 +5,7 @@ import dev.sparklance.engine.workaround.EncodedKeys;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

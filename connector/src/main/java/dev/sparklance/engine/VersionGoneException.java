@@ -4,7 +4,7 @@ package dev.sparklance.engine;
 public final class VersionGoneException extends ConflictException {
   private static final long serialVersionUID = 1;
 
-  VersionGoneException(Snapshot snapshot) {
+  public VersionGoneException(Snapshot snapshot) {
     super(
         snapshot.table(),
         "a cleanup or a DROP that removed version %d, which it was reading"

@@ -118,8 +118,12 @@ public final class Refusal extends IllegalArgumentException implements LanceThro
     return new Refusal(ErrorCondition.IN_USE, why, Named.NOTHING).of(table);
   }
 
+  public static Refusal newerFeature(String why) {
+    return new Refusal(ErrorCondition.NEWER_FEATURE, why, Named.NOTHING);
+  }
+
   public static Refusal newerFeature(Subject table, String why) {
-    return new Refusal(ErrorCondition.NEWER_FEATURE, why, Named.NOTHING).of(table);
+    return newerFeature(why).of(table);
   }
 
   public static Refusal unsupported(String why) {

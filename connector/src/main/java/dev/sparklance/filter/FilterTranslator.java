@@ -1,11 +1,11 @@
 package dev.sparklance.filter;
 
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.table.ColumnNames;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -46,7 +46,7 @@ public final class FilterTranslator {
     schema = snapshot.schema();
     sparkTypes = SparkTypes.of(options);
     truncatesNanos = options.get(Settings.NANOS).equals("truncate");
-    supported = options.get(Settings.PUSHDOWN) && snapshot.canFilter();
+    supported = options.get(Settings.PUSHDOWN) && snapshot.capabilities().canFilter();
   }
 
   /** The filter for a predicate, or nothing if Spark must evaluate it alone. */
@@ -208,7 +208,7 @@ public final class FilterTranslator {
   }
 
   private Optional<ColumnFilter> column(List<String> path) {
-    if (!path.stream().allMatch(ScanRequest::isAddressable) || !schema.showsNullParents(path)) {
+    if (!path.stream().allMatch(ColumnNames::isAddressable) || !schema.showsNullParents(path)) {
       return Optional.empty();
     }
     return schema
@@ -216,6 +216,6 @@ public final class FilterTranslator {
         .flatMap(
             field ->
                 ColumnFilter.of(
-                    ScanRequest.quote(path), field, sparkTypes.type(field), truncatesNanos));
+                    ColumnNames.quote(path), field, sparkTypes.type(field), truncatesNanos));
   }
 }

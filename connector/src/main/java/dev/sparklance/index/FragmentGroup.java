@@ -1,6 +1,6 @@
 package dev.sparklance.index;
 
-import dev.sparklance.engine.DataFragment;
+import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

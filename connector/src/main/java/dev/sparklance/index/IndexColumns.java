@@ -4,11 +4,10 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.IndexWriter;
 import dev.sparklance.engine.index.VectorField;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.error.Refusal;
-import dev.sparklance.option.FileFormat;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.LanceTypeNames;
+import dev.sparklance.table.ColumnNames;
 import java.security.Timestamp;
 import java.util.ArrayList;
 import java.util.Date;
@@ -63,12 +62,12 @@ public final class IndexColumns {
     Optional<String> remedy;
     if (!IndexWriter.canWrite(index.type())) {
       remedy = Optional.of("Build it with the client that created it");
-    } else if (snapshot.format() == FileFormat.LEGACY) {
+    } else if (!snapshot.capabilities().canMaintain()) {
       remedy =
           Optional.of(
               "The table has the legacy format. Overwrite it with data_storage_version = 2.2"
                   + " first");
-    } else if (!index.column().stream().allMatch(ScanRequest::isAddressable)) {
+    } else if (!index.column().stream().allMatch(ColumnNames::isAddressable)) {
       remedy = Optional.of("Lance cannot spell its name. Rename it");
     } else if ((index.isVector() || index.isText()) && index.column().size() > 1) {
       remedy = Optional.of("It lies in a struct. Copy it to a column of its own");

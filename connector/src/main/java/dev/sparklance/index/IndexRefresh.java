@@ -2,8 +2,6 @@ package dev.sparklance.index;
 
 import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.change.IndexRecordChange;
-import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.BtreeParts;
 import dev.sparklance.engine.index.IndexEntry;
@@ -16,6 +14,9 @@ import dev.sparklance.engine.workaround.StaleEntries;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.TableState;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.IndexSegment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -198,7 +199,7 @@ public final class IndexRefresh {
     boolean updatedInPlace =
         index.uncovered().stream()
             .anyMatch(fragment -> fragment.id() < lastCovered || fragment.files().size() > 1);
-    return updatedInPlace || (snapshot.hasStableRowIds() && hasOlderRows());
+    return updatedInPlace || (snapshot.capabilities().keepsRowIds() && hasOlderRows());
   }
 
   /** Other clients' updates keep a stable row id. */
@@ -206,7 +207,7 @@ public final class IndexRefresh {
     long builtOn = index.segments().stream().mapToLong(IndexSegment::builtOn).max().orElseThrow();
     ScanRequest older =
         new ScanRequest(
-            List.of(List.of(ScanRequest.ROW_ID)),
+            List.of(List.of(ColumnNames.ROW_ID)),
             Optional.of(index.uncovered().stream().map(DataFragment::id).toList()),
             Optional.of("_row_created_at_version <= " + builtOn),
             List.of(),

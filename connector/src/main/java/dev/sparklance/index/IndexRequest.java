@@ -3,10 +3,10 @@ package dev.sparklance.index;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.VectorField;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.ValueType;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.ColumnNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -76,7 +76,7 @@ public final class IndexRequest {
   static IndexDefinition define(
       Snapshot snapshot, String name, NamedReference[] columns, Map<String, String> given) {
     TableRef table = snapshot.table();
-    if (name.isBlank() || name.startsWith("__") || !ScanRequest.isAddressable(name)) {
+    if (name.isBlank() || name.startsWith("__") || !ColumnNames.isAddressable(name)) {
       throw Refusal.invalidArgument(
           table,
           "an index cannot be named '%s'. Start its name with a letter, and use no emoji or backtick."

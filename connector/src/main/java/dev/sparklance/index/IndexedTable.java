@@ -1,8 +1,8 @@
 package dev.sparklance.index;
 
 import dev.sparklance.engine.index.IndexEntry;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.scan.TableSource;
+import dev.sparklance.table.ColumnNames;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
@@ -46,7 +46,7 @@ public interface IndexedTable extends TableSource, SupportsIndex {
             index -> {
               Properties options = new Properties();
               index.options().forEach((key, value) -> options.setProperty(key, value.toString()));
-              NamedReference[] columns = {Expressions.column(ScanRequest.quote(index.column()))};
+              NamedReference[] columns = {Expressions.column(ColumnNames.quote(index.column()))};
               return new TableIndex(index.name(), index.type(), columns, Map.of(), options);
             })
         .toArray(TableIndex[]::new);

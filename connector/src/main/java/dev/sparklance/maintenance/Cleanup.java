@@ -3,7 +3,7 @@ package dev.sparklance.maintenance;
 import dev.sparklance.commit.DriverPool;
 import dev.sparklance.commit.StreamLedger;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.format.StoredManifest;
+import dev.sparklance.engine.format.Manifest;
 import dev.sparklance.engine.ref.History;
 import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.error.Refusal;
@@ -57,7 +57,7 @@ public final class Cleanup {
     // A feature that lance-core does not know may name files, which it would take for leftovers.
     DriverPool.forEach(
         versions.stream().filter(version -> !isDue(version, pinned)).toList(),
-        version -> StoredManifest.read(latest.table(), version).requireUnderstood(latest.table()));
+        version -> Manifest.read(latest.table(), version).requireUnderstood(latest.table()));
     StreamLedger.preserve(latest, firstKept, options);
     // lance-core deletes no file that is newer than the oldest version kept, such as a tag's.
     Map<String, Long> passedOver =

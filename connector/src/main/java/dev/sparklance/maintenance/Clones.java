@@ -8,7 +8,6 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.ref.History;
 import dev.sparklance.engine.ref.Refs;
-import dev.sparklance.engine.workaround.InheritedIndexes;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.storage.Location;
@@ -22,6 +21,9 @@ import java.util.stream.Collectors;
 
 /** Shallow clones. A tag on the source keeps a cleanup from the files that a clone still needs. */
 public final class Clones {
+  /** The table property that says what a clone was made of. */
+  private static final String SOURCE = "clone.source";
+
   private static final String TAG_PREFIX = "clone-";
 
   private Clones() {}
@@ -48,9 +50,7 @@ public final class Clones {
       throw e;
     }
     Committer.commit(
-        new ChangeProperties(
-            Snapshot.latest(target),
-            Map.of(InheritedIndexes.CLONE_SOURCE, Optional.of(from.toString()))),
+        new ChangeProperties(Snapshot.latest(target), Map.of(SOURCE, Optional.of(from.toString()))),
         options);
     return tag;
   }

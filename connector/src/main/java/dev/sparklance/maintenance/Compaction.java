@@ -3,20 +3,20 @@ package dev.sparklance.maintenance;
 import dev.sparklance.commit.CommitResult;
 import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.change.MoveRows;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FilePurpose;
 import dev.sparklance.engine.file.FileSpec;
-import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.engine.file.LanceFragments;
 import dev.sparklance.error.Refusal;
-import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.SplitReader;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.spark.Cluster;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.write.RowWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -41,7 +41,7 @@ public final class Compaction {
   private Compaction() {}
 
   public static Outcome run(Snapshot base, Options options) {
-    if (base.format() == FileFormat.LEGACY) {
+    if (!base.capabilities().canMaintain()) {
       throw Refusal.unsupported(
           base.table(),
           "a table in the legacy format cannot be compacted. Overwrite it with"
@@ -81,11 +81,11 @@ public final class Compaction {
 
   private static Written rewrite(
       Snapshot base, StructType columns, FileSpec files, List<DataFragment> fragments) {
-    boolean keepsIds = base.hasStableRowIds();
+    boolean keepsIds = base.capabilities().keepsRowIds();
     ReadSpec spec =
         ReadSpec.of(
             base,
-            keepsIds ? columns.add(ScanRequest.ROW_ID, DataTypes.LongType) : columns,
+            keepsIds ? columns.add(ColumnNames.ROW_ID, DataTypes.LongType) : columns,
             files.options());
     LongStream.Builder ids = LongStream.builder();
     try (RowWriter writer = new RowWriter(files, columns, FilePurpose.MOVED_ROWS)) {
@@ -99,7 +99,7 @@ public final class Compaction {
             }
           });
       List<DataFragment> written = writer.finish();
-      return new Written(keepsIds ? DataFragment.withRowIds(written, ids.build()) : written);
+      return new Written(keepsIds ? LanceFragments.withRowIds(written, ids.build()) : written);
     }
   }
 }

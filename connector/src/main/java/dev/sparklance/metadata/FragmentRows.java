@@ -1,9 +1,9 @@
 package dev.sparklance.metadata;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.maintenance.CompactionPlanner;
 import dev.sparklance.option.Options;
+import dev.sparklance.table.DataFragment;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,8 +1,8 @@
 package dev.sparklance.metadata;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.table.DataFragment;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;

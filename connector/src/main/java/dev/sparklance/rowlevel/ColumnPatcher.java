@@ -1,15 +1,14 @@
 package dev.sparklance.rowlevel;
 
 import dev.sparklance.commit.change.ColumnPatch;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.task.BatchSizer;
 import dev.sparklance.scan.task.FileRows;
 import dev.sparklance.spark.Cluster;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.write.ColumnFile;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -35,7 +34,7 @@ final class ColumnPatcher implements AutoCloseable {
 
   private static ColumnPatch rebase(RowLevelJob job, Snapshot latest, ColumnPatch patch) {
     ReadSpec assigned = job.cost().assigned();
-    DataFragment fragment = Objects.requireNonNull(latest.fragmentsById().get(patch.source().id()));
+    DataFragment fragment = latest.metadata().fragment(patch.source().id());
     int[] ordinals = IntStream.range(0, assigned.columns().size()).toArray();
     AtomicLong next = new AtomicLong(DataFragment.address(fragment.id(), 0));
     try (ColumnPatcher patcher = new ColumnPatcher(job, latest, fragment)) {

@@ -2,9 +2,9 @@ package dev.sparklance.rowlevel;
 
 import dev.sparklance.commit.change.ColumnPatch;
 import dev.sparklance.commit.change.Deletions;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.spark.Shipped;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.write.RowWriter;
 import dev.sparklance.write.WriteMetrics;
 import dev.sparklance.write.WriteProgress;

@@ -1,8 +1,8 @@
 package dev.sparklance.rowlevel;
 
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.scan.LanceScanBuilder;
 import dev.sparklance.scan.TableState;
+import dev.sparklance.table.ColumnNames;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.Locale;
@@ -42,7 +42,7 @@ public final class LanceRowLevelOperation implements SupportsDelta {
 
   /** Whether {@link #carry} can take a column. */
   public static boolean canCarry(String column) {
-    return ScanRequest.isAddressable(column);
+    return ColumnNames.isAddressable(column);
   }
 
   /** Makes updated rows keep these columns as they are stored, whatever Spark passes for them. */
@@ -73,14 +73,14 @@ public final class LanceRowLevelOperation implements SupportsDelta {
 
   @Override
   public NamedReference[] rowId() {
-    return new NamedReference[] {Expressions.column(ScanRequest.ROW_ADDRESS)};
+    return new NamedReference[] {Expressions.column(ColumnNames.ROW_ADDRESS)};
   }
 
   @Override
   public NamedReference[] requiredMetadataAttributes() {
     return command == Command.DELETE
         ? new NamedReference[0]
-        : new NamedReference[] {Expressions.column(ScanRequest.ROW_ID)};
+        : new NamedReference[] {Expressions.column(ColumnNames.ROW_ID)};
   }
 
   @Override

@@ -1,10 +1,7 @@
 package dev.sparklance.rowlevel;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
-import dev.sparklance.engine.scan.ScanRequest;
-import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.task.BatchSizer;
@@ -13,6 +10,8 @@ import dev.sparklance.schema.Nesting;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.schema.Ticks;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -43,7 +42,7 @@ record RewriteCost(ReadSpec assigned, ReadSpec carried) implements Serializable 
     return !mode().equals("rows")
         && !carried.columns().isEmpty()
         && !fields.fields().isEmpty()
-        && snapshot.format() != FileFormat.LEGACY
+        && snapshot.capabilities().canMaintain()
         && Nesting.isPlain(fields)
         && fields.flatten().allMatch(RewriteCost::isCopiedExactly)
         && IndexEntry.followRewriteOf(snapshot, fields.flatten().map(Fields::id).toList());
@@ -95,7 +94,7 @@ record RewriteCost(ReadSpec assigned, ReadSpec carried) implements Serializable 
   private static boolean isCopiedExactly(Field field) {
     ArrowType type = field.getType();
     return !Fields.isJson(field)
-        && ScanRequest.isAddressable(field.getName())
+        && ColumnNames.isAddressable(field.getName())
         && (!Ticks.isTemporal(type) || Ticks.isSameUnit(type, SparkTypes.PLAIN.type(field)));
   }
 }

@@ -46,7 +46,7 @@ record RowLevelJob(
         new RewriteCost(
             ReadSpec.of(base, assigned, table.options()),
             ReadSpec.of(base, SparkTypes.VERBATIM.schema(carriedFields), table.options())),
-        base.hasStableRowIds() && base.indexes().isEmpty(),
+        base.capabilities().keepsRowIds() && base.indexes().isEmpty(),
         ownsFragments);
   }
 

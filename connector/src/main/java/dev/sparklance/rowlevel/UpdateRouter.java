@@ -1,10 +1,11 @@
 package dev.sparklance.rowlevel;
 
 import dev.sparklance.commit.change.ColumnPatch;
-import dev.sparklance.engine.DataFragment;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.write.WriteProgress;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -50,7 +51,7 @@ final class UpdateRouter implements AutoCloseable {
             .mapToInt(job.source()::fieldIndex)
             .toArray();
     detach = UnsafeProjection.create(job.source());
-    unseen = job.carried().snapshot().fragmentsById();
+    unseen = new HashMap<>(job.carried().snapshot().fragmentsById());
   }
 
   void update(long address, long rowId, InternalRow row) {

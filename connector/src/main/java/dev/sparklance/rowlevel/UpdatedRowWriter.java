@@ -1,8 +1,9 @@
 package dev.sparklance.rowlevel;
 
-import dev.sparklance.engine.DataFragment;
+import dev.sparklance.engine.file.LanceFragments;
 import dev.sparklance.scan.task.BatchSizer;
 import dev.sparklance.scan.task.RowFetcher;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.write.RowWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -70,7 +71,7 @@ final class UpdatedRowWriter {
   List<DataFragment> finish() {
     writeWaiting();
     List<DataFragment> written = rows.finish();
-    return job.keepsRowIds() ? DataFragment.withRowIds(written, allIds.build()) : written;
+    return job.keepsRowIds() ? LanceFragments.withRowIds(written, allIds.build()) : written;
   }
 
   RowWriter rows() {

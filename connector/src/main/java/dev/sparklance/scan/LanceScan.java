@@ -135,7 +135,7 @@ public final class LanceScan implements Scan, SupportsReportStatistics, Supports
     return returnsEveryMatch()
             && spec.options().get(Settings.PUSHDOWN)
             && spec.options().get(Settings.AGGREGATE_PUSHDOWN)
-            && spec.snapshot().canFilter()
+            && spec.snapshot().capabilities().canFilter()
         ? Optional.of(new AggregateSource(spec, predicates, description()))
         : Optional.empty();
   }

@@ -6,7 +6,6 @@ import dev.sparklance.error.Refusal;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.filter.LanceFilter;
 import dev.sparklance.filter.RowCondition;
-import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.SearchSettings;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.plan.IndexExtremes;
@@ -218,7 +217,7 @@ public final class LanceScanBuilder
 
   /** Whether the planner can tell in which fragment the n-th row of the result lies. */
   private boolean knowsPositions() {
-    return filters.isEmpty() && order.isEmpty() && table.snapshot().format() != FileFormat.LEGACY;
+    return filters.isEmpty() && order.isEmpty() && table.snapshot().capabilities().countsLiveRows();
   }
 
   private boolean isUngrouped(Aggregation aggregation) {

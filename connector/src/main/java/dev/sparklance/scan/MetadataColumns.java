@@ -1,8 +1,8 @@
 package dev.sparklance.scan;
 
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.table.ColumnNames;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -26,13 +26,13 @@ public final class MetadataColumns {
     List<MetadataColumn> columns = new ArrayList<>();
     columns.add(
         new Hidden(
-            ScanRequest.ROW_ID,
+            ColumnNames.ROW_ID,
             DataTypes.LongType,
             false,
             "The row's id: its address, unless row ids are stable"));
     columns.add(
         new Hidden(
-            ScanRequest.ROW_ADDRESS,
+            ColumnNames.ROW_ADDRESS,
             DataTypes.LongType,
             false,
             "The row's fragment, times 2^32, plus its offset there"));

@@ -4,6 +4,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.filter.LanceFilter;
 import dev.sparklance.option.Options;
+import dev.sparklance.table.ColumnNames;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.spark.sql.types.StructType;
@@ -67,7 +68,7 @@ public record ReadSpec(
 
   /** Whether the filter or the order may use the column at a path, or a field of it. */
   public boolean tests(List<String> path) {
-    return (filter != null && filter.contains(ScanRequest.quote(path)))
+    return (filter != null && filter.contains(ColumnNames.quote(path)))
         || order.stream().anyMatch(each -> path.equals(List.of(each.column())));
   }
 

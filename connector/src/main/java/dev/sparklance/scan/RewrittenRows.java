@@ -1,6 +1,5 @@
 package dev.sparklance.scan;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.plan.Split;
@@ -9,7 +8,7 @@ import dev.sparklance.scan.task.SplitReader;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
-import java.util.Objects;
+import dev.sparklance.table.DataFragment;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.types.StructType;
 import org.roaringbitmap.RoaringBitmap;
@@ -20,8 +19,8 @@ final class RewrittenRows {
 
   /** The offsets of the rows that both versions have, and that differ. The schemas must agree. */
   static RoaringBitmap between(Snapshot before, Snapshot after, int fragmentId, Options options) {
-    DataFragment was = Objects.requireNonNull(before.fragmentsById().get(fragmentId));
-    DataFragment is = Objects.requireNonNull(after.fragmentsById().get(fragmentId));
+    DataFragment was = before.metadata().fragment(fragmentId);
+    DataFragment is = after.metadata().fragment(fragmentId);
     TableSchema rewritten =
         after
             .schema()

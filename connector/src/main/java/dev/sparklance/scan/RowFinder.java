@@ -1,8 +1,6 @@
 package dev.sparklance.scan;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.filter.LanceFilter;
 import dev.sparklance.filter.RowCondition;
@@ -11,6 +9,8 @@ import dev.sparklance.option.Options;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.plan.SplitPlanner;
 import dev.sparklance.scan.task.SplitReader;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -54,7 +54,7 @@ public final class RowFinder implements Serializable {
       List<Predicate> offered,
       StructType needed,
       Function<StructType, RowCondition> decider) {
-    columns = needed.add(ScanRequest.ROW_ADDRESS, DataTypes.LongType, false);
+    columns = needed.add(ColumnNames.ROW_ADDRESS, DataTypes.LongType, false);
     condition = decider.apply(columns);
     options = table.options();
     FilterTranslator translator = new FilterTranslator(table.snapshot(), options);

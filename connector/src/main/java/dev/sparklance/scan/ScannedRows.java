@@ -1,8 +1,8 @@
 package dev.sparklance.scan;
 
 import dev.sparklance.commit.conflict.ReadSet;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

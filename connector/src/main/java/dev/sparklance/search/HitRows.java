@@ -1,15 +1,15 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.SearchHit;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.scan.LanceScanBuilder;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.SchemaDrift;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.scan.task.RowFetcher;
 import dev.sparklance.spark.Scala;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,7 +41,7 @@ record HitRows(StructType columns, ReadSpec stored) implements Serializable {
                 .filter(
                     field ->
                         !field.name().equals(kind.resultColumn())
-                            && !field.name().equals(ScanRequest.ROW_ID))
+                            && !field.name().equals(ColumnNames.ROW_ID))
                 .toArray(StructField[]::new));
     LanceScanBuilder.refuseSearchResults(table.snapshot(), stored);
     SchemaDrift.requireReadable(table.snapshot(), stored, table.options());
@@ -52,7 +52,7 @@ record HitRows(StructType columns, ReadSpec stored) implements Serializable {
   long estimateWidth() {
     Snapshot snapshot = stored.snapshot();
     long onDisk =
-        snapshot.listsFragments()
+        snapshot.capabilities().listsFragments()
             ? snapshot.fragments().stream().mapToLong(DataFragment::bytes).sum()
             : 0;
     return columns.defaultSize() + onDisk / Math.max(1, snapshot.countRows());
@@ -61,7 +61,7 @@ record HitRows(StructType columns, ReadSpec stored) implements Serializable {
   /** A function for one thread, whose rows stay valid. */
   Function<List<SearchHit>, List<InternalRow>> fetcher() {
     StructType all =
-        stored.columns().add(ScanRequest.ROW_ID, DataTypes.LongType).add("", DataTypes.FloatType);
+        stored.columns().add(ColumnNames.ROW_ID, DataTypes.LongType).add("", DataTypes.FloatType);
     List<Expression> wanted = new ArrayList<>();
     for (StructField column : columns.fields()) {
       Option<Object> position = all.getFieldIndex(column.name());

@@ -1,6 +1,5 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.index.SearchHit;
 import dev.sparklance.engine.index.VectorField;
@@ -9,6 +8,7 @@ import dev.sparklance.engine.index.VectorScan;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.SearchSettings;
 import dev.sparklance.option.Settings;
+import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;

@@ -51,7 +51,7 @@ final class IndexedTexts {
         !query.phrase()
             || (positions
                 && (index.entry().segments().size() == 1
-                    || !index.entry().snapshot().hasStableRowIds()));
+                    || !index.entry().snapshot().capabilities().keepsRowIds()));
     (exact ? top(table, allowed, k) : topWithPhrase(table, allowed, k)).forEach(best::add);
   }
 

@@ -1,6 +1,5 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.SearchSettings;
 import dev.sparklance.scan.LanceScan;
@@ -11,6 +10,7 @@ import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.spark.Cluster;
 import dev.sparklance.spark.Shipped;
+import dev.sparklance.table.ColumnNames;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
@@ -99,7 +99,7 @@ record RowFilter(@Nullable String pushed, @Nullable Roaring64NavigableMap rowIds
     StructType columns =
         new StructType()
             .add(SparkTypes.of(table.options()).field(column))
-            .add(ScanRequest.ROW_ID, DataTypes.LongType, false);
+            .add(ColumnNames.ROW_ID, DataTypes.LongType, false);
     return new ReadSpec(
         table.snapshot(), columns, pushed, List.of(), ReadSpec.NO_LIMIT, table.options());
   }
@@ -113,7 +113,7 @@ record RowFilter(@Nullable String pushed, @Nullable Roaring64NavigableMap rowIds
     try {
       return InnerQuery.frame(InnerQuery.relation(new Pinned(table)))
           .where(condition)
-          .select(ScanRequest.ROW_ID)
+          .select(ColumnNames.ROW_ID)
           .queryExecution()
           .analyzed();
     } catch (Exception e) {

@@ -2,11 +2,11 @@ package dev.sparklance.search;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.index.IndexColumns;
 import dev.sparklance.option.Setting;
 import dev.sparklance.scan.TableState;
+import dev.sparklance.table.ColumnNames;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -57,8 +57,8 @@ final class SearchedColumn {
 
   /** Whether Lance can be asked to search through an index. */
   static boolean isUsable(IndexEntry index) {
-    return index.snapshot().listsFragments()
-        && ScanRequest.isAddressable(index.column().get(0))
+    return index.snapshot().capabilities().listsFragments()
+        && ColumnNames.isAddressable(index.column().get(0))
         && !index.covered().isEmpty();
   }
 }

@@ -1,6 +1,5 @@
 package dev.sparklance.search;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.index.SearchHit;
@@ -12,6 +11,7 @@ import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.plan.SplitPlanner;
 import dev.sparklance.schema.LanceTypeNames;
 import dev.sparklance.schema.SparkTypes;
+import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;

@@ -1,7 +1,5 @@
 package dev.sparklance.storage;
 
-import com.sun.jna.Function;
-import com.sun.jna.Platform;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -73,7 +71,7 @@ public final class StoreEnvironment {
 
   private static synchronized void hide(String name) {
     if (HIDDEN.add(name)) {
-      Function.getFunction(Platform.C_LIBRARY_NAME, "unsetenv").invokeInt(new Object[] {name});
+      ProcessEnvironment.unset(name);
     }
   }
 

@@ -1,11 +1,11 @@
 package dev.sparklance.stream;
 
-import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.SplitReader;
 import dev.sparklance.spark.Scala;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.write.Reshaping;
 import java.util.Iterator;
 import java.util.List;
@@ -36,9 +36,11 @@ final class AddressedRows implements AutoCloseable {
 
   /** {@code only} are the offsets wanted, of a split that is one whole fragment. */
   AddressedRows(VersionView view, Split split, @Nullable RoaringBitmap only) {
-    StructType columns = view.stored().add(ScanRequest.ROW_ADDRESS, DataTypes.LongType, false);
+    StructType columns = view.stored().add(ColumnNames.ROW_ADDRESS, DataTypes.LongType, false);
     String filter =
-        only != null && only.getCardinality() <= FEW_ROWS && view.snapshot().canFilter()
+        only != null
+                && only.getCardinality() <= FEW_ROWS
+                && view.snapshot().capabilities().canFilter()
             ? among(only)
             : null;
     Reshaping reshaping = view.reshaping();
@@ -69,7 +71,7 @@ final class AddressedRows implements AutoCloseable {
         .collect(
             Collectors.joining(
                 ", ",
-                "%s %% %d IN (".formatted(ScanRequest.ROW_ADDRESS, DataFragment.address(1, 0)),
+                "%s %% %d IN (".formatted(ColumnNames.ROW_ADDRESS, DataFragment.address(1, 0)),
                 ")"));
   }
 

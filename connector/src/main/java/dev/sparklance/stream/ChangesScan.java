@@ -1,11 +1,11 @@
 package dev.sparklance.stream;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.plan.SplitPlanner;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,5 @@
 package dev.sparklance.stream;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.History;
 import dev.sparklance.error.Refusal;
@@ -11,6 +10,7 @@ import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.SchemaDrift;
 import dev.sparklance.scan.plan.SplitPlanner;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

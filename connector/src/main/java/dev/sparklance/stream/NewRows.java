@@ -1,9 +1,9 @@
 package dev.sparklance.stream;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
 import java.util.List;
 import java.util.Optional;
 

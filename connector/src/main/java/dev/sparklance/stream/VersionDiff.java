@@ -1,12 +1,13 @@
 package dev.sparklance.stream;
 
 import dev.sparklance.commit.CommitNote;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.History;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +36,7 @@ record VersionDiff(
     TableSchema was = before.get().schema();
     TableSchema is = after.schema();
     boolean sameSchema = was.storesLike(is);
-    Map<Integer, DataFragment> unmatched = before.get().fragmentsById();
+    Map<Integer, DataFragment> unmatched = new LinkedHashMap<>(before.get().fragmentsById());
     List<DataFragment> added = new ArrayList<>();
     List<Altered> altered = new ArrayList<>();
     for (DataFragment fragment : after.fragments()) {

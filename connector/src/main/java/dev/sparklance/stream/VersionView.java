@@ -1,12 +1,12 @@
 package dev.sparklance.stream;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.write.Reshaping;
 import java.io.Serializable;
 import java.util.ArrayList;

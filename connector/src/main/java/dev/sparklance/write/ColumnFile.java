@@ -1,6 +1,5 @@
 package dev.sparklance.write;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.FilePurpose;
 import dev.sparklance.engine.file.FileSpec;
@@ -8,6 +7,7 @@ import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.AddressCursor;
 import dev.sparklance.scan.task.SplitReader;
+import dev.sparklance.table.DataFragment;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.stream.IntStream;

@@ -1,8 +1,8 @@
 package dev.sparklance.write;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package dev.sparklance.write;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
 import java.util.List;
 import org.apache.spark.sql.connector.write.BatchWrite;
 import org.apache.spark.sql.connector.write.WriterCommitMessage;

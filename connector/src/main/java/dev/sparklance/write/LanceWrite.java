@@ -1,11 +1,11 @@
 package dev.sparklance.write;
 
 import dev.sparklance.commit.CommitResult;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Settings;
 import dev.sparklance.spark.Shipped;
+import dev.sparklance.table.DataFragment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;

@@ -1,12 +1,12 @@
 package dev.sparklance.write;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.file.FilePurpose;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.engine.file.FragmentWriter;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Settings;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.write.column.RowBuffer;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;

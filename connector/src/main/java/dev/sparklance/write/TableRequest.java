@@ -182,6 +182,6 @@ public record TableRequest(
           .orElseGet(() -> schema.flatten().anyMatch(Fields::isBlob));
     }
     WriteOptions.refuseOtherRowIds(replaced.get(), options.own(Settings.STABLE_ROW_IDS));
-    return replaced.get().hasStableRowIds();
+    return replaced.get().metadata().stableRowIds();
   }
 }

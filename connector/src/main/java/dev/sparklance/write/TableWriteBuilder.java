@@ -8,7 +8,6 @@ import dev.sparklance.commit.change.DefineTable;
 import dev.sparklance.commit.change.Deletions;
 import dev.sparklance.commit.change.RowDelta;
 import dev.sparklance.commit.change.TableDefinition;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.error.Refusal;
@@ -23,6 +22,7 @@ import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SchemaRules;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.spark.Cluster;
+import dev.sparklance.table.DataFragment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -154,7 +154,8 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
     TableSchema schema = Compression.apply(base.schema().renumbered(), table.options());
     base.table().check(() -> SchemaRules.check(schema.fields(), format));
     FileSpec files = new FileSpec(base.table(), schema, format, table.options());
-    TableDefinition definition = new TableDefinition(files, base.hasStableRowIds(), Map.of());
+    TableDefinition definition =
+        new TableDefinition(files, base.metadata().stableRowIds(), Map.of());
     return write(
         files,
         null,

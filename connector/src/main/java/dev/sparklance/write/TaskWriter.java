@@ -1,10 +1,10 @@
 package dev.sparklance.write;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.spark.Shipped;
+import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Iterator;

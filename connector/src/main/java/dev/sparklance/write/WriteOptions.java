@@ -33,7 +33,7 @@ public final class WriteOptions {
   }
 
   static void refuseOtherRowIds(Snapshot snapshot, Optional<Boolean> stable) {
-    if (stable.isPresent() && stable.get() != snapshot.hasStableRowIds()) {
+    if (stable.isPresent() && stable.get() != snapshot.metadata().stableRowIds()) {
       throw Refusal.invalidOption(
           snapshot.table(),
           "enable_stable_row_ids cannot be %s, as that is fixed when a table is created. Leave it out, or write a new table."

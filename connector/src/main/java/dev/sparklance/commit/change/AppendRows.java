@@ -1,10 +1,11 @@
 package dev.sparklance.commit.change;
 
 import dev.sparklance.commit.CommitNote;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.engine.file.LanceFragments;
+import dev.sparklance.table.DataFragment;
 import java.util.List;
 import org.lance.operation.Append;
 
@@ -37,7 +38,7 @@ public final class AppendRows extends Change {
 
   static Proposal proposal(List<DataFragment> written) {
     return new Proposal(
-        Append.builder().fragments(DataFragment.metadata(written)).build(),
+        Append.builder().fragments(LanceFragments.toLance(written)).build(),
         new CommitNote("append", DataFragment.liveRows(written), 0, 0));
   }
 

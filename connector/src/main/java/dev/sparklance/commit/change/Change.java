@@ -2,9 +2,9 @@ package dev.sparklance.commit.change;
 
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.engine.ConflictException;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
 import java.util.List;
 import java.util.function.Consumer;
 import org.lance.CommitBuilder;

@@ -6,12 +6,14 @@ import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.SchemaOperations;
 import dev.sparklance.commit.conflict.Isolation;
 import dev.sparklance.commit.conflict.ReadSet;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.engine.file.LanceFragments;
+import dev.sparklance.engine.format.RowVersions;
 import dev.sparklance.option.Options;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -47,16 +49,6 @@ public final class ChangeColumns extends Change {
     this.after = after;
     this.operation = operation;
     this.work = work;
-  }
-
-  /** The first id that no field of a version has, or has had in a file that is still in use. */
-  public static int nextFieldId(Snapshot snapshot) {
-    return IntStream.concat(
-                snapshot.schema().flatten().mapToInt(Fields::id),
-                snapshot.fragments().stream().flatMapToInt(DataFragment::fieldIds))
-            .max()
-            .orElse(-1)
-        + 1;
   }
 
   /**
@@ -99,14 +91,14 @@ public final class ChangeColumns extends Change {
     CommitNote note = new CommitNote(operation, 0, DataFragment.liveRows(changed), 0);
     if (!after.arrow().equals(before.arrow())) {
       // Not Project, which leaves a fragment unreadable if it loses its last stored column.
-      return new Proposal(SchemaOperations.merge(after, DataFragment.metadata(all)), note);
+      return new Proposal(SchemaOperations.merge(after, LanceFragments.toLance(all)), note);
     }
     return new Proposal(
         Update.builder()
             .updatedFragments(
-                DataFragment.metadata(
+                LanceFragments.toLance(
                     changed.stream()
-                        .map(fragment -> fragment.updatedIn(latest.version() + 1))
+                        .map(fragment -> RowVersions.markUpdated(fragment, latest.version() + 1))
                         .toList()))
             .updateMode(Optional.of(Update.UpdateMode.RewriteColumns))
             // Without these, indexes would go on answering with the old values.

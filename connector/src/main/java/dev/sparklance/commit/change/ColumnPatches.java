@@ -1,11 +1,12 @@
 package dev.sparklance.commit.change;
 
 import dev.sparklance.engine.ConflictException;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.engine.format.RowVersions;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.schema.Fields;
+import dev.sparklance.table.DataFragment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -80,7 +81,9 @@ public final class ColumnPatches {
 
   DataFragment applyTo(DataFragment fragment, long version) {
     ColumnPatch patch = byFragment.get(fragment.id());
-    return patch == null ? fragment : fragment.withColumnsOf(patch.file()).updatedIn(version);
+    return patch == null
+        ? fragment
+        : RowVersions.markUpdated(fragment.withColumnsOf(patch.file()), version);
   }
 
   private boolean isStale(ColumnPatch patch, DataFragment current) {

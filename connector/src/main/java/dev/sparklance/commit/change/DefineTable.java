@@ -3,13 +3,14 @@ package dev.sparklance.commit.change;
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.commit.SchemaOperations;
 import dev.sparklance.commit.conflict.ConcurrentCommits;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.engine.file.LanceFragments;
 import dev.sparklance.error.LanceException;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -83,7 +84,9 @@ public final class DefineTable extends Change {
     FileSpec files = definition.files();
     return new Proposal(
         SchemaOperations.overwrite(
-            files.schema().withoutIds(), DataFragment.metadata(written()), definition.properties()),
+            files.schema().withoutIds(),
+            LanceFragments.toLance(written()),
+            definition.properties()),
         new CommitNote(operation, DataFragment.liveRows(written()), 0, rowsBefore),
         builder ->
             builder

@@ -1,7 +1,7 @@
 package dev.sparklance.commit.change;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.TreeMap;

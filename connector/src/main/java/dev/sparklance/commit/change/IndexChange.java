@@ -2,19 +2,17 @@ package dev.sparklance.commit.change;
 
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.commit.conflict.ConcurrentCommits;
-import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.engine.index.LanceIndexes;
 import dev.sparklance.schema.Fields;
-import java.util.Arrays;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.IndexSegment;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import org.lance.fragment.DataFile;
 import org.lance.operation.CreateIndex;
 
 /** Adds segments to an index and removes others. */
@@ -68,8 +66,8 @@ public final class IndexChange extends Change {
     }
     return new Proposal(
         CreateIndex.builder()
-            .withNewIndices(added.stream().map(IndexSegment::metadata).toList())
-            .withRemovedIndices(removed.stream().map(IndexSegment::metadata).toList())
+            .withNewIndices(added.stream().map(LanceIndexes::toLance).toList())
+            .withRemovedIndices(removed.stream().map(LanceIndexes::toLance).toList())
             .build(),
         CommitNote.of(operation));
   }
@@ -78,7 +76,7 @@ public final class IndexChange extends Change {
   private boolean movesRows(ConcurrentCommits.Step step) {
     return switch (step.kind()) {
       case OVERWRITE, COMPACTION -> true;
-      case CHANGE -> base.hasStableRowIds() && !step.operation().equals("delete");
+      case CHANGE -> base.capabilities().keepsRowIds() && !step.operation().equals("delete");
       case APPEND, BOOKKEEPING -> false;
     };
   }
@@ -93,26 +91,16 @@ public final class IndexChange extends Change {
                     segment.fragmentIds().contains(fragment.id()) && now.containsKey(fragment.id()))
             .anyMatch(
                 fragment ->
-                    !filesWith(field, fragment)
-                        .equals(filesWith(field, Objects.requireNonNull(now.get(fragment.id())))));
+                    base.schema()
+                        .flatten()
+                        .filter(each -> Fields.id(each) == field)
+                        .anyMatch(
+                            column ->
+                                !fragment.hasSameValues(
+                                    column, latest.metadata().fragment(fragment.id()))));
     if (rewritten || IndexEntry.pathOf(latest.schema().fields(), field).isEmpty()) {
       throw conflict("a concurrent change of the column that it had indexed");
     }
-  }
-
-  /** Files list only the innermost fields of a column, so those beneath it count too. */
-  private List<String> filesWith(int field, DataFragment fragment) {
-    Set<Integer> ids =
-        base.schema()
-            .flatten()
-            .filter(each -> Fields.id(each) == field)
-            .flatMap(Fields::flatten)
-            .map(Fields::id)
-            .collect(Collectors.toSet());
-    return fragment.metadata().getFiles().stream()
-        .filter(file -> Arrays.stream(file.getFields()).anyMatch(ids::contains))
-        .map(DataFile::getPath)
-        .toList();
   }
 
   private Set<UUID> segmentIds(Snapshot snapshot) {

@@ -2,8 +2,9 @@ package dev.sparklance.commit.change;
 
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.commit.conflict.UnreadableIndexes;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.file.LanceFragments;
+import dev.sparklance.table.DataFragment;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ public final class MoveRows extends Change {
 
   /** Refuses, before any row is copied, what the commit would. */
   public static void requireMovable(Snapshot base, List<DataFragment> fragments) {
-    UnreadableIndexes.requireMovable(base, DataFragment.metadata(fragments));
+    UnreadableIndexes.requireMovable(base, LanceFragments.toLance(fragments));
   }
 
   /** The groups that the commit holds. */
@@ -66,8 +67,8 @@ public final class MoveRows extends Change {
                     .map(
                         group ->
                             RewriteGroup.builder()
-                                .oldFragments(DataFragment.metadata(group.before()))
-                                .newFragments(DataFragment.metadata(group.after()))
+                                .oldFragments(LanceFragments.toLance(group.before()))
+                                .newFragments(LanceFragments.toLance(group.after()))
                                 .build())
                     .toList())
             .rewrittenIndices(List.of())

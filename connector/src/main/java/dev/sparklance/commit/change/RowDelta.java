@@ -4,8 +4,10 @@ import dev.sparklance.commit.CommitNote;
 import dev.sparklance.commit.DriverPool;
 import dev.sparklance.commit.conflict.Isolation;
 import dev.sparklance.commit.conflict.ReadSet;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.file.LanceFragments;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.RowLineage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,8 +17,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.lance.Fragment;
-import org.lance.FragmentMetadata;
 import org.lance.operation.Delete;
 import org.lance.operation.Update;
 import org.roaringbitmap.RoaringBitmap;
@@ -35,7 +35,7 @@ public final class RowDelta extends Change {
   private final Map<Integer, DeletionFileFor> deletionFiles = new ConcurrentHashMap<>();
 
   /** The outcome of deleting our rows from {@code source}: nothing, if none of its rows is left. */
-  private record DeletionFileFor(DataFragment source, Optional<FragmentMetadata> result) {}
+  private record DeletionFileFor(DataFragment source, Optional<DataFragment> result) {}
 
   public RowDelta(
       Snapshot base,
@@ -81,7 +81,7 @@ public final class RowDelta extends Change {
   public List<String> otherFiles() {
     return deletionFiles.values().stream()
         .flatMap(file -> file.result().stream())
-        .flatMap(fragment -> new DataFragment(fragment).ownDeletionFile().stream())
+        .flatMap(fragment -> fragment.ownDeletionFile().stream())
         .toList();
   }
 
@@ -107,19 +107,19 @@ public final class RowDelta extends Change {
         id -> writeDeletionFile(latest, Objects.requireNonNull(current.get(id))));
     patches.catchUp(latest);
     List<Long> removed = new ArrayList<>();
-    List<FragmentMetadata> altered = new ArrayList<>();
+    List<DataFragment> altered = new ArrayList<>();
     for (int id : changed) {
       DeletionFileFor file = deletionFiles.get(id);
-      (file == null ? Optional.ofNullable(current.get(id)) : file.result().map(DataFragment::new))
+      (file == null ? Optional.ofNullable(current.get(id)) : file.result())
           .ifPresentOrElse(
-              left -> altered.add(patches.applyTo(left, latest.version() + 1).metadata()),
+              left -> altered.add(patches.applyTo(left, latest.version() + 1)),
               () -> removed.add((long) id));
     }
     if (written().isEmpty()) {
       return new Proposal(
           Delete.builder()
               .deletedFragmentIds(removed)
-              .updatedFragments(altered)
+              .updatedFragments(LanceFragments.toLance(altered))
               .predicate(note.operation())
               .build(),
           note);
@@ -128,12 +128,12 @@ public final class RowDelta extends Change {
     List<DataFragment> fresh =
         latest.manifest().indexes().isEmpty()
             ? added
-            : added.stream().map(DataFragment::withoutRowIds).toList();
+            : added.stream().map(fragment -> fragment.withLineage(RowLineage.NONE)).toList();
     Update.Builder update =
         Update.builder()
             .removedFragmentIds(removed)
-            .updatedFragments(altered)
-            .newFragments(DataFragment.metadata(fresh));
+            .updatedFragments(LanceFragments.toLance(altered))
+            .newFragments(LanceFragments.toLance(fresh));
     if (!patches.fragmentIds().isEmpty()) {
       // Without these, indexes would go on answering with the old values.
       update
@@ -151,15 +151,10 @@ public final class RowDelta extends Change {
       return;
     }
     RoaringBitmap offsets = Objects.requireNonNull(deletions.byFragment().get(fragment.id()));
-    Optional<FragmentMetadata> result =
+    Optional<DataFragment> result =
         offsets.getLongCardinality() >= fragment.liveRows()
             ? Optional.empty()
-            : latest.call(
-                "delete rows from",
-                dataset ->
-                    Optional.ofNullable(
-                        new Fragment(dataset, fragment.metadata())
-                            .deleteRows(offsets.stream().boxed().toList())));
+            : LanceFragments.deleteRows(latest, fragment, offsets);
     deletionFiles.put(fragment.id(), new DeletionFileFor(fragment, result));
   }
 }

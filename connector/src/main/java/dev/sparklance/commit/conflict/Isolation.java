@@ -1,8 +1,8 @@
 package dev.sparklance.commit.conflict;
 
 import dev.sparklance.engine.ConflictException;
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.table.DataFragment;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;

@@ -1,7 +1,7 @@
 package dev.sparklance.commit.conflict;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.table.DataFragment;
 import java.util.List;
 
 /** The rows that a statement's outcome depends on. */

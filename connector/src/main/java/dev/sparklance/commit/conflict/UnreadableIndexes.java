@@ -1,12 +1,13 @@
 package dev.sparklance.commit.conflict;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.file.LanceFragments;
 import dev.sparklance.engine.format.StoredIndex;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +58,7 @@ public final class UnreadableIndexes {
    * A moved row keeps its stable id, so the index and a scan of its new place would both find it.
    */
   public static void requireMovable(Snapshot snapshot, List<FragmentMetadata> fragments) {
-    if (snapshot.hasStableRowIds()) {
+    if (snapshot.capabilities().keepsRowIds()) {
       for (StoredIndex index : snapshot.unreadableIndexes()) {
         if (covered(index, fragments).findAny().isPresent()) {
           throw refusal(snapshot, index, "moves the rows of");
@@ -117,7 +118,7 @@ public final class UnreadableIndexes {
   private static Stream<DataFragment> covered(StoredIndex index, List<FragmentMetadata> fragments) {
     return fragments.stream()
         .filter(fragment -> index.fragmentIds().contains(fragment.getId()))
-        .map(DataFragment::new);
+        .map(LanceFragments::ofWritten);
   }
 
   private static Refusal refusal(Snapshot snapshot, StoredIndex index, String effect) {

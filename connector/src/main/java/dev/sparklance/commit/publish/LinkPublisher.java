@@ -1,6 +1,6 @@
 package dev.sparklance.commit.publish;
 
-import dev.sparklance.engine.format.Manifests;
+import dev.sparklance.engine.format.ManifestPaths;
 import dev.sparklance.storage.Location;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -19,9 +19,9 @@ final class LinkPublisher implements Publisher {
 
   @Override
   public TableVersion locate(long version) {
-    Location newer = Manifests.countedDown(table, version);
+    Location newer = ManifestPaths.countedDown(table, version);
     Location manifest =
-        Files.exists(newer.localPath()) ? newer : Manifests.countedUp(table, version);
+        Files.exists(newer.localPath()) ? newer : ManifestPaths.countedUp(table, version);
     return new TableVersion().version(version).manifestPath(manifest.path().substring(1));
   }
 

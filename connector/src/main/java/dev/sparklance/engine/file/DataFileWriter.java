@@ -1,6 +1,5 @@
 package dev.sparklance.engine.file;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Native;
 import dev.sparklance.engine.workaround.BlobLayout;
 import dev.sparklance.engine.workaround.WrittenFiles;
@@ -9,6 +8,7 @@ import dev.sparklance.engine.workaround.page.PagedBatches;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
 import dev.sparklance.schema.Nesting;
+import dev.sparklance.table.DataFragment;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -125,8 +125,7 @@ record DataFileWriter(FileSpec spec, FilePurpose purpose, Consumer<DataFragment>
   }
 
   private DataFragment visible(FragmentMetadata file) {
-    return new DataFragment(
-        BlobLayout.appliesTo(spec.schema()) ? BlobLayout.visible(file, spec.schema()) : file);
+    return BlobLayout.visible(LanceFragments.ofWritten(file), spec.schema());
   }
 
   private Schema schema() {

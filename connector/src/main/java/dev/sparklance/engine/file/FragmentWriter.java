@@ -2,10 +2,10 @@ package dev.sparklance.engine.file;
 
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.error.LanceException;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.table.DataFragment;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

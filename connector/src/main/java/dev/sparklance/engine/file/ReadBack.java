@@ -1,6 +1,5 @@
 package dev.sparklance.engine.file;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.workaround.SlicedBatches;
 import dev.sparklance.engine.workaround.page.Digest;
@@ -10,6 +9,7 @@ import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.Nesting;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

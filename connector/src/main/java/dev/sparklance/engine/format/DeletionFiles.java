@@ -4,6 +4,8 @@ import com.github.luben.zstd.Zstd;
 import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.Blob;
+import dev.sparklance.engine.file.StoredFiles;
+import dev.sparklance.table.StoredFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.apache.arrow.memory.ArrowBuf;
@@ -26,7 +28,7 @@ public final class DeletionFiles {
         stored,
         "read the deletions of",
         unused -> {
-          try (Blob file = stored.open(snapshot)) {
+          try (Blob file = StoredFiles.open(snapshot, stored)) {
             byte[] bytes = file.read(0, (int) file.size());
             return stored.path().endsWith(".bin") ? ofBitmap(bytes) : ofArrow(bytes);
           }

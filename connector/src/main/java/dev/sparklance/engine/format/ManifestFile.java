@@ -14,36 +14,38 @@ import java.util.List;
 import org.sparkproject.spark_core.protobuf.ByteString;
 import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
-/** The protobuf messages in a version's manifest file, for what lance-core has no call. */
-public final class ManifestFile implements AutoCloseable {
-  public static final int INDEX_SECTION = 6;
+/** The file of a version: its manifest, its list of indexes and its transaction, each a message. */
+public final class ManifestFile {
+  private static final int INDEX_SECTION = 6;
 
   private static final int SECTION_INDEXES = 1;
 
   /** The position of the manifest, and then the version of the format and its magic number. */
   private static final int FOOTER_BYTES = 16;
 
-  private final Blob file;
-  private byte[] content = {};
+  private final byte[] content;
 
-  private ManifestFile(Blob file) {
-    this.file = file;
+  ManifestFile(byte[] content) {
+    this.content = content;
   }
 
-  public static ManifestFile open(TableRef table, long version) throws IOException {
+  static ManifestFile read(TableRef table, long version) throws IOException {
     try {
-      return at(table, Manifests.countedDown(table.location(), version));
+      return at(table, ManifestPaths.countedDown(table.location(), version));
     } catch (NoSuchFileException olderNaming) {
-      return at(table, Manifests.countedUp(table.location(), version));
+      return at(table, ManifestPaths.countedUp(table.location(), version));
     }
   }
 
   static ManifestFile at(TableRef table, Location file) throws IOException {
-    return new ManifestFile(ExternalBlobs.open(file, table.storage()));
+    // Read whole, as each part would cost an object store two requests.
+    try (Blob blob = ExternalBlobs.open(file, table.storage())) {
+      return new ManifestFile(blob.read(0, Math.toIntExact(blob.size())));
+    }
   }
 
   public long size() {
-    return file.size();
+    return content.length;
   }
 
   public UnknownFieldSet manifest() throws IOException {
@@ -53,7 +55,7 @@ public final class ManifestFile implements AutoCloseable {
   UnknownFieldSet messageAt(long position) throws IOException {
     int start = (int) position;
     return UnknownFieldSet.parseFrom(
-        ByteString.copyFrom(content().array(), start + Integer.BYTES, content().getInt(start)));
+        ByteString.copyFrom(content, start + Integer.BYTES, content().getInt(start)));
   }
 
   /** The index segments that this file's {@code manifest} points to. */
@@ -71,7 +73,7 @@ public final class ManifestFile implements AutoCloseable {
   /** This file with another manifest and other indexes. All before the manifest stays in place. */
   byte[] with(UnknownFieldSet manifest, List<StoredIndex> indexes) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    out.write(content().array(), 0, (int) manifestPosition());
+    out.write(content, 0, (int) manifestPosition());
     UnknownFieldSet.Builder section = UnknownFieldSet.newBuilder();
     for (StoredIndex index : indexes) {
       section.mergeLengthDelimitedField(SECTION_INDEXES, index.message().toByteString());
@@ -80,11 +82,15 @@ public final class ManifestFile implements AutoCloseable {
         append(
             out,
             indexes.isEmpty()
-                ? manifest
+                ? withoutIndexes(manifest)
                 : Protobuf.with(manifest, INDEX_SECTION, append(out, section.build())));
     out.write(littleEndian(Long.BYTES).putLong(position).array());
-    out.write(content().array(), (int) size() - Long.BYTES, Long.BYTES);
+    out.write(content, (int) size() - Long.BYTES, Long.BYTES);
     return out.toByteArray();
+  }
+
+  public static UnknownFieldSet withoutIndexes(UnknownFieldSet manifest) {
+    return manifest.toBuilder().clearField(INDEX_SECTION).build();
   }
 
   /** Returns the message's position. */
@@ -100,20 +106,11 @@ public final class ManifestFile implements AutoCloseable {
     return ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  private long manifestPosition() throws IOException {
+  private long manifestPosition() {
     return content().getLong((int) size() - FOOTER_BYTES);
   }
 
-  /** Read whole, as each part would cost an object store two requests. */
-  private ByteBuffer content() throws IOException {
-    if (content.length == 0) {
-      content = file.read(0, Math.toIntExact(size()));
-    }
+  private ByteBuffer content() {
     return ByteBuffer.wrap(content).order(ByteOrder.LITTLE_ENDIAN);
-  }
-
-  @Override
-  public void close() throws IOException {
-    file.close();
   }
 }

@@ -29,18 +29,17 @@ public record ManifestPatch(
 
   /** The corrected content of a manifest file. */
   public byte[] applyTo(TableRef table, Location staged) throws IOException {
-    try (ManifestFile file = ManifestFile.at(table, staged)) {
-      UnknownFieldSet manifest = file.manifest();
-      List<StoredIndex> indexes = new ArrayList<>(file.indexes(manifest));
-      Set<UUID> present = indexes.stream().map(StoredIndex::id).collect(Collectors.toSet());
-      keptIndexes.stream().filter(index -> !present.contains(index.id())).forEach(indexes::add);
-      indexes.replaceAll(this::relocated);
-      return file.with(
-          nextRowId.isEmpty()
-              ? manifest
-              : Protobuf.with(manifest, StoredManifest.NEXT_ROW_ID, nextRowId.getAsLong()),
-          indexes);
-    }
+    ManifestFile file = ManifestFile.at(table, staged);
+    UnknownFieldSet manifest = file.manifest();
+    List<StoredIndex> indexes = new ArrayList<>(file.indexes(manifest));
+    Set<UUID> present = indexes.stream().map(StoredIndex::id).collect(Collectors.toSet());
+    keptIndexes.stream().filter(index -> !present.contains(index.id())).forEach(indexes::add);
+    indexes.replaceAll(this::relocated);
+    return file.with(
+        nextRowId.isEmpty()
+            ? manifest
+            : Protobuf.with(manifest, Manifest.NEXT_ROW_ID, nextRowId.getAsLong()),
+        indexes);
   }
 
   private StoredIndex relocated(StoredIndex index) {

@@ -2,6 +2,10 @@ package dev.sparklance.engine.format;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.Blob;
+import dev.sparklance.engine.file.StoredFiles;
+import dev.sparklance.table.DataFile;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.StoredFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -10,10 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.lance.FragmentMetadata;
-import org.lance.fragment.DataFile;
 import org.sparkproject.spark_core.protobuf.ByteString;
-import org.sparkproject.spark_core.protobuf.CodedInputStream;
 import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
 /**
@@ -84,24 +85,23 @@ public final class Pages {
     return snapshot.remember(
         new Key(fragmentId, fieldIds),
         "read",
-        dataset -> {
+        unused -> {
           List<List<Page>> pages = new ArrayList<>();
-          FragmentMetadata fragment = dataset.getFragment(fragmentId).metadata();
-          for (DataFile data : fragment.getFiles()) {
+          DataFragment fragment = snapshot.metadata().fragment(fragmentId);
+          for (DataFile data : fragment.dataFiles()) {
             int[] columns =
-                IntStream.range(0, data.getColumnIndices().length)
-                    .filter(i -> fieldIds.contains(data.getFields()[i]))
-                    .map(i -> data.getColumnIndices()[i])
+                IntStream.range(0, data.columnIndices().length)
+                    .filter(i -> fieldIds.contains(data.fieldIds()[i]))
+                    .map(i -> data.columnIndices()[i])
                     .filter(column -> column >= 0)
                     .toArray();
-            StoredFile stored =
-                new StoredFile("data/" + data.getPath(), data.getBaseId().orElse(null));
-            if (columns.length > 0 && stored.isInATable(snapshot)) {
-              try (Blob file = stored.open(snapshot)) {
+            StoredFile stored = data.stored();
+            if (columns.length > 0 && StoredFiles.canOpen(snapshot, stored)) {
+              try (Blob file = StoredFiles.open(snapshot, stored)) {
                 new Pages(
                         file,
-                        fragment.getPhysicalRows(),
-                        data.getFileMinorVersion() > 0 && data.getFileMajorVersion() >= 2,
+                        fragment.storedRows(),
+                        data.minorVersion() > 0 && data.majorVersion() >= 2,
                         pages)
                     .addColumns(columns);
               }
@@ -144,7 +144,7 @@ public final class Pages {
       long from = Math.round(values * rowsPerValue);
       values += Protobuf.number(page, PAGE_LENGTH);
       long to = Math.max(from + 1, Math.round(values * rowsPerValue));
-      List<Long> sizes = packed(page, PAGE_BUFFER_SIZES);
+      List<Long> sizes = Protobuf.packed(page, PAGE_BUFFER_SIZES);
       long stored = sizes.stream().mapToLong(Long::longValue).sum();
       UnknownFieldSet layout = layoutOf(page);
       boolean zipped = layout.hasField(LAYOUT_FULL_ZIP);
@@ -163,7 +163,7 @@ public final class Pages {
               nullStructs(layout));
       column.addAll(
           stored > HUGE_PAGE && zipped && sizes.size() == 2
-              ? parts(whole, read(packed(page, PAGE_BUFFER_OFFSETS).get(1), sizes.get(1)))
+              ? parts(whole, read(Protobuf.packed(page, PAGE_BUFFER_OFFSETS).get(1), sizes.get(1)))
               : List.of(whole));
     }
     if (!column.isEmpty()) {
@@ -175,7 +175,7 @@ public final class Pages {
     long bits = 0;
     for (Map.Entry<Integer, Integer> kind : LAYERS.entrySet()) {
       boolean aboveList = false;
-      for (long layer : packed(Protobuf.child(layout, kind.getKey()), kind.getValue())) {
+      for (long layer : Protobuf.packed(Protobuf.child(layout, kind.getKey()), kind.getValue())) {
         bits = bits << 1 | (aboveList && layer == NULLABLE_ITEM ? 1 : 0);
         aboveList |= layer != NULLABLE_ITEM && layer != ALL_VALID_ITEM;
       }
@@ -211,14 +211,6 @@ public final class Pages {
       layout = Protobuf.child(layout, field);
     }
     return layout;
-  }
-
-  private static List<Long> packed(UnknownFieldSet message, int field) throws IOException {
-    List<Long> numbers = new ArrayList<>();
-    for (CodedInputStream in = Protobuf.bytes(message, field).newCodedInput(); !in.isAtEnd(); ) {
-      numbers.add(in.readUInt64());
-    }
-    return numbers;
   }
 
   private ByteBuffer read(long position, long length) throws IOException {

@@ -3,9 +3,13 @@ package dev.sparklance.engine.format;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 import org.sparkproject.spark_core.protobuf.ByteString;
+import org.sparkproject.spark_core.protobuf.CodedInputStream;
 import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
 /** Reads and sets the fields of Lance's messages by number. An absent field has its default. */
@@ -37,6 +41,34 @@ public final class Protobuf {
       children.add(UnknownFieldSet.parseFrom(bytes));
     }
     return children;
+  }
+
+  /** The values of a repeated field of numbers. */
+  static List<Long> packed(UnknownFieldSet message, int field) throws IOException {
+    List<Long> numbers = new ArrayList<>();
+    for (CodedInputStream in = bytes(message, field).newCodedInput(); !in.isAtEnd(); ) {
+      numbers.add(in.readUInt64());
+    }
+    return numbers;
+  }
+
+  /** A map whose keys are strings, and whose values are strings or their bytes. */
+  static Map<String, String> map(UnknownFieldSet message, int field) throws IOException {
+    Map<String, String> entries = new HashMap<>();
+    children(message, field).forEach(entry -> entries.put(text(entry, 1), text(entry, 2)));
+    return entries;
+  }
+
+  static @Nullable Integer optionalInt(UnknownFieldSet message, int field) {
+    return message.hasField(field) ? (int) number(message, field) : null;
+  }
+
+  /** The message with these values in place of all those of a repeated field. */
+  public static UnknownFieldSet withAll(
+      UnknownFieldSet message, int field, List<UnknownFieldSet> children) {
+    UnknownFieldSet.Field.Builder values = UnknownFieldSet.Field.newBuilder();
+    children.forEach(child -> values.addLengthDelimited(child.toByteString()));
+    return message.toBuilder().addField(field, values.build()).build();
   }
 
   static UUID uuid(UnknownFieldSet message, int field) throws IOException {

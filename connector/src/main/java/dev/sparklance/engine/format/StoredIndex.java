@@ -1,12 +1,10 @@
 package dev.sparklance.engine.format;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.UUID;
 import org.roaringbitmap.RoaringBitmap;
-import org.sparkproject.spark_core.protobuf.CodedInputStream;
 import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
 /** An index segment as its manifest records it, whether or not lance-core can read the index. */
@@ -21,11 +19,8 @@ public record StoredIndex(
   private static final int DETAILS_VALUE = 2;
 
   static StoredIndex of(UnknownFieldSet message) throws IOException {
-    List<Integer> fieldIds = new ArrayList<>();
-    CodedInputStream packed = Protobuf.bytes(message, FIELD_IDS).newCodedInput();
-    while (!packed.isAtEnd()) {
-      fieldIds.add(packed.readInt32());
-    }
+    List<Integer> fieldIds =
+        Protobuf.packed(message, FIELD_IDS).stream().map(Long::intValue).toList();
     RoaringBitmap fragmentIds = new RoaringBitmap();
     if (!Protobuf.bytes(message, FRAGMENT_IDS).isEmpty()) {
       fragmentIds.deserialize(Protobuf.bytes(message, FRAGMENT_IDS).asReadOnlyByteBuffer());

@@ -6,7 +6,6 @@ import dev.sparklance.engine.ref.History;
 import dev.sparklance.storage.TableRef;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,41 +44,49 @@ public final class StoredTransaction {
           "Clone",
           "UpdateBases");
 
-  private StoredTransaction() {}
+  private final Optional<History.Origin> inline;
+  private final String fileName;
+
+  private StoredTransaction(Optional<History.Origin> inline, String fileName) {
+    this.inline = inline;
+    this.fileName = fileName;
+  }
+
+  /** Newer writers keep the record in the manifest's file, and older ones in a file of its own. */
+  static StoredTransaction of(ManifestFile file, UnknownFieldSet manifest) throws IOException {
+    return new StoredTransaction(
+        manifest.hasField(MANIFEST_TRANSACTION_OFFSET)
+            ? Optional.of(
+                origin(file.messageAt(Protobuf.number(manifest, MANIFEST_TRANSACTION_OFFSET))))
+            : Optional.empty(),
+        Protobuf.text(manifest, MANIFEST_TRANSACTION_FILE));
+  }
 
   /** Nothing if the version's writer kept no record. */
-  public static Optional<History.Origin> read(TableRef table, long version) throws IOException {
-    try (ManifestFile file = ManifestFile.open(table, version)) {
-      UnknownFieldSet manifest = file.manifest();
-      if (manifest.hasField(MANIFEST_TRANSACTION_OFFSET)) {
-        return Optional.of(
-            origin(file.messageAt(Protobuf.number(manifest, MANIFEST_TRANSACTION_OFFSET))));
-      }
-      String name = Protobuf.text(manifest, MANIFEST_TRANSACTION_FILE);
-      if (name.isEmpty()) {
-        return Optional.empty();
-      }
-      try (Blob transaction =
-          ExternalBlobs.open(table.location().child("_transactions/" + name), table.storage())) {
-        return Optional.of(
-            origin(UnknownFieldSet.parseFrom(transaction.read(0, (int) transaction.size()))));
-      } catch (NoSuchFileException removed) {
-        return Optional.empty();
-      }
+  public Optional<History.Origin> read(TableRef table) throws IOException {
+    if (inline.isPresent() || fileName.isEmpty()) {
+      return inline;
+    }
+    try (Blob transaction =
+        ExternalBlobs.open(table.location().child("_transactions/" + fileName), table.storage())) {
+      return Optional.of(
+          origin(UnknownFieldSet.parseFrom(transaction.read(0, (int) transaction.size()))));
+    } catch (NoSuchFileException removed) {
+      return Optional.empty();
     }
   }
 
   private static History.Origin origin(UnknownFieldSet transaction) throws IOException {
-    Map<String, String> properties = new HashMap<>();
-    for (UnknownFieldSet entry : Protobuf.children(transaction, PROPERTIES)) {
-      properties.put(Protobuf.text(entry, 1), Protobuf.text(entry, 2));
-    }
+
     String operation =
         IntStream.range(0, OPERATIONS.size())
             .filter(i -> transaction.hasField(FIRST_OPERATION + i))
             .mapToObj(OPERATIONS::get)
             .findFirst()
             .orElse("Unknown");
-    return new History.Origin(Protobuf.text(transaction, UUID), operation, properties);
+    return new History.Origin(
+        Protobuf.text(transaction, UUID),
+        operation,
+        Map.copyOf(Protobuf.map(transaction, PROPERTIES)));
   }
 }

@@ -1,13 +1,13 @@
 package dev.sparklance.engine.index;
 
-import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.IndexSegment;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.LongPredicate;
@@ -55,7 +55,7 @@ public record BtreeParts(Snapshot snapshot, List<String> column, UUID segment) {
   void write(SortRun cut) throws Exception {
     long part = DataFragment.address(cut.fragments().get(0), FIRST_CUT_PART + cut.from());
     try (Batches entries = Batches.scan(snapshot, cut.sorted(column))) {
-      write(part, entries, column, ScanRequest.ROW_ID, rowId -> true);
+      write(part, entries, column, ColumnNames.ROW_ID, rowId -> true);
     }
   }
 

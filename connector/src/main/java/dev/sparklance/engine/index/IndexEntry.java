@@ -1,9 +1,9 @@
 package dev.sparklance.engine.index;
 
-import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.schema.Fields;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.IndexSegment;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -63,7 +63,7 @@ public record IndexEntry(
             .filter(index -> !Collections.disjoint(index.fieldIds(), fieldIds))
             .allMatch(
                 index ->
-                    !snapshot.hasStableRowIds()
+                    !snapshot.capabilities().keepsRowIds()
                         && Set.of("btree", "bitmap").contains(index.type()));
   }
 

@@ -1,15 +1,15 @@
 package dev.sparklance.engine.index;
 
-import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.ExternalBlobs;
-import dev.sparklance.engine.format.StoredManifest;
+import dev.sparklance.engine.format.Manifest;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.workaround.WrittenFiles;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.IndexSegment;
 import java.io.IOException;
 import java.nio.FloatBuffer;
 import java.nio.file.Files;
@@ -87,7 +87,7 @@ public final class IndexFiles {
     if (exists(table, own.child(file))) {
       return Optional.of(own);
     }
-    StoredManifest manifest = snapshot.manifest();
+    Manifest manifest = snapshot.manifest();
     for (int base : manifest.sources().keySet()) {
       Optional<Location> other =
           manifest.source(table, base).map(source -> folder(source, segment.id()));

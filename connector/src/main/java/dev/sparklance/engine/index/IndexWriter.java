@@ -1,14 +1,14 @@
 package dev.sparklance.engine.index;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Datasets;
-import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.workaround.FileModes;
 import dev.sparklance.engine.workaround.NativeEnvironment;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.IndexSegment;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -149,7 +149,7 @@ public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements S
 
   private IndexSegment write(IndexOptions options) {
     try (Dataset dataset = Datasets.openPrivate(snapshot)) {
-      return IndexSegment.of(dataset.createIndex(options));
+      return LanceIndexes.of(dataset.createIndex(options));
     }
   }
 

@@ -1,12 +1,14 @@
 package dev.sparklance.engine.index;
 
-import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.file.StoredFiles;
 import dev.sparklance.engine.format.DeletionFiles;
-import dev.sparklance.engine.format.StoredFile;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.IndexSegment;
+import dev.sparklance.table.StoredFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,7 +18,7 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /** Tells the entries of an index that hold in a version from those of deleted or changed rows. */
 final class LiveRowIds {
-  private static final List<String> ROW_ID = List.of(ScanRequest.ROW_ID);
+  private static final List<String> ROW_ID = List.of(ColumnNames.ROW_ID);
   private static final int BATCH_ROWS = 1 << 16;
 
   /**
@@ -42,8 +44,9 @@ final class LiveRowIds {
               .deletionFile()
               .filter(
                   file ->
-                      fragment.storedRows() >= LARGE_FRAGMENT_ROWS && file.isInATable(snapshot));
-      if (snapshot.hasStableRowIds()
+                      fragment.storedRows() >= LARGE_FRAGMENT_ROWS
+                          && StoredFiles.canOpen(snapshot, file));
+      if (snapshot.capabilities().keepsRowIds()
           || (deletions.isEmpty() && fragment.liveRows() < fragment.storedRows())) {
         toScan.add(fragment.id());
       } else {

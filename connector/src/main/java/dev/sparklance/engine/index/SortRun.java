@@ -1,9 +1,10 @@
 package dev.sparklance.engine.index;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -30,7 +31,7 @@ record SortRun(List<Integer> fragments, long from, long to) {
 
   private static final long END = 1L << 32;
   private static final int BATCH_ROWS = 8192;
-  private static final List<String> ADDRESS = List.of(ScanRequest.ROW_ADDRESS);
+  private static final List<String> ADDRESS = List.of(ColumnNames.ROW_ADDRESS);
 
   /** The size of a fragment's keys, and the offsets that cut them into runs. */
   private static final class Keys {
@@ -80,7 +81,7 @@ record SortRun(List<Integer> fragments, long from, long to) {
   ScanRequest sorted(List<String> column) {
     long first = DataFragment.address(fragments.get(0), 0);
     return new ScanRequest(
-        List.of(column, List.of(ScanRequest.ROW_ID)),
+        List.of(column, List.of(ColumnNames.ROW_ID)),
         Optional.of(fragments),
         Optional.of("_rowaddr >= " + (first + from) + " AND _rowaddr < " + (first + to)),
         List.of(new ScanRequest.Ordering(ScanRequest.projected(column), true, true)),

@@ -1,10 +1,10 @@
 package dev.sparklance.engine.index;
 
 import dev.sparklance.engine.Datasets;
-import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.workaround.InterleavedRowIds;
 import dev.sparklance.storage.Location;
+import dev.sparklance.table.IndexSegment;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.sparklance.engine.index;
 
 import dev.sparklance.engine.scan.Batches;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.ColumnNames;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -138,7 +138,7 @@ record TextPart(TableRef table, Location postingsFile, WordDictionary dictionary
       TextRows.Builder rows = new TextRows.Builder(Math.toIntExact(file.numRows()));
       while (batches.loadNextBatch()) {
         VectorSchemaRoot batch = batches.getVectorSchemaRoot();
-        UInt8Vector stored = (UInt8Vector) batch.getVector(ScanRequest.ROW_ID);
+        UInt8Vector stored = (UInt8Vector) batch.getVector(ColumnNames.ROW_ID);
         UInt4Vector lengths = (UInt4Vector) batch.getVector("_num_tokens");
         for (int row = 0; row < batch.getRowCount(); row++) {
           long rowId = rowIds.applyAsLong(stored.get(row));

@@ -1,6 +1,6 @@
 package dev.sparklance.engine.index;
 
-import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.table.ColumnNames;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -30,7 +30,7 @@ public record TextQuery(String text, List<String> words, boolean phrase) impleme
     try (LanceScanner scanner = dataset.newScan(options);
         ArrowReader batches = scanner.scanBatches()) {
       while (batches.loadNextBatch()) {
-        UInt8Vector ids = (UInt8Vector) batches.getVectorSchemaRoot().getVector(ScanRequest.ROW_ID);
+        UInt8Vector ids = (UInt8Vector) batches.getVectorSchemaRoot().getVector(ColumnNames.ROW_ID);
         for (int row = 0; row < ids.getValueCount(); row++) {
           rowIds.accept(ids.get(row));
         }

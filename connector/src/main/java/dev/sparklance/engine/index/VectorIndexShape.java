@@ -1,10 +1,10 @@
 package dev.sparklance.engine.index;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.IndexSegment;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,17 +1,15 @@
 package dev.sparklance.engine.index;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Datasets;
-import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.format.ManifestFile;
-import dev.sparklance.engine.format.Protobuf;
+import dev.sparklance.engine.format.FragmentMessages;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.workaround.InterleavedRowIds;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
 import java.io.IOException;
 import java.io.Serializable;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -51,8 +49,6 @@ public record VectorScan(
     implements Serializable {
   private static final String DISTANCE = "_distance";
   private static final int BATCH_ROWS = 8192;
-  private static final int MANIFEST_FRAGMENTS = 2;
-  private static final int FRAGMENT_ID = 1;
 
   /** Lance asks a graph for this many times the rows, as several vectors may be one row's. */
   private static final int MULTIVECTOR_SURPLUS = 10;
@@ -91,7 +87,7 @@ public record VectorScan(
   public Ranking nearest(float[] query, Effort effort) {
     ScanRequest request =
         new ScanRequest(
-            List.of(List.of(ScanRequest.ROW_ID), List.of(DISTANCE)),
+            List.of(List.of(ColumnNames.ROW_ID), List.of(DISTANCE)),
             Optional.empty(),
             Optional.ofNullable(filter),
             List.of(),
@@ -146,7 +142,7 @@ public record VectorScan(
 
   /** Those that are in a covered fragment. An index goes on finding rows that have left it. */
   public List<Long> live(Collection<Long> rowIds) {
-    if (rowIds.isEmpty() || !snapshot.hasStableRowIds()) {
+    if (rowIds.isEmpty() || snapshot.capabilities().rowIdsAreAddresses()) {
       return rowIds.stream().filter(id -> covered.contains(DataFragment.idOf(id))).toList();
     }
     List<Long> live = new ArrayList<>();
@@ -154,7 +150,7 @@ public record VectorScan(
         new Batches(
             snapshot,
             (version, owner) ->
-                dataset(version).takeRows(List.copyOf(rowIds), List.of(ScanRequest.ROW_ID)))) {
+                dataset(version).takeRows(List.copyOf(rowIds), List.of(ColumnNames.ROW_ID)))) {
       while (rows.next()) {
         live.addAll(rows.rowIds());
       }
@@ -165,20 +161,15 @@ public record VectorScan(
   private Dataset dataset(Datasets.Lease version) {
     return coversAll
         ? InterleavedRowIds.searchable(snapshot, version)
-        : version.view(snapshot, new ViewOf(field.name()), this::manifestOfCovered);
+        : version.view(snapshot, new ViewOf(field.name()), this::onlyCovered);
   }
 
-  private ByteBuffer manifestOfCovered() throws IOException {
-    try (ManifestFile file = ManifestFile.open(snapshot.table(), snapshot.version())) {
-      UnknownFieldSet manifest = InterleavedRowIds.joined(file.manifest());
-      UnknownFieldSet.Field.Builder kept = UnknownFieldSet.Field.newBuilder();
-      for (UnknownFieldSet fragment : Protobuf.children(manifest, MANIFEST_FRAGMENTS)) {
-        if (covered.contains((int) Protobuf.number(fragment, FRAGMENT_ID))) {
-          kept.addLengthDelimited(fragment.toByteString());
-        }
-      }
-      return Native.direct(
-          manifest.toBuilder().addField(MANIFEST_FRAGMENTS, kept.build()).build().toByteArray());
-    }
+  private UnknownFieldSet onlyCovered(UnknownFieldSet stored) throws IOException {
+    UnknownFieldSet manifest = InterleavedRowIds.joined(stored);
+    return FragmentMessages.replace(
+        manifest,
+        FragmentMessages.of(manifest).stream()
+            .filter(fragment -> covered.contains(FragmentMessages.id(fragment)))
+            .toList());
   }
 }

@@ -2,7 +2,6 @@ package dev.sparklance.engine.ref;
 
 import dev.sparklance.engine.Datasets;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.format.StoredTransaction;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.TableRef;
 import java.time.Instant;
@@ -45,11 +44,12 @@ public final class History {
 
   /** What made a version, or nothing if that, or the version, is no longer on record. */
   public static Optional<Origin> origin(TableRef table, long version) {
-    return Snapshot.find(table, version)
-        .flatMap(
-            stored ->
-                stored.attempt(
-                    "read the history of", () -> StoredTransaction.read(table, version)));
+    return Snapshot.find(table, version).flatMap(History::origin);
+  }
+
+  public static Optional<Origin> origin(Snapshot snapshot) {
+    return snapshot.attempt(
+        "read the history of", () -> snapshot.manifest().transaction().read(snapshot.table()));
   }
 
   /** The version that a number or a tag names. Other clients can name a tag with a number. */

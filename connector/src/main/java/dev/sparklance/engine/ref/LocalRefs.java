@@ -3,7 +3,6 @@ package dev.sparklance.engine.ref;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.format.ManifestFile;
 import dev.sparklance.storage.Location;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -51,9 +50,7 @@ final class LocalRefs {
             .put("version", tagged.version())
             .put("createdAt", now)
             .put("updatedAt", now);
-    try (ManifestFile manifest = ManifestFile.open(tagged.table(), tagged.version())) {
-      tag.put("manifestSize", manifest.size());
-    }
+    tag.put("manifestSize", tagged.manifest().fileBytes());
     Path folder = Files.createDirectories(root.child("_refs/tags").localPath());
     Path staged = folder.resolve("." + UUID.randomUUID());
     try {

@@ -8,6 +8,7 @@ import dev.sparklance.engine.workaround.SlicedBatches;
 import dev.sparklance.engine.workaround.StaleEntries;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.ColumnNames;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -104,10 +105,10 @@ public final class Batches implements AutoCloseable {
 
   /** The addresses of the rows with these ids. */
   public static long[] addressesOf(Snapshot snapshot, long[] rowIds) {
-    if (!snapshot.hasStableRowIds()) {
+    if (snapshot.capabilities().rowIdsAreAddresses()) {
       return rowIds;
     }
-    List<String> column = List.of(ScanRequest.ROW_ADDRESS);
+    List<String> column = List.of(ColumnNames.ROW_ADDRESS);
     LongStream.Builder addresses = LongStream.builder();
     try (Batches rows = take(snapshot, Arrays.stream(rowIds).boxed().toList(), List.of(column))) {
       while (rows.next()) {
@@ -116,11 +117,6 @@ public final class Batches implements AutoCloseable {
       }
     }
     return addresses.build().toArray();
-  }
-
-  /** Whether a scan of these columns can start at an offset, and not decode the rows before it. */
-  public static boolean canSkipRows(Snapshot snapshot, List<List<String>> columns) {
-    return !snapshot.hasStableRowIds() || !columns.contains(List.of(ScanRequest.ROW_ID));
   }
 
   /** The rows at these positions among a version's live rows. */
@@ -165,13 +161,13 @@ public final class Batches implements AutoCloseable {
     List<String> names = new ArrayList<>(names(request.columns()));
     ScanOptions.Builder options =
         new ScanOptions.Builder()
-            .withRowId(names.remove(ScanRequest.ROW_ID))
-            .withRowAddress(names.remove(ScanRequest.ROW_ADDRESS))
+            .withRowId(names.remove(ColumnNames.ROW_ID))
+            .withRowAddress(names.remove(ColumnNames.ROW_ADDRESS))
             .batchSize(request.tuning().batchRows())
             .batchReadahead(READ_AHEAD);
     // A column that cannot be named comes only with all the others.
     boolean nameable =
-        request.columns().stream().allMatch(path -> ScanRequest.isAddressable(path.get(0)));
+        request.columns().stream().allMatch(path -> ColumnNames.isAddressable(path.get(0)));
     if (nameable && !namesEveryColumn(snapshot, request.columns())) {
       options.columns(names);
     }
@@ -218,7 +214,7 @@ public final class Batches implements AutoCloseable {
             .map(field -> List.of(field.getName()))
             .collect(Collectors.toSet());
     Set<List<String>> named = new HashSet<>(columns);
-    named.removeAll(Set.of(List.of(ScanRequest.ROW_ID), List.of(ScanRequest.ROW_ADDRESS)));
+    named.removeAll(Set.of(List.of(ColumnNames.ROW_ID), List.of(ColumnNames.ROW_ADDRESS)));
     return named.equals(all);
   }
 
@@ -251,7 +247,7 @@ public final class Batches implements AutoCloseable {
 
   /** The ids of this batch's rows, if they were asked for. */
   public List<Long> rowIds() {
-    UInt8Vector ids = (UInt8Vector) vector(List.of(ScanRequest.ROW_ID));
+    UInt8Vector ids = (UInt8Vector) vector(List.of(ColumnNames.ROW_ID));
     return IntStream.range(0, rows).mapToObj(ids::get).toList();
   }
 
@@ -282,7 +278,7 @@ public final class Batches implements AutoCloseable {
 
   /** These indexes hold row addresses, which lance-core mistakes for stable row ids. */
   public static boolean indexesAreSound(Snapshot snapshot) {
-    return !snapshot.hasStableRowIds()
+    return snapshot.capabilities().rowIdsAreAddresses()
         || snapshot.indexes().stream()
             .noneMatch(index -> Set.of("zonemap", "bloom_filter").contains(index.type()));
   }

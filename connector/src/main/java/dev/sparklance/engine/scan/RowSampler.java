@@ -1,7 +1,7 @@
 package dev.sparklance.engine.scan;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.table.DataFragment;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;

@@ -1,10 +1,10 @@
 package dev.sparklance.engine.scan;
 
+import dev.sparklance.table.ColumnNames;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.stream.Collectors;
 
 /**
  * One pass of Lance's scanner.
@@ -50,27 +50,13 @@ public record ScanRequest(
   /** What changes a scan's cost and not its rows. */
   public record Tuning(int batchRows, boolean useIndex) {}
 
-  public static final String ROW_ID = "_rowid";
-  public static final String ROW_ADDRESS = "_rowaddr";
-
   ScanRequest unlimited() {
     return new ScanRequest(
         columns, fragments, filter, order, offset, OptionalLong.empty(), tuning, withDeleted);
   }
 
-  /** Whether a name survives the way to lance-core in a projection or a filter. */
-  public static boolean isAddressable(String name) {
-    return !name.equals("*")
-        && name.chars().noneMatch(c -> Character.isSurrogate((char) c) || c == '`' || c == 0);
-  }
-
-  /** A path as Lance's filters and nested projections spell it. */
-  public static String quote(List<String> path) {
-    return path.stream().map(name -> "`" + name + "`").collect(Collectors.joining("."));
-  }
-
   /** A path as it is projected, and named in the result. */
   public static String projected(List<String> path) {
-    return path.size() == 1 ? path.get(0) : quote(path);
+    return path.size() == 1 ? path.get(0) : ColumnNames.quote(path);
   }
 }

@@ -5,6 +5,8 @@ import dev.sparklance.engine.workaround.page.FieldData;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.Nesting;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.table.DataFile;
+import dev.sparklance.table.DataFragment;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -19,8 +21,6 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.lance.FragmentMetadata;
-import org.lance.fragment.DataFile;
 
 /**
  * How blobs are laid out in the files that we write. lance-core 7's own blob writer stores a NULL
@@ -124,24 +124,21 @@ public final class BlobLayout {
   }
 
   /** A fragment just written for {@code schema}, without the fields that are not the table's. */
-  public static FragmentMetadata visible(FragmentMetadata fragment, TableSchema schema) {
+  public static DataFragment visible(DataFragment fragment, TableSchema schema) {
+    if (!appliesTo(schema)) {
+      return fragment;
+    }
     Set<Integer> ids = schema.flatten().map(Fields::id).collect(Collectors.toSet());
-    DataFile file = fragment.getFiles().get(0);
+    DataFile file = fragment.dataFiles().get(0);
     int[] kept =
-        IntStream.range(0, file.getFields().length)
-            .filter(i -> ids.contains(file.getFields()[i]))
+        IntStream.range(0, file.fieldIds().length)
+            .filter(i -> ids.contains(file.fieldIds()[i]))
             .toArray();
-    DataFile visible =
-        new DataFile(
-            file.getPath(),
-            Arrays.stream(kept).map(i -> file.getFields()[i]).toArray(),
-            Arrays.stream(kept).map(i -> file.getColumnIndices()[i]).toArray(),
-            file.getFileMajorVersion(),
-            file.getFileMinorVersion(),
-            file.getFileSizeBytes(),
-            null);
-    return new FragmentMetadata(
-        fragment.getId(), List.of(visible), fragment.getPhysicalRows(), null, null);
+    return fragment.withFiles(
+        List.of(
+            file.withFields(
+                Arrays.stream(kept).map(i -> file.fieldIds()[i]).toArray(),
+                Arrays.stream(kept).map(i -> file.columnIndices()[i]).toArray())));
   }
 
   private static Field descriptors(Field field) {

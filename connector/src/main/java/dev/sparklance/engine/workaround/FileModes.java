@@ -1,8 +1,8 @@
 package dev.sparklance.engine.workaround;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.storage.Location;
+import dev.sparklance.table.DataFragment;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

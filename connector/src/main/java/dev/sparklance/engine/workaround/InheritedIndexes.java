@@ -1,10 +1,8 @@
 package dev.sparklance.engine.workaround;
 
-import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.format.ManifestFile;
+import dev.sparklance.engine.format.Manifest;
 import dev.sparklance.engine.format.StoredIndex;
-import dev.sparklance.engine.format.StoredManifest;
 import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.storage.TableRef;
 import java.util.HashMap;
@@ -13,10 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.lance.Dataset;
-import org.lance.ReadOptions;
 
 /**
  * The indexes that a branch or a clone has from its source. lance-core 7 records them all as lying
@@ -24,13 +19,11 @@ import org.lance.ReadOptions;
  * files.
  */
 public final class InheritedIndexes {
-  /** The table property that marks a clone. */
-  public static final String CLONE_SOURCE = "clone.source";
 
   private InheritedIndexes() {}
 
   /** The right base id of each segment that is recorded with a wrong one. */
-  public static Map<UUID, Integer> misplaced(TableRef table, StoredManifest manifest) {
+  public static Map<UUID, Integer> misplaced(TableRef table, Manifest manifest) {
     Map<UUID, Integer> bases = new HashMap<>();
     Map<Integer, Map<UUID, StoredIndex>> sources = new HashMap<>();
     for (StoredIndex index : manifest.indexes()) {
@@ -52,40 +45,6 @@ public final class InheritedIndexes {
     return bases;
   }
 
-  /** Opens a version, without its indexes if lance-core would fail to find some of them. */
-  public static Dataset openUsable(Snapshot snapshot, Function<ReadOptions.Builder, Dataset> open) {
-    Dataset dataset = open.apply(new ReadOptions.Builder());
-    try {
-      if (!hasMisplaced(snapshot, dataset)) {
-        return dataset;
-      }
-    } catch (RuntimeException e) {
-      dataset.close();
-      throw e;
-    }
-    dataset.close();
-    byte[] manifest =
-        snapshot.attempt(
-            "open",
-            () -> {
-              try (ManifestFile file = ManifestFile.open(snapshot.table(), snapshot.version())) {
-                return file.manifest().toBuilder()
-                    .clearField(ManifestFile.INDEX_SECTION)
-                    .build()
-                    .toByteArray();
-              }
-            });
-    return open.apply(new ReadOptions.Builder().setSerializedManifest(Native.direct(manifest)));
-  }
-
-  private static boolean hasMisplaced(Snapshot snapshot, Dataset dataset) {
-    TableRef table = snapshot.table();
-    return (Refs.mayBeBranch(table) || dataset.getConfig().containsKey(CLONE_SOURCE))
-        && snapshot.attempt("list the indexes of", dataset::getIndexes).stream()
-            .anyMatch(index -> index.baseId().orElse(0) > 0)
-        && !misplaced(table, StoredManifest.read(table, snapshot.version())).isEmpty();
-  }
-
   /** The segments of a source's latest version, and of those that its clones and branches keep. */
   private static Map<UUID, StoredIndex> indexesOf(Optional<TableRef> source) {
     Map<UUID, StoredIndex> indexes = new HashMap<>();
@@ -96,7 +55,7 @@ public final class InheritedIndexes {
                 Stream.concat(
                         new Refs(latest).pinnedVersions().stream(), Stream.of(latest.version()))
                     .flatMap(version -> Snapshot.find(latest.table(), version).stream())
-                    .map(stored -> StoredManifest.read(stored.table(), stored.version()).indexes())
+                    .map(stored -> stored.manifest().indexes())
                     .flatMap(List::stream)
                     .forEach(index -> indexes.put(index.id(), index)));
     return indexes;

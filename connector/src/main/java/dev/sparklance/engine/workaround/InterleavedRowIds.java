@@ -1,9 +1,8 @@
 package dev.sparklance.engine.workaround;
 
 import dev.sparklance.engine.Datasets;
-import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.format.ManifestFile;
+import dev.sparklance.engine.format.FragmentMessages;
 import dev.sparklance.engine.format.Protobuf;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -26,8 +25,7 @@ import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
  * deleted rows, and so loses the rows of the others. It is given each such list as a single run.
  */
 public final class InterleavedRowIds {
-  private static final int MANIFEST_FRAGMENTS = 2;
-  private static final int FRAGMENT_ROW_IDS = 5;
+
   private static final int RUNS = 1;
 
   // The kinds of run, and their fields.
@@ -55,35 +53,30 @@ public final class InterleavedRowIds {
 
   /** The dataset in which to search a version by index. */
   public static Dataset searchable(Snapshot snapshot, Datasets.Lease version) {
-    return snapshot.hasStableRowIds()
-            && snapshot.remember(Key.PRESENT, "open", unused -> arePresent(manifestOf(snapshot)))
-        ? version.view(
-            snapshot, Key.VIEW, () -> Native.direct(joined(manifestOf(snapshot)).toByteArray()))
+    return snapshot.capabilities().keepsRowIds()
+            && snapshot.remember(
+                Key.PRESENT, "open", unused -> arePresent(snapshot.manifest().message()))
+        ? version.view(snapshot, Key.VIEW, InterleavedRowIds::joined)
         : version.dataset();
   }
 
   /** A manifest with the same row ids, in which no fragment's runs overlap. */
   public static UnknownFieldSet joined(UnknownFieldSet manifest) throws IOException {
-    UnknownFieldSet.Field.Builder fragments = UnknownFieldSet.Field.newBuilder();
-    for (UnknownFieldSet fragment : Protobuf.children(manifest, MANIFEST_FRAGMENTS)) {
+    List<UnknownFieldSet> fragments = new ArrayList<>();
+    for (UnknownFieldSet fragment : FragmentMessages.of(manifest)) {
       List<UnknownFieldSet> runs = runs(fragment);
       UnknownFieldSet safe =
           overlap(runs)
-              ? Protobuf.with(fragment, FRAGMENT_ROW_IDS, Protobuf.holding(RUNS, join(runs)))
+              ? Protobuf.with(
+                  fragment, FragmentMessages.ROW_IDS, Protobuf.holding(RUNS, join(runs)))
               : fragment;
-      fragments.addLengthDelimited(safe.toByteString());
+      fragments.add(safe);
     }
-    return manifest.toBuilder().addField(MANIFEST_FRAGMENTS, fragments.build()).build();
-  }
-
-  private static UnknownFieldSet manifestOf(Snapshot snapshot) throws IOException {
-    try (ManifestFile file = ManifestFile.open(snapshot.table(), snapshot.version())) {
-      return file.manifest();
-    }
+    return FragmentMessages.replace(manifest, fragments);
   }
 
   private static boolean arePresent(UnknownFieldSet manifest) throws IOException {
-    for (UnknownFieldSet fragment : Protobuf.children(manifest, MANIFEST_FRAGMENTS)) {
+    for (UnknownFieldSet fragment : FragmentMessages.of(manifest)) {
       if (overlap(runs(fragment))) {
         return true;
       }
@@ -92,7 +85,7 @@ public final class InterleavedRowIds {
   }
 
   private static List<UnknownFieldSet> runs(UnknownFieldSet fragment) throws IOException {
-    return Protobuf.children(Protobuf.child(fragment, FRAGMENT_ROW_IDS), RUNS);
+    return Protobuf.children(Protobuf.child(fragment, FragmentMessages.ROW_IDS), RUNS);
   }
 
   private static boolean overlap(List<UnknownFieldSet> runs) throws IOException {

@@ -1,7 +1,6 @@
 package dev.sparklance.engine.workaround;
 
-import com.sun.jna.Function;
-import com.sun.jna.Platform;
+import dev.sparklance.storage.ProcessEnvironment;
 import org.apache.spark.SparkEnv;
 
 /** The settings that lance-core takes only from the process's environment, once. */
@@ -13,13 +12,14 @@ public final class NativeEnvironment {
 
   /** Must run before lance-core's library loads. */
   public static void prepare() {
-    setDefault("LANCE_CPU_THREADS", String.valueOf(Math.max(LEAST_CPU_THREADS, cores())));
+    ProcessEnvironment.setDefault(
+        "LANCE_CPU_THREADS", String.valueOf(Math.max(LEAST_CPU_THREADS, cores())));
     // A full-text index's encoder holds a thread of the CPU pool while its queue is full, and the
     // writer that empties the queue needs that pool. This one takes the 2^25 words of any part.
-    set("LANCE_FTS_WRITE_QUEUE_SIZE", "32768");
-    set("LANCE_FTS_POSTING_BATCH_ROWS", "1024");
+    ProcessEnvironment.set("LANCE_FTS_WRITE_QUEUE_SIZE", "32768");
+    ProcessEnvironment.set("LANCE_FTS_POSTING_BATCH_ROWS", "1024");
     // A sort that may spill shares 100 MB with all others, and often fails. SortRun bounds ours.
-    set("LANCE_BYPASS_SPILLING", "true");
+    ProcessEnvironment.set("LANCE_BYPASS_SPILLING", "true");
   }
 
   /**
@@ -32,20 +32,5 @@ public final class NativeEnvironment {
     return spark == null || spark.executorId().equals("driver")
         ? machine
         : Math.min(machine, spark.conf().getInt("spark.executor.cores", machine));
-  }
-
-  /** Keeps a value that the user has set. */
-  private static void setDefault(String name, String value) {
-    setenv(name, value, /* overwrite= */ false);
-  }
-
-  private static void set(String name, String value) {
-    setenv(name, value, /* overwrite= */ true);
-  }
-
-  /** Java 17 has no call of its own for this. */
-  private static void setenv(String name, String value, boolean overwrite) {
-    Function.getFunction(Platform.C_LIBRARY_NAME, "setenv")
-        .invokeInt(new Object[] {name, value, overwrite ? 1 : 0});
   }
 }

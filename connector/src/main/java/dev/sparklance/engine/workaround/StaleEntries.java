@@ -1,12 +1,13 @@
 package dev.sparklance.engine.workaround;
 
-import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.index.IndexFiles;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.storage.Location;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.IndexSegment;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -56,14 +57,14 @@ public final class StaleEntries {
 
   /** Whether Lance might answer a filter from such an index. */
   public static boolean mayAnswer(Snapshot snapshot, String filter) {
-    return snapshot.hasStableRowIds()
+    return snapshot.capabilities().keepsRowIds()
         && IndexEntry.all(snapshot).stream()
-            .anyMatch(index -> filter.contains(ScanRequest.quote(index.column())) && areIn(index));
+            .anyMatch(index -> filter.contains(ColumnNames.quote(index.column())) && areIn(index));
   }
 
   public static boolean areIn(IndexEntry index) {
     Snapshot snapshot = index.snapshot();
-    return snapshot.hasStableRowIds()
+    return snapshot.capabilities().keepsRowIds()
         && index.segments().stream()
             .filter(segment -> Set.of("btree", "bitmap").contains(segment.type()))
             .anyMatch(
@@ -85,7 +86,7 @@ public final class StaleEntries {
     String updated = "_row_last_updated_at_version > ";
     ScanRequest request =
         new ScanRequest(
-            List.of(List.of(ScanRequest.ROW_ID)),
+            List.of(List.of(ColumnNames.ROW_ID)),
             Optional.of(
                 snapshot.fragmentsById().keySet().stream()
                     .filter(segment.fragmentIds()::contains)

@@ -1,5 +1,6 @@
 package dev.sparklance.engine.workaround;
 
+import dev.sparklance.engine.format.Manifest;
 import dev.sparklance.engine.format.Protobuf;
 import dev.sparklance.engine.format.StoredIndex;
 import java.io.IOException;
@@ -17,7 +18,7 @@ import org.sparkproject.spark_core.protobuf.WireFormat;
  * feature flags, and then leaves out every flag and field that it does not know.
  */
 public final class UnknownFeatures {
-  private static final int WRITER_FLAGS = 10;
+
   private static final long KNOWN_FLAGS = 0b11_1111;
 
   /** A message of lance-core 7's table.proto: its fields, and those that are messages again. */
@@ -33,7 +34,8 @@ public final class UnknownFeatures {
   private static final Shape FRAGMENT =
       new Shape(
           "a fragment",
-          field -> field <= 10,
+          // No writer keeps a row's id or versions in a file of their own (6, 8 and 10) yet.
+          field -> field <= 5 || field == 7 || field == 9,
           Map.of(2, new Shape("a data file", 7), 3, DELETION_FILE));
   private static final Shape MANIFEST =
       new Shape(
@@ -50,7 +52,7 @@ public final class UnknownFeatures {
   public static List<String> of(UnknownFieldSet manifest, List<StoredIndex> indexes)
       throws IOException {
     Set<String> found = new TreeSet<>();
-    long flags = Protobuf.number(manifest, WRITER_FLAGS) & ~KNOWN_FLAGS;
+    long flags = Protobuf.number(manifest, Manifest.WRITER_FLAGS) & ~KNOWN_FLAGS;
     if (flags != 0) {
       found.add("the feature flag " + Long.toUnsignedString(flags));
     }

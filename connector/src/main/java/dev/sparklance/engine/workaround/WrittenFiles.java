@@ -2,13 +2,13 @@ package dev.sparklance.engine.workaround;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.Blob;
 import dev.sparklance.engine.file.ExternalBlobs;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,9 +1,9 @@
 package dev.sparklance.rowlevel.rule;
 
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.rowlevel.LanceRowLevelOperation;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Trees;
+import dev.sparklance.table.ColumnNames;
 import dev.sparklance.write.LanceWrite;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
@@ -45,7 +45,7 @@ public final class GroupUpdatesByFragment extends Rule<LogicalPlan> {
     List<Attribute> columns = Scala.list(write.query().output());
     Attribute address =
         columns.stream()
-            .filter(column -> column.name().equals(ScanRequest.ROW_ADDRESS))
+            .filter(column -> column.name().equals(ColumnNames.ROW_ADDRESS))
             .findFirst()
             .orElseThrow();
     // Inserted rows have no address, and are spread by their values.

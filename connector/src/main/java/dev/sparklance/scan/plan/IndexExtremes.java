@@ -1,6 +1,5 @@
 package dev.sparklance.scan.plan;
 
-import dev.sparklance.engine.IndexSegment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.scan.ScanRequest;
@@ -12,6 +11,7 @@ import dev.sparklance.scan.SchemaDrift;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.scan.task.FileRows;
 import dev.sparklance.scan.task.SplitReader;
+import dev.sparklance.table.IndexSegment;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

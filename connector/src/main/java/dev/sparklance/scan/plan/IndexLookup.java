@@ -1,6 +1,5 @@
 package dev.sparklance.scan.plan;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.scan.Batches;
@@ -11,6 +10,7 @@ import dev.sparklance.filter.LanceFilter;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.task.ColumnSource;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -50,7 +50,7 @@ public final class IndexLookup {
     Snapshot snapshot = spec.snapshot();
     if (predicates.isEmpty()
         || !spec.options().get(Settings.USE_INDEX)
-        || !snapshot.canFilter()
+        || !snapshot.capabilities().canFilter()
         || snapshot.indexes().isEmpty()) {
       return new SplitPlanner(spec).planAll();
     }

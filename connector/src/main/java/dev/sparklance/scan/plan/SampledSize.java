@@ -2,11 +2,11 @@ package dev.sparklance.scan.plan;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.task.Projection;
 import dev.sparklance.schema.Fields;
+import dev.sparklance.table.ColumnNames;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -40,7 +40,7 @@ public record SampledSize(double share, long rowBytes) {
     long threshold = SQLConf.get().autoBroadcastJoinThreshold();
     if (unfilteredBytes <= threshold
         || unfilteredBytes / MOST_SHRINKING > threshold
-        || !snapshot.canFilter()) {
+        || !snapshot.capabilities().canFilter()) {
       return Optional.empty();
     }
     List<Predicate> selective =
@@ -98,7 +98,7 @@ public record SampledSize(double share, long rowBytes) {
     return Arrays.stream(sample.columns().fieldNames())
         .allMatch(
             name ->
-                ScanRequest.isAddressable(name)
+                ColumnNames.isAddressable(name)
                     && sample
                         .snapshot()
                         .schema()

@@ -1,6 +1,5 @@
 package dev.sparklance.scan.plan;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.scan.Batches;
@@ -15,6 +14,7 @@ import dev.sparklance.scan.task.PartReader;
 import dev.sparklance.scan.task.Projection;
 import dev.sparklance.scan.task.ReadPath;
 import dev.sparklance.schema.Fields;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

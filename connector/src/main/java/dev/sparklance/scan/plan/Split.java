@@ -1,9 +1,10 @@
 package dev.sparklance.scan.plan;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.file.StoredFiles;
 import dev.sparklance.engine.format.DeletionFiles;
-import dev.sparklance.engine.format.StoredFile;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.StoredFile;
 import java.io.Serializable;
 import java.util.Comparator;
 import java.util.List;
@@ -88,7 +89,7 @@ public record Split(List<Slice> slices) implements Serializable {
 
     /** Whether {@link #deleted} can be had. */
     public boolean knowsDeletions(Snapshot snapshot) {
-      return deletionFile == null || deletionFile.isInATable(snapshot);
+      return deletionFile == null || StoredFiles.canOpen(snapshot, deletionFile);
     }
 
     public RoaringBitmap deleted(Snapshot snapshot) {

@@ -1,11 +1,9 @@
 package dev.sparklance.scan.plan;
 
-import dev.sparklance.engine.DataFragment;
-import dev.sparklance.engine.Snapshot;
-import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.task.Projection;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -42,7 +40,7 @@ public final class SplitPlanner {
 
   /** Splits for the live rows from one position in the table up to another. */
   public List<Split> planWindow(long start, long end) {
-    return isSplittable()
+    return spec.snapshot().capabilities().canSplit()
         ? pack(slices(fragment -> true, start, end))
         : List.of(new Split(List.of()));
   }
@@ -55,21 +53,13 @@ public final class SplitPlanner {
 
   /** The bytes that the read would return with no filter or limit. */
   public long estimateBytes() {
-    if (!spec.snapshot().listsFragments()) {
+    if (!spec.snapshot().capabilities().listsFragments()) {
       return spec.snapshot().countRows() * width.estimate(0);
     }
     return spec.snapshot().fragments().stream()
         .map(Split.Extent::of)
         .mapToLong(fragment -> fragment.liveRows() * width.estimate(fragment.bytesPerRow()))
         .sum();
-  }
-
-  /** One old release gave several fragments the same id. */
-  private boolean isSplittable() {
-    Snapshot snapshot = spec.snapshot();
-    return snapshot.format() != FileFormat.LEGACY
-        || (snapshot.listsFragments()
-            && snapshot.fragmentsById().size() == snapshot.fragments().size());
   }
 
   private List<Split.Slice> slices(Predicate<DataFragment> wanted, long start, long end) {
@@ -94,7 +84,7 @@ public final class SplitPlanner {
     long target = targetCost(slices.stream().mapToLong(this::cost).sum());
     // Each part of a cut fragment evaluates a filter on all of it, so that takes a greater gain.
     long slack = spec.isSelective() ? target / 2 : target / 10;
-    boolean canCut = spec.isSelective() ? spec.snapshot().canFilter() : !isLegacy();
+    boolean canCut = spec.isSelective() ? spec.snapshot().capabilities().canFilter() : !isLegacy();
     List<Split> splits = new ArrayList<>();
     List<Split.Slice> current = new ArrayList<>();
     long room = target;
@@ -136,7 +126,7 @@ public final class SplitPlanner {
 
   /** A legacy fragment's count of deleted rows may be wrong, so it is only ever read whole. */
   private boolean isLegacy() {
-    return spec.snapshot().format() == FileFormat.LEGACY;
+    return !spec.snapshot().capabilities().countsLiveRows();
   }
 
   private static long ceilDiv(long dividend, long divisor) {

@@ -2,13 +2,12 @@ package dev.sparklance.scan.task;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.scan.Substrait;
-import dev.sparklance.option.FileFormat;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.Widths;
+import dev.sparklance.table.ColumnNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -136,8 +135,8 @@ public final class AccessPathPlanner {
   private List<List<Split.Slice>> scans(int batchRows) {
     boolean canCut =
         spec.isSelective()
-            ? spec.snapshot().canFilter()
-            : Batches.canSkipRows(spec.snapshot(), projection.paths());
+            ? spec.snapshot().capabilities().canFilter()
+            : spec.snapshot().capabilities().canSkipRows(projection.paths());
     List<List<String>> late =
         projection.paths().stream().filter(path -> !spec.tests(path)).toList();
     return canCut ? new WideRows(spec, late).scans(slices, batchRows) : List.of(slices);
@@ -145,7 +144,7 @@ public final class AccessPathPlanner {
 
   /** Of a very wide table, fetching wins if there are fewer batches than columns. */
   private boolean fetchesEachBatch(List<Split.Slice> some, @Nullable String filter, int batchRows) {
-    if (spec.snapshot().format() == FileFormat.LEGACY || !projection.isWorthFetching()) {
+    if (!spec.snapshot().capabilities().canReadParts() || !projection.isWorthFetching()) {
       return false;
     }
     boolean selects =
@@ -183,7 +182,7 @@ public final class AccessPathPlanner {
                     .find(path)
                     .filter(field -> isFetchedLate(field) && !indexed.contains(Fields.id(field)))
                     .isPresent())
-        .map(path -> " AND (%s IS NULL OR %1$s IS NOT NULL)".formatted(ScanRequest.quote(path)))
+        .map(path -> " AND (%s IS NULL OR %1$s IS NOT NULL)".formatted(ColumnNames.quote(path)))
         .collect(Collectors.joining());
   }
 

@@ -1,6 +1,6 @@
 package dev.sparklance.scan.task;
 
-import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.table.ColumnNames;
 import java.util.Iterator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.DataTypes;
@@ -22,7 +22,7 @@ public final class AddressCursor {
 
   /** What to read to get such rows, with these columns after the address. */
   public static StructType addressed(StructType columns) {
-    return new StructType().add(ScanRequest.ROW_ADDRESS, DataTypes.LongType).merge(columns, true);
+    return new StructType().add(ColumnNames.ROW_ADDRESS, DataTypes.LongType).merge(columns, true);
   }
 
   public void advance() {

@@ -1,13 +1,12 @@
 package dev.sparklance.scan.task;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.scan.RowSampler;
-import dev.sparklance.engine.scan.ScanRequest;
-import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.RowWidth;
 import dev.sparklance.scan.plan.Split;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -53,7 +52,7 @@ public final class BatchSizer {
     List<List<String>> variable = sizer.width.variablePaths();
     boolean canSample =
         !variable.isEmpty()
-            && variable.stream().flatMap(List::stream).allMatch(ScanRequest::isAddressable);
+            && variable.stream().flatMap(List::stream).allMatch(ColumnNames::isAddressable);
     return canSample
         ? sizer.width.fixedBytes() + sizer.medianWidth(Split.Extent.of(fragment), variable)
         : estimateWidth(spec, fragment);
@@ -82,9 +81,9 @@ public final class BatchSizer {
   long widestRow(List<Split.Slice> slices) {
     List<List<String>> sampled =
         width.variablePaths().stream()
-            .filter(path -> path.stream().allMatch(ScanRequest::isAddressable))
+            .filter(path -> path.stream().allMatch(ColumnNames::isAddressable))
             .toList();
-    if (sampled.isEmpty() || spec.snapshot().format() == FileFormat.LEGACY) {
+    if (sampled.isEmpty() || !spec.snapshot().capabilities().canReadParts()) {
       return widestByFiles(slices);
     }
     long measured =

@@ -1,15 +1,15 @@
 package dev.sparklance.scan.task;
 
 import dev.sparklance.engine.scan.Batches;
-import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.table.ColumnNames;
 import java.util.List;
 import java.util.function.Function;
 import org.apache.spark.sql.vectorized.ColumnVector;
 
 /** Makes one of Spark's columns out of what Lance returns. */
 public interface ColumnSource {
-  List<String> ROW_ID = List.of(ScanRequest.ROW_ID);
-  List<String> ROW_ADDRESS = List.of(ScanRequest.ROW_ADDRESS);
+  List<String> ROW_ID = List.of(ColumnNames.ROW_ID);
+  List<String> ROW_ADDRESS = List.of(ColumnNames.ROW_ADDRESS);
 
   /** What Lance must be asked for. */
   List<List<String>> paths();

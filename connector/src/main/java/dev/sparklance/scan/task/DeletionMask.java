@@ -1,13 +1,12 @@
 package dev.sparklance.scan.task;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
-import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.vector.SelectedColumn;
+import dev.sparklance.table.DataFragment;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -76,7 +75,7 @@ public final class DeletionMask {
   }
 
   private static boolean isPossible(ReadSpec spec, List<Split.Extent> masked) {
-    return spec.snapshot().format() != FileFormat.LEGACY
+    return spec.snapshot().capabilities().canReadParts()
         && masked.stream().allMatch(each -> each.knowsDeletions(spec.snapshot()));
   }
 

@@ -1,6 +1,5 @@
 package dev.sparklance.scan.task;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.format.Pages;
 import dev.sparklance.engine.format.Pages.Page;
@@ -9,6 +8,7 @@ import dev.sparklance.option.FileFormat;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.Nesting;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

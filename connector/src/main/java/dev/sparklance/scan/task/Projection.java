@@ -1,7 +1,6 @@
 package dev.sparklance.scan.task;
 
 import dev.sparklance.engine.scan.Batches;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.MetadataColumns;
 import dev.sparklance.scan.ReadSpec;
@@ -10,6 +9,7 @@ import dev.sparklance.scan.vector.ColumnContext;
 import dev.sparklance.scan.vector.Columns;
 import dev.sparklance.scan.vector.FragmentIdColumn;
 import dev.sparklance.schema.Fields;
+import dev.sparklance.table.ColumnNames;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -34,7 +34,7 @@ public final class Projection {
   public Projection(ReadSpec spec, boolean pruneStructs) {
     this.spec = spec;
     boolean byName =
-        Arrays.stream(spec.columns().fieldNames()).allMatch(ScanRequest::isAddressable);
+        Arrays.stream(spec.columns().fieldNames()).allMatch(ColumnNames::isAddressable);
     this.sources =
         Arrays.stream(spec.columns().fields())
             .map(column -> source(column, pruneStructs && byName))
@@ -61,7 +61,7 @@ public final class Projection {
   /** Whether there are stored columns to save the reading of, and all can be fetched by name. */
   public boolean isWorthFetching() {
     return paths().stream().anyMatch(path -> spec.snapshot().schema().find(path).isPresent())
-        && Arrays.stream(spec.columns().fieldNames()).allMatch(ScanRequest::isAddressable);
+        && Arrays.stream(spec.columns().fieldNames()).allMatch(ColumnNames::isAddressable);
   }
 
   public ColumnarBatch present(Batches batch) {

@@ -2,12 +2,11 @@ package dev.sparklance.scan.task;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
-import dev.sparklance.engine.scan.ScanRequest;
-import dev.sparklance.option.FileFormat;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.vector.Columns;
 import dev.sparklance.scan.vector.StructColumn;
 import dev.sparklance.schema.Fields;
+import dev.sparklance.table.ColumnNames;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -54,7 +53,7 @@ final class PrunedStruct implements ColumnSource {
     Node root = node(spec, List.of(column.name()), column.dataType());
     boolean prunable =
         root.source().isEmpty()
-            && snapshot.format() != FileFormat.LEGACY
+            && snapshot.capabilities().canReadParts()
             && root.leaves().allMatch(path -> isProjectable(snapshot, path));
     return prunable ? Optional.of(new PrunedStruct(snapshot, root)) : Optional.empty();
   }
@@ -62,12 +61,12 @@ final class PrunedStruct implements ColumnSource {
   /** A field that was added after a fragment was written says nothing there about its parent. */
   private static boolean isProjectable(Snapshot snapshot, List<String> path) {
     Field field = snapshot.schema().find(path).orElseThrow();
-    return path.stream().allMatch(ScanRequest::isAddressable)
+    return path.stream().allMatch(ColumnNames::isAddressable)
         && !Fields.holdsBlob(field)
         && snapshot.schema().showsNullParents(path)
         && Fields.flatten(field)
             .map(Fields::id)
-            .anyMatch(snapshot.fieldsInEveryFragment()::contains);
+            .anyMatch(snapshot.metadata().fieldsInEveryFragment()::contains);
   }
 
   private static Node node(ReadSpec spec, List<String> path, DataType type) {

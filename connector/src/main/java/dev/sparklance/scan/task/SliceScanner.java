@@ -1,6 +1,5 @@
 package dev.sparklance.scan.task;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.scan.Substrait;
@@ -8,6 +7,7 @@ import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.vector.Columns;
+import dev.sparklance.table.DataFragment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -57,7 +57,9 @@ final class SliceScanner {
     long last = 0;
     // An id is its row's address, unless ids are stable.
     List<String> address =
-        spec.snapshot().hasStableRowIds() ? ColumnSource.ROW_ADDRESS : ColumnSource.ROW_ID;
+        spec.snapshot().capabilities().keepsRowIds()
+            ? ColumnSource.ROW_ADDRESS
+            : ColumnSource.ROW_ID;
     List<List<String>> columns = Stream.of(ColumnSource.ROW_ID, address).distinct().toList();
     try (Batches matches =
         Batches.scan(
@@ -195,7 +197,7 @@ final class SliceScanner {
                 .filter(spec::tests)
                 .toList()
             : List.of();
-    boolean skips = spec.isSelective() || Batches.canSkipRows(spec.snapshot(), paths);
+    boolean skips = spec.isSelective() || spec.snapshot().capabilities().canSkipRows(paths);
     return new WideRows(spec, paths)
         .batchRows(skips ? slices : whole, new WideRows(spec, tested).batchRows(whole, batchRows));
   }

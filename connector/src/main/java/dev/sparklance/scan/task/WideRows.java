@@ -1,17 +1,16 @@
 package dev.sparklance.scan.task;
 
-import dev.sparklance.engine.DataFragment;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.format.Pages;
 import dev.sparklance.engine.format.Pages.Page;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.error.LanceException;
-import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.Widths;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -46,7 +45,7 @@ final class WideRows {
     this.spec = spec;
     snapshot = spec.snapshot();
     fieldIds =
-        snapshot.format() == FileFormat.LEGACY
+        !snapshot.capabilities().canReadParts()
                 || spec.options().find(Settings.BATCH_SIZE).isPresent()
             ? Set.of()
             : paths.stream()

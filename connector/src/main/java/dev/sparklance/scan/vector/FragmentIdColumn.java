@@ -1,6 +1,6 @@
 package dev.sparklance.scan.vector;
 
-import dev.sparklance.engine.DataFragment;
+import dev.sparklance.table.DataFragment;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.vectorized.ColumnVector;
 

@@ -75,7 +75,14 @@ public final class FilePages {
   private static FilePages empty(
       List<Field> columns, FileFormat format, Map<Integer, Integer> attempts) {
     if (format.isBefore(FileFormat.V2_1)) {
-      return new FilePages(columns, List.of(), false);
+      // Format 2.0 has no layouts, and of the faults only that of dictionaries.
+      return new FilePages(
+          columns,
+          Leaf.of(columns).stream()
+              .filter(leaf -> format == FileFormat.V2_0 && leaf.field.getDictionary() != null)
+              .map(leaf -> LeafPages.start(leaf, Layout.BY_WIDTH, false, format))
+              .toList(),
+          false);
     }
     List<Layout> layouts =
         IntStream.range(0, columns.size())

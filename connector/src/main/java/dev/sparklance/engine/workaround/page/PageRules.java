@@ -8,8 +8,8 @@ import java.util.Optional;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /**
- * Foretells how lance-core 7 encodes a page in format 2.1 or later, and whether it reads back. The
- * numbers are those of lance-encoding's primitive.rs, repdef.rs and rle.rs.
+ * Foretells how lance-core 7 encodes a page, and whether it reads back. The numbers are those of
+ * lance-encoding's primitive.rs, repdef.rs and rle.rs.
  */
 record PageRules(Page page, Layout layout, FileFormat format) {
   /** Lance turns to full-zip if a chunk's share of the page's levels has more bits than this. */
@@ -42,7 +42,9 @@ record PageRules(Page page, Layout layout, FileFormat format) {
   private static final int MAX_RUNS_IN_SPAN = 2700;
 
   Optional<Fault> fault() {
-    if (takesHollowForStruct()) {
+    if (format.isBefore(FileFormat.V2_1)) {
+      return when(keysRunOut(), Fault.KEYS_RUN_OUT);
+    } else if (takesHollowForStruct()) {
       return Optional.of(Fault.HOLLOW_TAKEN_FOR_STRUCT);
     } else if (levels().presentValues == 0) {
       return when(repeatsRuns(), Fault.RUNS_REPEATED);
@@ -50,7 +52,7 @@ record PageRules(Page page, Layout layout, FileFormat format) {
       return Optional.empty();
     } else if (leaf().isVector() && !page.hasItem()) {
       return Optional.of(Fault.ONLY_NULL_ITEMS);
-    } else if (isDictionary() && page.dictionaryValues() > Nesting.keyCapacity(leaf().field)) {
+    } else if (keysRunOut()) {
       return Optional.of(Fault.KEYS_RUN_OUT);
     }
     return fullZipFault().filter(unused -> mayBeFullZip()).or(this::miniblockFault);
@@ -61,7 +63,8 @@ record PageRules(Page page, Layout layout, FileFormat format) {
    * has rows of a page with NULL values.
    */
   boolean miscountsValues() {
-    return leaf().lists != 0
+    return !format.isBefore(FileFormat.V2_1)
+        && leaf().lists != 0
         && levels().presentValues > 0
         && !hasNullValue()
         && !isConstant()
@@ -71,6 +74,11 @@ record PageRules(Page page, Layout layout, FileFormat format) {
 
   boolean hasNullValue() {
     return (levels().nullLayers >> leaf().depth & 1) != 0;
+  }
+
+  /** Lance puts the dictionaries of a page's batches end to end, and lets the keys wrap around. */
+  private boolean keysRunOut() {
+    return isDictionary() && page.dictionaryValues() > Nesting.keyCapacity(leaf().field);
   }
 
   private Optional<Fault> fullZipFault() {

@@ -1,0 +1,35 @@
+package dev.sparklance.table;
+
+import java.io.Serializable;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One of a fragment's files, which holds some columns of all its rows.
+ *
+ * @param name within the folder {@code data}
+ * @param columnIndices where in the file each of the fields lies
+ * @param bytes 0 if an old writer did not record the size
+ * @param baseId the table that holds it, if that is the source of a clone or a branch
+ */
+public record DataFile(
+    String name,
+    int[] fieldIds,
+    int[] columnIndices,
+    int majorVersion,
+    int minorVersion,
+    long bytes,
+    @Nullable Integer baseId)
+    implements Serializable {
+  public StoredFile stored() {
+    return new StoredFile("data/" + name, baseId);
+  }
+
+  public DataFile withFields(int[] ids, int[] indices) {
+    return new DataFile(name, ids, indices, majorVersion, minorVersion, bytes, baseId);
+  }
+
+  boolean holds(int fieldId) {
+    return Arrays.stream(fieldIds).anyMatch(id -> id == fieldId);
+  }
+}
