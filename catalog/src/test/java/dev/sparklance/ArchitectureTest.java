@@ -21,10 +21,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheEngineAndTheCommitPathCallLanceCore() {
+  void onlyTheEngineCallsLanceCore() {
     noClasses()
         .that()
-        .resideOutsideOfPackages("..engine..", "..commit..", "..catalog")
+        .resideOutsideOfPackages("..engine..", "..catalog")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("org.lance..")

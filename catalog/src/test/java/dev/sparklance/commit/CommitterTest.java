@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sparklance.commit.change.AppendRows;
-import dev.sparklance.commit.publish.Publisher;
 import dev.sparklance.engine.ConflictException;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.commit.Publisher;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.option.Options;
 import dev.sparklance.testing.LanceTest;

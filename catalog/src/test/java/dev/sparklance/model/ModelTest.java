@@ -75,7 +75,6 @@ class ModelTest extends LanceTest {
     Snapshot latest = snapshot(pathOf("t"));
     return LongStream.rangeClosed(version + 1, latest.version())
         .mapToObj(each -> CommitNote.operation(History.origin(latest.table(), each).orElseThrow()))
-        .filter(operation -> !operation.equals("keep_indexes"))
         .count();
   }
 }

@@ -61,7 +61,7 @@ class TypesTest extends LanceTest {
             + " cat.t)");
     assertThat(
             ordered(
-                "SELECT operation FROM cat.t.history WHERE operation <> 'keep_indexes' AND version"
+                "SELECT operation FROM cat.t.history WHERE version"
                     + " > "
                     + snapshot(NodeTables.path(name)).version()))
         .containsExactly("update", "merge", "append", "overwrite");

@@ -4,9 +4,14 @@ import dev.sparklance.commit.change.ColumnWork;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.option.Options;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.task.SplitReader;
 import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
+import dev.sparklance.spark.RowExpressions;
+import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Shipped;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
@@ -14,13 +19,18 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import org.apache.arrow.vector.types.pojo.Field;
+import org.apache.commons.collections4.IteratorUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataTypes;
@@ -70,18 +80,7 @@ record ColumnWrite(
       return Map.of();
     }
     Dataset<Row> given = values.apply(snapshot, fragments);
-    StructField[] types = Arrays.copyOfRange(given.schema().fields(), 1, fields.size() + 1);
-    Arrays.setAll(
-        types,
-        i -> DataTypes.createStructField(fields.get(i).getName(), types[i].dataType(), true));
-    FileSpec files =
-        new FileSpec(
-            snapshot.table(),
-            Compression.apply(snapshot.schema().withFields(fields), options),
-            snapshot.format(),
-            options);
-    ColumnFileWriter writer =
-        new ColumnFileWriter(snapshot, files, new StructType(types), others != Others.BECOME_NULL);
+    ColumnFileWriter writer = writer(snapshot, given.schema());
 
     Column address = SnapshotFrames.column(given.columns()[0]);
     Dataset<Row> all =
@@ -104,6 +103,52 @@ record ColumnWrite(
         .collect()
         .forEach(result -> written.putAll(((ColumnFileWriter.Result) result.open()).files()));
     return written;
+  }
+
+  @Override
+  public Optional<ColumnWork> onDriver(Snapshot snapshot) {
+    if (others != Others.BECOME_NULL) {
+      return Optional.empty();
+    }
+    LogicalPlan plan =
+        values.apply(snapshot, snapshot.fragments()).queryExecution().optimizedPlan();
+    if (!(plan.collectLeaves().head() instanceof DataSourceV2ScanRelation scan)) {
+      return Optional.empty();
+    }
+    return RowExpressions.ofLeaf(plan)
+        .map(
+            columns -> {
+              UnsafeProjection compute =
+                  UnsafeProjection.create(Scala.seq(columns), Scala.seq(Scala.list(scan.output())));
+              return (version, fragments) -> {
+                compute.initialize(fragments.get(0).id());
+                try (SplitReader rows =
+                    new SplitReader(
+                        ReadSpec.of(version, scan.schema(), options), Split.of(fragments))) {
+                  return writer(version, plan.schema())
+                      .write(IteratorUtils.transformedIterator(rows.rows(), compute::apply))
+                      .files();
+                }
+              };
+            });
+  }
+
+  /** {@code given} has the types of an address and of the values. */
+  private ColumnFileWriter writer(Snapshot snapshot, StructType given) {
+    StructField[] types = new StructField[fields.size()];
+    Arrays.setAll(
+        types,
+        i ->
+            DataTypes.createStructField(
+                fields.get(i).getName(), given.fields()[i + 1].dataType(), true));
+    FileSpec files =
+        new FileSpec(
+            snapshot.table(),
+            Compression.apply(snapshot.schema().withFields(fields), options),
+            snapshot.format(),
+            options);
+    return new ColumnFileWriter(
+        snapshot, files, new StructType(types), others != Others.BECOME_NULL);
   }
 
   private static Dataset<Row> markers(List<DataFragment> fragments, String name) {

@@ -2,6 +2,7 @@ package dev.sparklance.alter;
 
 import dev.sparklance.commit.CommitResult;
 import dev.sparklance.commit.change.ChangeColumns;
+import dev.sparklance.commit.change.ColumnWork;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.ref.History;
@@ -117,7 +118,13 @@ public final class JoinedColumns {
                   join(SnapshotFrames.of(snapshot, fragments, table.options()), rows, fields);
               return followsAppends || snapshot.isSameVersion(base) ? matched : matched.limit(0);
             });
-    return base.table().naming(() -> edit.toChange(operation, List.of(write)));
+    // Later fragments have no match then, and need a job only if their values are copied.
+    ColumnWork work =
+        followsAppends || others == ColumnWrite.Others.ARE_COPIED
+            ? write
+            : (snapshot, fragments) ->
+                snapshot.isSameVersion(base) ? write.perform(snapshot, fragments) : Map.of();
+    return base.table().naming(() -> edit.toChange(operation, List.of(work)));
   }
 
   private Dataset<Row> join(Dataset<Row> target, Dataset<Row> rows, List<Field> fields) {

@@ -8,7 +8,7 @@ import dev.sparklance.storage.TableRef;
 public final class CommitUnknownException extends LanceException {
   private static final long serialVersionUID = 1;
 
-  CommitUnknownException(TableRef table, long version, Throwable cause) {
+  public CommitUnknownException(TableRef table, long version, Throwable cause) {
     super(
         describe(
             "It is unknown whether version %d of Lance table %s was committed, so look at its history before running the statement again. The commit failed with"

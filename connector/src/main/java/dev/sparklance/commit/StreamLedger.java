@@ -1,13 +1,13 @@
 package dev.sparklance.commit;
 
 import dev.sparklance.commit.change.Change;
-import dev.sparklance.commit.change.ChangeProperties;
+import dev.sparklance.commit.conflict.ConcurrentCommit;
+import dev.sparklance.engine.ConflictException;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.History;
 import dev.sparklance.option.Options;
-import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.Operation;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -52,7 +52,7 @@ public final class StreamLedger {
     if (since >= latest.version()) {
       return Finding.ABSENT;
     }
-    if (Long.parseLong(latest.properties().getOrDefault(LAST_BATCH + query, "-1")) >= batch) {
+    if (recordsBatch(latest, query, batch)) {
       return Finding.COMMITTED;
     }
     Span copied = Span.copied(latest);
@@ -61,10 +61,10 @@ public final class StreamLedger {
       if (copied.contains(version)) {
         continue;
       }
-      Optional<Map<String, String>> note = note(latest.table(), version);
-      if (note.isEmpty()) {
+      Optional<History.Origin> origin = History.origin(latest.table(), version);
+      if (origin.isEmpty()) {
         finding = Finding.UNKNOWN;
-      } else if (query.equals(note.get().get(QUERY)) && batchOf(note.get()) >= batch) {
+      } else if (holds(origin.get(), query, batch)) {
         return Finding.COMMITTED;
       }
     }
@@ -81,24 +81,36 @@ public final class StreamLedger {
         : Committer.commit(new CopyMarks(latest), options);
   }
 
-  private static Optional<Map<String, String>> note(TableRef table, long version) {
-    return History.origin(table, version).map(History.Origin::properties);
+  /** Whether a commit is of this batch, or of a later one of its query. */
+  public static boolean holds(History.Origin commit, String query, long batch) {
+    return query.equals(commit.properties().get(QUERY)) && batchOf(commit) >= batch;
   }
 
-  private static long batchOf(Map<String, String> note) {
-    return Long.parseLong(note.getOrDefault(BATCH, "-1"));
+  /** The same for the commits whose marks a cleanup has copied. */
+  public static boolean recordsBatch(Snapshot latest, String query, long batch) {
+    return Long.parseLong(latest.properties().getOrDefault(LAST_BATCH + query, "-1")) >= batch;
+  }
+
+  private static long batchOf(History.Origin commit) {
+    return Long.parseLong(commit.properties().getOrDefault(BATCH, "-1"));
   }
 
   private static final class CopyMarks extends Change {
     private final Snapshot base;
     private final Map<String, Long> lastBatches = new HashMap<>();
-    private Span copied;
 
+    /** The first of the versions whose marks are all known. */
+    private long first;
+
+    /** Goes from the base back, so as to stop where an earlier cleanup has been. */
     CopyMarks(Snapshot base) {
-      super(base.table(), List.of());
+      super(base);
       this.base = base;
-      this.copied = Span.copied(base);
-      catchUp(base);
+      Span copied = Span.copied(base);
+      first = copied.first();
+      for (long version = base.version(); version > copied.last() && version >= first; version--) {
+        add(version, History.origin(table(), version));
+      }
     }
 
     @Override
@@ -107,36 +119,34 @@ public final class StreamLedger {
     }
 
     @Override
-    public Proposal on(Snapshot latest) {
+    public void check(ConcurrentCommit commit) {
+      add(commit.version(), commit.findOrigin());
+    }
+
+    @Override
+    public void checkLatest(Snapshot latest) {
       if (!Span.copied(latest).equals(Span.copied(base))) {
-        throw conflict("a concurrent cleanup or restore");
+        throw new ConflictException(table(), "a concurrent cleanup or restore");
       }
-      catchUp(latest);
+    }
+
+    @Override
+    public Proposal describe(Snapshot latest) {
       Map<String, Optional<String>> entries = new HashMap<>();
       lastBatches.forEach(
           (query, batch) -> entries.put(LAST_BATCH + query, Optional.of(batch.toString())));
       // The version being made holds no mark, so it counts as copied.
-      entries.put(COPIED, Optional.of(copied.first() + "-" + (latest.version() + 1)));
-      return new Proposal(
-          new ChangeProperties(latest, entries).on(latest).operation(),
-          CommitNote.of("record_streams"));
+      entries.put(COPIED, Optional.of(first + "-" + (latest.version() + 1)));
+      return new Proposal(new Operation.UpdateConfig(entries), CommitNote.of("record_streams"));
     }
 
-    /** Goes from the latest back, so as to stop where an earlier cleanup has been. */
-    private void catchUp(Snapshot latest) {
-      long first = copied.first();
-      for (long version = latest.version(); version > copied.last(); version--) {
-        Optional<Map<String, String>> note = note(table(), version);
-        if (note.isEmpty()) {
-          first = version + 1;
-          break;
-        }
-        String query = note.get().get(QUERY);
-        if (query != null) {
-          lastBatches.merge(query, batchOf(note.get()), Math::max);
-        }
+    private void add(long version, Optional<History.Origin> commit) {
+      if (commit.isEmpty()) {
+        first = Math.max(first, version + 1);
       }
-      copied = new Span(first, latest.version());
+      commit
+          .map(origin -> origin.properties().get(QUERY))
+          .ifPresent(query -> lastBatches.merge(query, batchOf(commit.orElseThrow()), Math::max));
     }
   }
 }

@@ -63,6 +63,11 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
     return Datasets.identify(table, OptionalLong.of(version));
   }
 
+  /** The handle on a version of a table whose metadata is known. */
+  public static Snapshot of(TableRef table, TableMetadata version) {
+    return new Snapshot(table, version.version(), version.createdAt());
+  }
+
   /** Whether storage still holds this very version. */
   public boolean stillExists() {
     return find(table, version).filter(this::isSameVersion).isPresent();

@@ -3,6 +3,7 @@ package dev.sparklance.index;
 import dev.sparklance.commit.CommitUnknownException;
 import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.change.IndexChange;
+import dev.sparklance.commit.change.IndexRecordChange;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.IndexFiles;
@@ -14,7 +15,10 @@ import dev.sparklance.option.Options;
 import dev.sparklance.spark.Cluster;
 import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.IndexSegment;
+import dev.sparklance.table.Operation;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -77,10 +81,19 @@ final class IndexBuild {
 
   long commit(
       List<IndexSegment> added, List<IndexSegment> removed, String operation, Options options) {
+    // An index without segments lives on as its definition.
+    Map<String, Optional<String>> definitions =
+        added.isEmpty() ? IndexRecordChange.properties(List.of(index), List.of()) : Map.of();
     try {
       added.forEach(segment -> IndexFiles.requireWhole(snapshot.table(), segment.id()));
       return Committer.commit(
-              new IndexChange(snapshot, index.name(), added, removed, operation), options)
+              new IndexChange(
+                  snapshot,
+                  index.name(),
+                  new Operation.CreateIndex(added, removed),
+                  definitions,
+                  operation),
+              options)
           .orElseThrow()
           .version();
     } catch (CommitUnknownException e) {

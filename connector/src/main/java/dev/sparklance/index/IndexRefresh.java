@@ -1,7 +1,5 @@
 package dev.sparklance.index;
 
-import dev.sparklance.commit.Committer;
-import dev.sparklance.commit.change.IndexRecordChange;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.BtreeParts;
 import dev.sparklance.engine.index.IndexEntry;
@@ -95,20 +93,12 @@ public final class IndexRefresh {
     }
     IndexColumns.requireSuited(snapshot, index.definition());
     if (snapshot.fragments().isEmpty()) {
-      return empty();
+      return commit("emptied", List.of(), List.of(), index.segments());
     }
     Optional<Outcome> extended =
         anew || isOutgrown() || isRemapPending() ? Optional.empty() : extend();
     return extended.orElseGet(
         () -> commit("rebuilt", snapshot.fragments(), build.whole(), index.segments()));
-  }
-
-  /** Leaves only the definition, as CREATE INDEX does on a table without rows. */
-  private Outcome empty() {
-    Committer.commit(
-        new IndexRecordChange(snapshot, List.of(index.definition()), List.of(), OPERATION),
-        options);
-    return commit("emptied", List.of(), List.of(), index.segments());
   }
 
   private Optional<Outcome> extend() {

@@ -8,6 +8,7 @@ import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.scan.TableState;
+import dev.sparklance.table.Operation;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.analysis.IndexAlreadyExistsException;
@@ -59,8 +60,14 @@ final class IndexStatements {
             .filter(each -> each.name().equals(index.name()))
             .toList();
     Committer.commit(
-        new IndexChange(snapshot, index.name(), List.of(), index.segments(), DROP),
+        index.segments().isEmpty()
+            ? new IndexRecordChange(snapshot, List.of(), kept, DROP)
+            : new IndexChange(
+                snapshot,
+                index.name(),
+                new Operation.CreateIndex(List.of(), index.segments()),
+                IndexRecordChange.properties(List.of(), kept),
+                DROP),
         table.options());
-    Committer.commit(new IndexRecordChange(snapshot, List.of(), kept, DROP), table.options());
   }
 }

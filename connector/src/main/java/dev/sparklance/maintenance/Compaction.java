@@ -17,6 +17,7 @@ import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.spark.Cluster;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.Operation;
 import dev.sparklance.write.RowWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -27,7 +28,8 @@ import org.apache.spark.sql.types.StructType;
 
 /**
  * Merges small fragments and purges waste, on the executors. It uses our reader and writer, since
- * lance-core's compaction commits past the gate and has the writing faults that ours avoid.
+ * lance-core's compaction commits without our compare-and-swap and has the writing faults that ours
+ * avoid.
  */
 public final class Compaction {
   /** What a compaction did. */
@@ -56,11 +58,11 @@ public final class Compaction {
         Cluster.map(
             plan.stream().map(group -> new Task(new ArrayList<>(group))).toList(),
             task -> rewrite(base, columns, files, task.fragments()));
-    List<MoveRows.Group> gains = new ArrayList<>();
+    List<Operation.Rewrite.Group> gains = new ArrayList<>();
     for (int i = 0; i < plan.size(); i++) {
       List<DataFragment> after = written.get(i).fragments();
       if (planner.isBetter(plan.get(i), after)) {
-        gains.add(new MoveRows.Group(plan.get(i), after));
+        gains.add(new Operation.Rewrite.Group(plan.get(i), after));
       } else {
         TableDirectory.discard(base.table(), after);
       }

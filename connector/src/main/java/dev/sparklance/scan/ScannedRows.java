@@ -1,13 +1,13 @@
 package dev.sparklance.scan;
 
+import dev.sparklance.commit.conflict.FragmentDiff;
 import dev.sparklance.commit.conflict.ReadSet;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.TableMetadata;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The rows that pass the filters which a query offered to any of its scans of a table. */
@@ -20,21 +20,23 @@ final class ScannedRows implements ReadSet {
   }
 
   @Override
-  public long countIn(Snapshot snapshot, List<DataFragment> fragments) {
-    return count(snapshot, fragments, Optional.empty());
+  public long countIn(TableMetadata version, List<DataFragment> fragments) {
+    return count(handle(version), fragments, Optional.empty());
   }
 
   @Override
-  public boolean isRewrittenIn(Snapshot before, Snapshot after, int fragmentId) {
-    RoaringBitmap offsets = RewrittenRows.between(before, after, fragmentId, table.options());
-    return Stream.of(before, after)
-        .anyMatch(
-            version ->
-                count(
-                        version,
-                        List.of(Objects.requireNonNull(version.fragmentsById().get(fragmentId))),
-                        Optional.of(offsets))
-                    > 0);
+  public boolean isRewrittenIn(
+      TableMetadata before, TableMetadata after, FragmentDiff.Pair fragment) {
+    Optional<RoaringBitmap> offsets =
+        Optional.of(
+            RewrittenRows.between(
+                handle(before), handle(after), fragment.after().id(), table.options()));
+    return count(handle(before), List.of(fragment.before()), offsets) > 0
+        || count(handle(after), List.of(fragment.after()), offsets) > 0;
+  }
+
+  private Snapshot handle(TableMetadata version) {
+    return Snapshot.of(table.snapshot().table(), version);
   }
 
   private long count(

@@ -58,6 +58,23 @@ public final class TableSchema implements Serializable {
     return field;
   }
 
+  /** The path of the field with an id. */
+  public Optional<List<String>> pathOf(int id) {
+    return pathOf(fields(), id);
+  }
+
+  private static Optional<List<String>> pathOf(List<Field> fields, int id) {
+    for (Field field : fields) {
+      Optional<List<String>> below =
+          Fields.id(field) == id ? Optional.of(List.of()) : pathOf(field.getChildren(), id);
+      if (below.isPresent()) {
+        return Optional.of(
+            Stream.concat(Stream.of(field.getName()), below.get().stream()).toList());
+      }
+    }
+    return Optional.empty();
+  }
+
   /** Whether a field reads as NULL when a struct above it is. A required one holds a filler. */
   public boolean showsNullParents(List<String> path) {
     boolean nullableAbove = false;

@@ -2,6 +2,7 @@ package dev.sparklance.spark;
 
 import dev.sparklance.error.Refusal;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Column;
@@ -36,7 +37,26 @@ public final class RowExpressions {
         spark.createDataFrame(
             JavaSparkContext.fromSparkContext(spark.sparkContext()).<Row>emptyRDD(), schema);
     LogicalPlan plan = select.apply(rows).queryExecution().optimizedPlan();
-    return Scala.list(plan.output()).stream().map(column -> expand(column, plan)).toList();
+    return ofLeaf(plan)
+        .filter(unused -> plan.collectLeaves().head() instanceof LogicalRDD)
+        .orElseThrow(
+            () ->
+                Refusal.unsupported(
+                    "A subquery, an aggregate, a window or a Python function cannot be computed"
+                        + " from one row."));
+  }
+
+  /** A plan's columns in terms of those of its leaf. Nothing unless it only projects each row. */
+  public static Optional<List<Expression>> ofLeaf(LogicalPlan plan) {
+    List<Expression> columns = List.copyOf(Scala.list(plan.output()));
+    LogicalPlan step = plan;
+    for (; step instanceof Project project; step = project.child()) {
+      columns = columns.stream().map(column -> inline(column, project.projectList())).toList();
+    }
+    return step.children().isEmpty()
+            && columns.stream().noneMatch(column -> column.exists(PlanExpression.class::isInstance))
+        ? Optional.of(columns)
+        : Optional.empty();
   }
 
   /** A column as an expression for the analyzer to resolve. */
@@ -49,19 +69,6 @@ public final class RowExpressions {
     return expression instanceof Attribute column
         ? new BoundReference(schema.fieldIndex(column.name()), column.dataType(), true)
         : expression.mapChildren(child -> bind(child, schema));
-  }
-
-  /** Puts in place of each of a plan's columns what it is computed from. */
-  private static Expression expand(Expression expression, LogicalPlan plan) {
-    if (plan instanceof LogicalRDD && !expression.exists(PlanExpression.class::isInstance)) {
-      return expression;
-    }
-    if (!(plan instanceof Project project)) {
-      throw Refusal.unsupported(
-          "A subquery, an aggregate, a window or a Python function cannot be computed from one"
-              + " row.");
-    }
-    return expand(inline(expression, project.projectList()), project.child());
   }
 
   /** Replaces each reference to a projected column with what it was computed from. */

@@ -3,6 +3,7 @@ package dev.sparklance.table;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -20,6 +21,7 @@ import java.util.stream.IntStream;
  */
 public final class TableMetadata {
   private final long version;
+  private final Instant createdAt;
   private final FileFormat format;
   private final boolean stableRowIds;
   private final Map<String, String> properties;
@@ -32,12 +34,14 @@ public final class TableMetadata {
 
   public TableMetadata(
       long version,
+      Instant createdAt,
       FileFormat format,
       boolean stableRowIds,
       Map<String, String> properties,
       Supplier<TableSchema> schema,
       Supplier<List<DataFragment>> fragments) {
     this.version = version;
+    this.createdAt = createdAt;
     this.format = format;
     this.stableRowIds = stableRowIds;
     this.properties = Map.copyOf(properties);
@@ -47,6 +51,11 @@ public final class TableMetadata {
 
   public long version() {
     return version;
+  }
+
+  /** Tells this version from one of the same number in a re-created table. */
+  public Instant createdAt() {
+    return createdAt;
   }
 
   public FileFormat format() {

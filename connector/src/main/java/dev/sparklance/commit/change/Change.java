@@ -1,39 +1,68 @@
 package dev.sparklance.commit.change;
 
 import dev.sparklance.commit.CommitNote;
+import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.conflict.ConcurrentCommit;
 import dev.sparklance.engine.ConflictException;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.Operation;
 import java.util.List;
-import java.util.function.Consumer;
-import org.lance.CommitBuilder;
-import org.lance.operation.Operation;
+import java.util.Map;
+import java.util.Optional;
 
-/** Something to commit, which knows what concurrent changes it can follow. */
+/**
+ * Something to commit. {@link Committer} takes every change through the same steps, and repeats
+ * them for each race that it loses:
+ *
+ * <ol>
+ *   <li>{@link #check} each concurrent commit, and {@link #checkLatest} the version that they led
+ *       to;
+ *   <li>{@link #prepare} whatever must be written or computed for that version;
+ *   <li>{@link #describe} the operation.
+ * </ol>
+ *
+ * Only the last step lies in the window in which a race is lost, so it must be quick.
+ */
 public abstract class Change {
-  /** The transaction that makes this change on top of one version. */
-  public record Proposal(Operation operation, CommitNote note, Consumer<CommitBuilder> settings) {
+  /**
+   * The transaction that makes a change on top of one version.
+   *
+   * @param properties table properties to set in the same version; an empty value removes its key
+   */
+  public record Proposal(
+      Operation operation, CommitNote note, Map<String, Optional<String>> properties) {
     public Proposal(Operation operation, CommitNote note) {
-      this(operation, note, builder -> {});
+      this(operation, note, Map.of());
     }
   }
 
   private final TableRef table;
-  private final List<DataFragment> written;
+  private final Optional<Snapshot> base;
 
-  /** {@code written} are new data files, which are deleted if the change cannot be committed. */
-  public Change(TableRef table, List<DataFragment> written) {
+  /** A change that was worked out from {@code base}. */
+  protected Change(Snapshot base) {
+    this(base.table(), Optional.of(base));
+  }
+
+  Change(TableRef table, Optional<Snapshot> base) {
     this.table = table;
-    this.written = written;
+    this.base = base;
   }
 
   public final TableRef table() {
     return table;
   }
 
+  /** The version that the statement read, unless it found no table. */
+  public final Optional<Snapshot> base() {
+    return base;
+  }
+
+  /** Its new data files, which are deleted if it cannot be committed. */
   public List<DataFragment> written() {
-    return written;
+    return List.of();
   }
 
   /** Its new files and folders other than {@link #written}, as paths within the table. */
@@ -51,18 +80,25 @@ public abstract class Change {
     return false;
   }
 
-  /**
-   * Called before each attempt, with a later version each time.
-   *
-   * @throws ConflictException if the change cannot follow that version
-   */
-  public abstract Proposal on(Snapshot latest);
+  /** Throws a conflict if the change cannot follow this commit. It sees each one once, in order. */
+  public void check(ConcurrentCommit commit) {}
 
-  public Proposal onMissingTable() {
+  /** Throws a conflict if the change cannot be made to this version, whatever led to it. */
+  public void checkLatest(Snapshot latest) {}
+
+  /** Returns whether it took so long that the committer should look for a later version. */
+  public boolean prepare(Snapshot latest) {
+    return false;
+  }
+
+  public abstract Proposal describe(Snapshot latest);
+
+  /** Takes the place of all steps if there is no table. */
+  public Proposal describeCreation() {
     throw conflict("a concurrent DROP of the table");
   }
 
-  public final ConflictException conflict(String met) {
+  final ConflictException conflict(String met) {
     return new ConflictException(table, met);
   }
 }

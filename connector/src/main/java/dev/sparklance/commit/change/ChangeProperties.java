@@ -2,13 +2,9 @@ package dev.sparklance.commit.change;
 
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.engine.Snapshot;
-import java.util.HashMap;
-import java.util.List;
+import dev.sparklance.table.Operation;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import org.lance.operation.UpdateConfig;
-import org.lance.operation.UpdateMap;
 
 /** Sets and removes table properties. */
 public final class ChangeProperties extends Change {
@@ -17,7 +13,7 @@ public final class ChangeProperties extends Change {
 
   /** An empty value removes its key. */
   public ChangeProperties(Snapshot base, Map<String, Optional<String>> entries) {
-    super(base.table(), List.of());
+    super(base);
     this.base = base;
     this.entries = entries;
   }
@@ -33,13 +29,7 @@ public final class ChangeProperties extends Change {
   }
 
   @Override
-  public Proposal on(Snapshot latest) {
-    Map<String, @Nullable String> updates = new HashMap<>();
-    entries.forEach((key, value) -> updates.put(key, value.orElse(null)));
-    return new Proposal(
-        UpdateConfig.builder()
-            .configUpdates(UpdateMap.builder().updates(updates).replace(false).build())
-            .build(),
-        CommitNote.of("set_properties"));
+  public Proposal describe(Snapshot latest) {
+    return new Proposal(new Operation.UpdateConfig(entries), CommitNote.of("set_properties"));
   }
 }

@@ -7,10 +7,8 @@ import dev.sparklance.engine.format.RowVersions;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.table.DataFragment;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -49,34 +47,31 @@ public final class ColumnPatches {
     return byFragment.values().stream().map(ColumnPatch::file).toList();
   }
 
-  long[] fieldIds() {
-    return columns.stream()
-        .flatMap(Fields::flatten)
-        .mapToLong(Fields::id)
-        .filter(id -> id >= 0)
-        .toArray();
+  /** The fields that get new values in place. */
+  List<Integer> fieldIds() {
+    return byFragment.isEmpty()
+        ? List.of()
+        : columns.stream().flatMap(Fields::flatten).map(Fields::id).filter(id -> id >= 0).toList();
   }
 
-  /** Takes in what others have since written to the same columns, for other rows. */
-  void catchUp(Snapshot latest) {
-    if (byFragment.isEmpty()) {
-      return;
-    }
-    if (!IndexEntry.followRewriteOf(
-        latest, Arrays.stream(fieldIds()).mapToObj(id -> (int) id).toList())) {
+  void checkIndexes(Snapshot latest) {
+    if (!byFragment.isEmpty() && !IndexEntry.followRewriteOf(latest, fieldIds())) {
       throw new ConflictException(
           latest.table(), "a concurrent build of an index on a column that it changes");
     }
-    Map<Integer, DataFragment> current = latest.fragmentsById();
+  }
+
+  /** Takes in what others have since written to the same columns. Returns whether there was any. */
+  boolean catchUp(Snapshot latest) {
     List<ColumnPatch> stale =
         byFragment.values().stream()
-            .filter(
-                patch -> isStale(patch, Objects.requireNonNull(current.get(patch.source().id()))))
+            .filter(patch -> isStale(patch, latest.metadata().fragment(patch.source().id())))
             .toList();
     if (!stale.isEmpty()) {
       rebase.onto(latest, stale).forEach(patch -> byFragment.put(patch.source().id(), patch));
       TableDirectory.discard(latest.table(), stale.stream().map(ColumnPatch::file).toList());
     }
+    return !stale.isEmpty();
   }
 
   DataFragment applyTo(DataFragment fragment, long version) {

@@ -1,18 +1,16 @@
 package dev.sparklance.commit.change;
 
 import dev.sparklance.commit.CommitNote;
-import dev.sparklance.commit.SchemaOperations;
-import dev.sparklance.commit.conflict.ConcurrentCommits;
+import dev.sparklance.commit.conflict.ConcurrentCommit;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.FileSpec;
-import dev.sparklance.engine.file.LanceFragments;
+import dev.sparklance.error.ErrorCondition;
 import dev.sparklance.error.LanceException;
-import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.Operation;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 
 /** Creates a table, or replaces its schema and all its rows. */
@@ -25,6 +23,11 @@ public final class DefineTable extends Change {
       super(
           "Lance table %s already exists: a concurrent writer created it.".formatted(table), null);
     }
+
+    @Override
+    public ErrorCondition condition() {
+      return ErrorCondition.ALREADY_EXISTS;
+    }
   }
 
   /** What the writer wants of a table that was not there when it looked. */
@@ -35,7 +38,7 @@ public final class DefineTable extends Change {
   }
 
   private final TableDefinition definition;
-  private final Optional<Snapshot> replaced;
+  private final List<DataFragment> written;
   private final Intent intent;
 
   public DefineTable(
@@ -43,58 +46,57 @@ public final class DefineTable extends Change {
       Optional<Snapshot> replaced,
       Intent intent,
       List<DataFragment> written) {
-    super(definition.files().table(), written);
+    super(definition.files().table(), replaced);
     this.definition = definition;
-    this.replaced = replaced;
+    this.written = written;
     this.intent = intent;
   }
 
   @Override
-  public Proposal onMissingTable() {
-    return replaced.isPresent() ? super.onMissingTable() : overwrite("create", 0);
+  public List<DataFragment> written() {
+    return written;
+  }
+
+  /** Concurrent rows cannot be kept under a new schema, and must not vanish unseen. */
+  @Override
+  public void check(ConcurrentCommit commit) {
+    if (commit.kind() != ConcurrentCommit.Kind.BOOKKEEPING
+        && commit.kind() != ConcurrentCommit.Kind.COMPACTION) {
+      throw conflict(commit.describe());
+    }
   }
 
   @Override
-  public Proposal on(Snapshot latest) {
-    if (replaced.isPresent()) {
-      // Concurrent rows cannot be kept under a new schema, and must not vanish unseen.
-      for (ConcurrentCommits.Step step : ConcurrentCommits.steps(replaced.get(), latest)) {
-        if (step.kind() != ConcurrentCommits.Kind.BOOKKEEPING
-            && step.kind() != ConcurrentCommits.Kind.COMPACTION) {
-          throw conflict(step.toString());
-        }
-      }
-      return overwrite("replace", latest.countRows());
-    }
-    if (intent == Intent.CREATE) {
+  public void checkLatest(Snapshot latest) {
+    if (base().isEmpty() && intent == Intent.CREATE) {
       throw new LostCreation(table());
+    } else if (base().isEmpty() && !(intent == Intent.APPEND && definition.files().fit(latest))) {
+      throw conflict("a concurrent creation of the table");
     }
-    if (intent == Intent.APPEND && fits(latest)) {
-      return AppendRows.proposal(written());
-    }
-    throw conflict("a concurrent creation of the table");
   }
 
-  private boolean fits(Snapshot latest) {
-    return latest.format() == definition.files().format()
-        && latest.schema().storesLike(definition.files().schema());
+  @Override
+  public Proposal describe(Snapshot latest) {
+    return base().isPresent()
+        ? overwrite("replace", latest.countRows())
+        : AppendRows.proposal(written);
   }
 
-  private Proposal overwrite(String operation, long rowsBefore) {
+  @Override
+  public Proposal describeCreation() {
+    return base().isPresent() ? super.describeCreation() : overwrite("create", 0);
+  }
+
+  private Proposal overwrite(String statement, long rowsBefore) {
     FileSpec files = definition.files();
     return new Proposal(
-        SchemaOperations.overwrite(
+        new Operation.Overwrite(
             files.schema().withoutIds(),
-            LanceFragments.toLance(written()),
-            definition.properties()),
-        new CommitNote(operation, DataFragment.liveRows(written()), 0, rowsBefore),
-        builder ->
-            builder
-                .storageFormat(
-                    files.format() == FileFormat.V2_3
-                        ? "next"
-                        : files.format().name().toLowerCase(Locale.ROOT))
-                .useStableRowIds(definition.stableRowIds())
-                .enableV2ManifestPaths(files.options().get(Settings.V2_MANIFEST_PATHS)));
+            written,
+            definition.properties(),
+            files.format(),
+            definition.stableRowIds(),
+            files.options().get(Settings.V2_MANIFEST_PATHS)),
+        new CommitNote(statement, DataFragment.liveRows(written), 0, rowsBefore));
   }
 }

@@ -1,106 +1,99 @@
 package dev.sparklance.commit.change;
 
 import dev.sparklance.commit.CommitNote;
-import dev.sparklance.commit.conflict.ConcurrentCommits;
+import dev.sparklance.commit.conflict.ConcurrentCommit;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.index.IndexEntry;
-import dev.sparklance.engine.index.LanceIndexes;
 import dev.sparklance.schema.Fields;
-import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.IndexSegment;
+import dev.sparklance.table.Operation;
+import dev.sparklance.table.TableMetadata;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
-import org.lance.operation.CreateIndex;
+import org.apache.arrow.vector.types.pojo.Field;
 
 /** Adds segments to an index and removes others. */
 public final class IndexChange extends Change {
-  private final Snapshot base;
+  private final TableMetadata builtOn;
+  private final Set<UUID> segmentsBefore;
   private final String name;
-  private final List<IndexSegment> added;
-  private final List<IndexSegment> removed;
-  private final String operation;
+  private final Operation.CreateIndex segments;
+  private final Map<String, Optional<String>> definitions;
+  private final String statement;
 
-  /** {@code added} were built on {@code base}. */
+  /**
+   * @param segments those that it adds were built on {@code base}
+   * @param definitions the table properties that keep or forget the index's definition
+   */
   public IndexChange(
       Snapshot base,
       String name,
-      List<IndexSegment> added,
-      List<IndexSegment> removed,
-      String operation) {
-    super(base.table(), List.of());
-    this.base = base;
+      Operation.CreateIndex segments,
+      Map<String, Optional<String>> definitions,
+      String statement) {
+    super(base);
     this.name = name;
-    this.added = added;
-    this.removed = removed;
-    this.operation = operation;
+    this.segments = segments;
+    this.definitions = definitions;
+    this.statement = statement;
+    builtOn = base.metadata();
+    segmentsBefore = segmentIds(base);
   }
 
   @Override
   public List<String> otherFiles() {
-    return added.stream().map(segment -> "_indices/" + segment.id()).toList();
+    return segments.added().stream().map(segment -> "_indices/" + segment.id()).toList();
   }
 
   @Override
-  public boolean isEmpty() {
-    return added.isEmpty() && removed.isEmpty();
+  public void check(ConcurrentCommit commit) {
+    if (!segments.added().isEmpty() && movesRows(commit)) {
+      throw conflict(commit.describe() + " of rows that it had indexed");
+    }
   }
 
   @Override
-  public Proposal on(Snapshot latest) {
-    List<ConcurrentCommits.Step> steps = ConcurrentCommits.steps(base, latest);
-    if (!segmentIds(latest).equals(segmentIds(base))) {
+  public void checkLatest(Snapshot latest) {
+    if (!segmentIds(latest).equals(segmentsBefore)) {
       throw conflict("a concurrent change of the index '%s'".formatted(name));
     }
-    if (!added.isEmpty()) {
-      steps.stream()
-          .filter(this::movesRows)
-          .findFirst()
-          .ifPresent(
-              step -> {
-                throw conflict(step + " of rows that it had indexed");
-              });
-      added.forEach(segment -> requireSameValues(segment, latest));
+    if (!segments.added().stream().allMatch(segment -> hasSameValues(segment, latest.metadata()))) {
+      throw conflict("a concurrent change of the column that it had indexed");
     }
-    return new Proposal(
-        CreateIndex.builder()
-            .withNewIndices(added.stream().map(LanceIndexes::toLance).toList())
-            .withRemovedIndices(removed.stream().map(LanceIndexes::toLance).toList())
-            .build(),
-        CommitNote.of(operation));
+  }
+
+  @Override
+  public Proposal describe(Snapshot latest) {
+    return new Proposal(segments, CommitNote.of(statement), definitions);
   }
 
   /** An update may keep a stable row id, for which the index would answer with the old values. */
-  private boolean movesRows(ConcurrentCommits.Step step) {
-    return switch (step.kind()) {
+  private boolean movesRows(ConcurrentCommit commit) {
+    return switch (commit.kind()) {
       case OVERWRITE, COMPACTION -> true;
-      case CHANGE -> base.capabilities().keepsRowIds() && !step.operation().equals("delete");
+      case CHANGE -> builtOn.capabilities().keepsRowIds() && !commit.statement().equals("delete");
       case APPEND, BOOKKEEPING -> false;
     };
   }
 
-  private void requireSameValues(IndexSegment segment, Snapshot latest) {
-    int field = segment.fieldIds().get(0);
-    Map<Integer, DataFragment> now = latest.fragmentsById();
-    boolean rewritten =
-        base.fragments().stream()
-            .filter(
+  private boolean hasSameValues(IndexSegment segment, TableMetadata latest) {
+    int id = segment.fieldIds().get(0);
+    Field column =
+        builtOn
+            .schema()
+            .flatten()
+            .filter(field -> Fields.id(field) == id)
+            .findFirst()
+            .orElseThrow();
+    return latest.schema().pathOf(id).isPresent()
+        && segment.fragmentIds().stream()
+            .filter(latest.fragmentsById()::containsKey)
+            .allMatch(
                 fragment ->
-                    segment.fragmentIds().contains(fragment.id()) && now.containsKey(fragment.id()))
-            .anyMatch(
-                fragment ->
-                    base.schema()
-                        .flatten()
-                        .filter(each -> Fields.id(each) == field)
-                        .anyMatch(
-                            column ->
-                                !fragment.hasSameValues(
-                                    column, latest.metadata().fragment(fragment.id()))));
-    if (rewritten || IndexEntry.pathOf(latest.schema().fields(), field).isEmpty()) {
-      throw conflict("a concurrent change of the column that it had indexed");
-    }
+                    builtOn.fragment(fragment).hasSameValues(column, latest.fragment(fragment)));
   }
 
   private Set<UUID> segmentIds(Snapshot snapshot) {

@@ -4,12 +4,11 @@ import dev.sparklance.commit.CommitNote;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.table.Operation;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.lance.operation.UpdateConfig;
-import org.lance.operation.UpdateMap;
+import java.util.Optional;
 
 /** Writes index definitions to the table's properties, and removes others. */
 public final class IndexRecordChange extends Change {
@@ -23,7 +22,7 @@ public final class IndexRecordChange extends Change {
       List<IndexDefinition> kept,
       List<IndexDefinition> forgotten,
       String operation) {
-    super(base.table(), List.of());
+    super(base);
     this.base = base;
     this.kept = kept;
     this.forgotten = forgotten;
@@ -36,23 +35,27 @@ public final class IndexRecordChange extends Change {
   }
 
   @Override
-  public Proposal on(Snapshot latest) {
-    if (!latest.isSameVersion(base) && !base.stillExists()) {
-      throw conflict("a cleanup, or a DROP and re-creation, that removed the version it had read");
-    }
-    Map<String, @Nullable String> updates = new HashMap<>();
-    forgotten.forEach(index -> updates.put(index.propertyKey(), null));
+  public void checkLatest(Snapshot latest) {
     for (IndexDefinition index : kept) {
       if (IndexEntry.named(base, index.name()).isPresent()
           != IndexEntry.named(latest, index.name()).isPresent()) {
         throw conflict("a concurrent change of the index '%s'".formatted(index.name()));
       }
-      updates.put(index.propertyKey(), index.propertyValue());
     }
+  }
+
+  @Override
+  public Proposal describe(Snapshot latest) {
     return new Proposal(
-        UpdateConfig.builder()
-            .configUpdates(UpdateMap.builder().updates(updates).replace(false).build())
-            .build(),
-        CommitNote.of(operation));
+        new Operation.UpdateConfig(properties(kept, forgotten)), CommitNote.of(operation));
+  }
+
+  /** The table properties that keep some definitions and forget others. */
+  public static Map<String, Optional<String>> properties(
+      List<IndexDefinition> kept, List<IndexDefinition> forgotten) {
+    Map<String, Optional<String>> entries = new HashMap<>();
+    forgotten.forEach(index -> entries.put(index.propertyKey(), Optional.empty()));
+    kept.forEach(index -> entries.put(index.propertyKey(), Optional.of(index.propertyValue())));
+    return entries;
   }
 }

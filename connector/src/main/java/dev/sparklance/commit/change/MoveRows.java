@@ -3,40 +3,38 @@ package dev.sparklance.commit.change;
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.commit.conflict.UnreadableIndexes;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.file.LanceFragments;
+import dev.sparklance.schema.TableSchema;
 import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.Operation;
+import dev.sparklance.table.Operation.Rewrite.Group;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import org.lance.operation.Rewrite;
-import org.lance.operation.RewriteGroup;
 
 /**
  * Replaces fragments by others with the same rows. A group that has changed since it was read is
  * left as it is.
  */
 public final class MoveRows extends Change {
-  /** Fragments, and those that now hold their live rows. */
-  public record Group(List<DataFragment> before, List<DataFragment> after) {}
 
-  private final Snapshot base;
+  private final TableSchema schema;
   private final List<Group> groups;
-  private List<Group> proposed = List.of();
+  private List<Group> unchanged = List.of();
 
   public MoveRows(Snapshot base, List<Group> groups) {
-    super(base.table(), groups.stream().flatMap(group -> group.after().stream()).toList());
-    this.base = base;
+    super(base);
+    this.schema = base.schema();
     this.groups = groups;
   }
 
   /** Refuses, before any row is copied, what the commit would. */
   public static void requireMovable(Snapshot base, List<DataFragment> fragments) {
-    UnreadableIndexes.requireMovable(base, LanceFragments.toLance(fragments));
+    UnreadableIndexes.requireMovable(base, fragments);
   }
 
   /** The groups that the commit holds. */
   public List<Group> moved() {
-    return proposed;
+    return unchanged;
   }
 
   @Override
@@ -45,35 +43,31 @@ public final class MoveRows extends Change {
   }
 
   @Override
-  public Proposal on(Snapshot latest) {
-    if (!latest.schema().storesLike(base.schema())) {
+  public List<DataFragment> written() {
+    return groups.stream().flatMap(group -> group.after().stream()).toList();
+  }
+
+  @Override
+  public void checkLatest(Snapshot latest) {
+    if (!latest.schema().storesLike(schema)) {
       throw conflict("a concurrent change of the table's schema");
     }
     Map<Integer, DataFragment> current = latest.fragmentsById();
-    proposed =
+    unchanged =
         groups.stream()
             .filter(
                 group ->
                     group.before().stream()
                         .allMatch(fragment -> isUnchanged(fragment, current.get(fragment.id()))))
             .toList();
-    if (proposed.isEmpty()) {
+    if (unchanged.isEmpty()) {
       throw conflict("concurrent changes of all the rows that it moved");
     }
-    return new Proposal(
-        Rewrite.builder()
-            .groups(
-                proposed.stream()
-                    .map(
-                        group ->
-                            RewriteGroup.builder()
-                                .oldFragments(LanceFragments.toLance(group.before()))
-                                .newFragments(LanceFragments.toLance(group.after()))
-                                .build())
-                    .toList())
-            .rewrittenIndices(List.of())
-            .build(),
-        CommitNote.of("compact"));
+  }
+
+  @Override
+  public Proposal describe(Snapshot latest) {
+    return new Proposal(new Operation.Rewrite(unchanged), CommitNote.of("compact"));
   }
 
   private static boolean isUnchanged(DataFragment read, @Nullable DataFragment now) {

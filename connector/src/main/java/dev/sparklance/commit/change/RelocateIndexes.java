@@ -3,10 +3,8 @@ package dev.sparklance.commit.change;
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.workaround.InheritedIndexes;
-import java.util.HashMap;
-import java.util.List;
-import org.lance.operation.UpdateConfig;
-import org.lance.operation.UpdateMap;
+import dev.sparklance.table.Operation;
+import java.util.Map;
 
 /**
  * Records where the {@link InheritedIndexes} of a branch or a clone really lie. The operation does
@@ -16,7 +14,7 @@ public final class RelocateIndexes extends Change {
   private final Snapshot base;
 
   public RelocateIndexes(Snapshot base) {
-    super(base.table(), List.of());
+    super(base);
     this.base = base;
   }
 
@@ -26,11 +24,7 @@ public final class RelocateIndexes extends Change {
   }
 
   @Override
-  public Proposal on(Snapshot latest) {
-    return new Proposal(
-        UpdateConfig.builder()
-            .configUpdates(UpdateMap.builder().updates(new HashMap<>()).replace(false).build())
-            .build(),
-        CommitNote.of("relocate_indexes"));
+  public Proposal describe(Snapshot latest) {
+    return new Proposal(new Operation.UpdateConfig(Map.of()), CommitNote.of("relocate_indexes"));
   }
 }

@@ -2,15 +2,14 @@ package dev.sparklance.commit.change;
 
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.engine.Snapshot;
-import java.util.List;
-import org.lance.operation.Restore;
+import dev.sparklance.table.Operation;
 
 /** Makes a past version the latest again, as a new version. */
 public final class RestoreVersion extends Change {
   private final Snapshot target;
 
   public RestoreVersion(Snapshot target) {
-    super(target.table(), List.of());
+    super(target);
     this.target = target;
   }
 
@@ -20,13 +19,16 @@ public final class RestoreVersion extends Change {
   }
 
   @Override
-  public Proposal on(Snapshot latest) {
+  public void checkLatest(Snapshot latest) {
     if (!target.stillExists()) {
       throw conflict(
           "a cleanup, or a DROP and re-creation, that removed version " + target.version());
     }
     target.manifest().requireUnderstood(table());
-    return new Proposal(
-        Restore.builder().version(target.version()).build(), CommitNote.of("restore"));
+  }
+
+  @Override
+  public Proposal describe(Snapshot latest) {
+    return new Proposal(new Operation.Restore(target.version()), CommitNote.of("restore"));
   }
 }

@@ -2,11 +2,13 @@ package dev.sparklance.commit.change;
 
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.commit.DriverPool;
+import dev.sparklance.commit.conflict.ConcurrentCommit;
 import dev.sparklance.commit.conflict.Isolation;
 import dev.sparklance.commit.conflict.ReadSet;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.LanceFragments;
 import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.Operation;
 import dev.sparklance.table.RowLineage;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,8 +19,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.lance.operation.Delete;
-import org.lance.operation.Update;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -26,7 +26,7 @@ import org.roaringbitmap.RoaringBitmap;
  * committed as an Append, even if it only inserts, so that concurrent writers can tell.
  */
 public final class RowDelta extends Change {
-  private final Snapshot base;
+
   private final Isolation isolation;
   private final Deletions deletions;
   private final List<DataFragment> added;
@@ -54,11 +54,11 @@ public final class RowDelta extends Change {
       List<DataFragment> added,
       ColumnPatches patches,
       CommitNote note) {
-    super(base.table(), added);
+    super(base);
     this.added = added;
     this.patches = patches;
-    this.base = base;
-    this.isolation = new Isolation(base, reads);
+
+    this.isolation = new Isolation(base.table(), reads);
     this.deletions = deletions;
     this.note = note;
   }
@@ -91,56 +91,55 @@ public final class RowDelta extends Change {
   }
 
   @Override
-  public Proposal on(Snapshot latest) {
-    isolation.check(latest);
-    Map<Integer, DataFragment> current = latest.fragmentsById();
-    Set<Integer> changed = new TreeSet<>(deletions.byFragment().keySet());
-    changed.addAll(patches.fragmentIds());
-    if (!current.keySet().containsAll(changed)) {
+  public void check(ConcurrentCommit commit) {
+    isolation.check(commit);
+  }
+
+  @Override
+  public void checkLatest(Snapshot latest) {
+    if (!latest.fragmentsById().keySet().containsAll(changedFragments())) {
       throw conflict(
           "a concurrent compaction, after version %d, of rows that it changes"
-              .formatted(base.version()));
+              .formatted(base().orElseThrow().version()));
     }
+    patches.checkIndexes(latest);
+  }
+
+  @Override
+  public boolean prepare(Snapshot latest) {
     // One call for each fragment: of two results for the same one, lance-core keeps only the last.
     DriverPool.forEach(
         deletions.byFragment().keySet(),
-        id -> writeDeletionFile(latest, Objects.requireNonNull(current.get(id))));
-    patches.catchUp(latest);
-    List<Long> removed = new ArrayList<>();
-    List<DataFragment> altered = new ArrayList<>();
-    for (int id : changed) {
+        id -> writeDeletionFile(latest, latest.metadata().fragment(id)));
+    return patches.catchUp(latest);
+  }
+
+  @Override
+  public Proposal describe(Snapshot latest) {
+    List<Integer> removed = new ArrayList<>();
+    List<DataFragment> changed = new ArrayList<>();
+    for (int id : changedFragments()) {
       DeletionFileFor file = deletionFiles.get(id);
-      (file == null ? Optional.ofNullable(current.get(id)) : file.result())
+      (file == null ? Optional.of(latest.metadata().fragment(id)) : file.result())
           .ifPresentOrElse(
-              left -> altered.add(patches.applyTo(left, latest.version() + 1)),
-              () -> removed.add((long) id));
+              left -> changed.add(patches.applyTo(left, latest.version() + 1)),
+              () -> removed.add(id));
     }
     if (written().isEmpty()) {
-      return new Proposal(
-          Delete.builder()
-              .deletedFragmentIds(removed)
-              .updatedFragments(LanceFragments.toLance(altered))
-              .predicate(note.operation())
-              .build(),
-          note);
+      return new Proposal(new Operation.Delete(removed, changed, note.operation()), note);
     }
     // An index would go on answering for a kept id with the row's old values.
     List<DataFragment> fresh =
         latest.manifest().indexes().isEmpty()
             ? added
             : added.stream().map(fragment -> fragment.withLineage(RowLineage.NONE)).toList();
-    Update.Builder update =
-        Update.builder()
-            .removedFragmentIds(removed)
-            .updatedFragments(LanceFragments.toLance(altered))
-            .newFragments(LanceFragments.toLance(fresh));
-    if (!patches.fragmentIds().isEmpty()) {
-      // Without these, indexes would go on answering with the old values.
-      update
-          .updateMode(Optional.of(Update.UpdateMode.RewriteColumns))
-          .fieldsModified(patches.fieldIds());
-    }
-    return new Proposal(update.build(), note);
+    return new Proposal(new Operation.Update(removed, changed, fresh, patches.fieldIds()), note);
+  }
+
+  private Set<Integer> changedFragments() {
+    Set<Integer> ids = new TreeSet<>(deletions.byFragment().keySet());
+    ids.addAll(patches.fragmentIds());
+    return ids;
   }
 
   private void writeDeletionFile(Snapshot latest, DataFragment fragment) {

@@ -1,9 +1,11 @@
 package dev.sparklance.commit.change;
 
 import dev.sparklance.commit.StreamLedger;
+import dev.sparklance.commit.conflict.ConcurrentCommit;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.LanceException;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
 import java.util.List;
 import java.util.Map;
 
@@ -24,15 +26,15 @@ public final class StreamBatch extends Change {
   private final Change rows;
   private final String query;
   private final long batch;
-  private long checked;
+  private final long knownAbsentUpTo;
 
   /** The batch is known not to be in {@code base}. */
   public StreamBatch(Change rows, Snapshot base, String query, long batch) {
-    super(rows.table(), rows.written());
+    super(rows.table(), rows.base());
     this.rows = rows;
     this.query = query;
     this.batch = batch;
-    this.checked = base.version();
+    this.knownAbsentUpTo = base.version();
   }
 
   @Override
@@ -46,14 +48,40 @@ public final class StreamBatch extends Change {
   }
 
   @Override
-  public Proposal on(Snapshot latest) {
-    if (StreamLedger.find(latest, checked, query, batch) == StreamLedger.Finding.COMMITTED) {
+  public List<DataFragment> written() {
+    return rows.written();
+  }
+
+  @Override
+  public void check(ConcurrentCommit commit) {
+    if (commit.version() > knownAbsentUpTo
+        && commit
+            .findOrigin()
+            .filter(origin -> StreamLedger.holds(origin, query, batch))
+            .isPresent()) {
       throw new AlreadyCommitted(table(), batch);
     }
-    checked = latest.version();
-    Proposal proposal = rows.on(latest);
+    rows.check(commit);
+  }
+
+  @Override
+  public void checkLatest(Snapshot latest) {
+    if (latest.version() > knownAbsentUpTo && StreamLedger.recordsBatch(latest, query, batch)) {
+      throw new AlreadyCommitted(table(), batch);
+    }
+    rows.checkLatest(latest);
+  }
+
+  @Override
+  public boolean prepare(Snapshot latest) {
+    return rows.prepare(latest);
+  }
+
+  @Override
+  public Proposal describe(Snapshot latest) {
+    Proposal proposal = rows.describe(latest);
     Map<String, String> mark =
         Map.of(StreamLedger.QUERY, query, StreamLedger.BATCH, Long.toString(batch));
-    return new Proposal(proposal.operation(), proposal.note().with(mark), proposal.settings());
+    return new Proposal(proposal.operation(), proposal.note().with(mark), proposal.properties());
   }
 }

@@ -1,18 +1,19 @@
 package dev.sparklance.commit.conflict;
 
-import dev.sparklance.engine.Snapshot;
 import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.TableMetadata;
 import java.util.List;
 
 /** The rows that a statement's outcome depends on. */
 public interface ReadSet {
-  ReadSet EVERYTHING = (snapshot, fragments) -> DataFragment.liveRows(fragments);
+  ReadSet EVERYTHING = (version, fragments) -> DataFragment.liveRows(fragments);
 
   /** How many of these fragments' rows belong to the set. */
-  long countIn(Snapshot snapshot, List<DataFragment> fragments);
+  long countIn(TableMetadata version, List<DataFragment> fragments);
 
   /** Whether a row of the set may have other values, in a fragment whose files have changed. */
-  default boolean isRewrittenIn(Snapshot before, Snapshot after, int fragmentId) {
+  default boolean isRewrittenIn(
+      TableMetadata before, TableMetadata after, FragmentDiff.Pair fragment) {
     return true;
   }
 }

@@ -1,27 +1,16 @@
 package dev.sparklance.commit.conflict;
 
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.file.LanceFragments;
 import dev.sparklance.engine.format.StoredIndex;
-import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.schema.Fields;
-import dev.sparklance.schema.TableSchema;
 import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.Field;
-import org.lance.FragmentMetadata;
-import org.lance.operation.CreateIndex;
-import org.lance.operation.Merge;
-import org.lance.operation.Operation;
-import org.lance.operation.Overwrite;
-import org.lance.operation.Restore;
-import org.lance.operation.Rewrite;
-import org.lance.operation.SchemaOperation;
-import org.lance.operation.Update;
 
 /**
  * Guards the indexes of a newer Lance, which Spark can neither update nor build again. lance-core 7
@@ -41,7 +30,7 @@ public final class UnreadableIndexes {
    * or lose it while its column stays.
    */
   public List<StoredIndex> toKeep() {
-    if (operation instanceof Restore) {
+    if (operation instanceof Operation.Restore) {
       // lance-core copies all index records of the version that it restores.
       return List.of();
     }
@@ -57,7 +46,7 @@ public final class UnreadableIndexes {
   /**
    * A moved row keeps its stable id, so the index and a scan of its new place would both find it.
    */
-  public static void requireMovable(Snapshot snapshot, List<FragmentMetadata> fragments) {
+  public static void requireMovable(Snapshot snapshot, List<DataFragment> fragments) {
     if (snapshot.capabilities().keepsRowIds()) {
       for (StoredIndex index : snapshot.unreadableIndexes()) {
         if (covered(index, fragments).findAny().isPresent()) {
@@ -68,24 +57,24 @@ public final class UnreadableIndexes {
   }
 
   private boolean outlives(StoredIndex index) {
-    if (operation instanceof SchemaOperation altered && !keepsFieldIds(altered, index)) {
-      TableSchema after = new TableSchema(altered.schema().getFields(), Map.of());
+    if (operation instanceof Operation.WithSchema altered && !keepsFieldIds(altered, index)) {
+
       if (index.fieldIds().stream()
-          .flatMap(id -> IndexEntry.pathOf(latest.schema().fields(), id).stream())
-          .allMatch(column -> after.find(column).isPresent())) {
+          .flatMap(id -> latest.schema().pathOf(id).stream())
+          .allMatch(column -> altered.schema().find(column).isPresent())) {
         throw refusal(latest, index, "replaces the column of");
       }
       return false;
     }
-    if (operation instanceof Merge merge) {
+    if (operation instanceof Operation.Merge merge) {
       requireSameValues(index, merge.fragments());
-    } else if (operation instanceof Update update) {
-      requireSameValues(index, update.updatedFragments());
-    } else if (operation instanceof Rewrite rewrite) {
-      rewrite.groups().forEach(group -> requireMovable(latest, group.oldFragments()));
-    } else if (operation instanceof CreateIndex change
+    } else if (operation instanceof Operation.Update update) {
+      requireSameValues(index, update.changed());
+    } else if (operation instanceof Operation.Rewrite rewrite) {
+      rewrite.groups().forEach(group -> requireMovable(latest, group.before()));
+    } else if (operation instanceof Operation.CreateIndex change
         && !latest.lists(index)
-        && Stream.of(change.getNewIndices(), change.getRemovedIndices())
+        && Stream.of(change.added(), change.removed())
             .flatMap(List::stream)
             .anyMatch(other -> other.name().equalsIgnoreCase(index.name()))) {
       throw refusal(latest, index, "uses the name of");
@@ -93,13 +82,12 @@ public final class UnreadableIndexes {
     return true;
   }
 
-  private static boolean keepsFieldIds(SchemaOperation altered, StoredIndex index) {
-    return !(altered instanceof Overwrite)
-        && index.fieldIds().stream()
-            .allMatch(id -> IndexEntry.pathOf(altered.schema().getFields(), id).isPresent());
+  private static boolean keepsFieldIds(Operation.WithSchema altered, StoredIndex index) {
+    return !(altered instanceof Operation.Overwrite)
+        && index.fieldIds().stream().allMatch(id -> altered.schema().pathOf(id).isPresent());
   }
 
-  private void requireSameValues(StoredIndex index, List<FragmentMetadata> changed) {
+  private void requireSameValues(StoredIndex index, List<DataFragment> changed) {
     Map<Integer, DataFragment> before = latest.fragmentsById();
     List<Field> columns =
         latest
@@ -115,10 +103,8 @@ public final class UnreadableIndexes {
     }
   }
 
-  private static Stream<DataFragment> covered(StoredIndex index, List<FragmentMetadata> fragments) {
-    return fragments.stream()
-        .filter(fragment -> index.fragmentIds().contains(fragment.getId()))
-        .map(LanceFragments::ofWritten);
+  private static Stream<DataFragment> covered(StoredIndex index, List<DataFragment> fragments) {
+    return fragments.stream().filter(fragment -> index.fragmentIds().contains(fragment.id()));
   }
 
   private static Refusal refusal(Snapshot snapshot, StoredIndex index, String effect) {

@@ -23,4 +23,9 @@ public record FileSpec(TableRef table, TableSchema schema, FileFormat format, Op
         snapshot.format(),
         options);
   }
+
+  /** Whether a version can take these files. */
+  public boolean fit(Snapshot snapshot) {
+    return snapshot.format() == format && snapshot.schema().storesLike(schema);
+  }
 }

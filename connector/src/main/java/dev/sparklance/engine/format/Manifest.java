@@ -42,7 +42,7 @@ public final class Manifest {
 
   private final UnknownFieldSet message;
   private final long fileBytes;
-  private final Instant createdAt;
+
   private final List<StoredIndex> indexes;
   private final SortedMap<Integer, String> sources = new TreeMap<>();
   private final StoredTransaction transaction;
@@ -54,7 +54,7 @@ public final class Manifest {
     indexes = List.copyOf(file.indexes(message));
     transaction = StoredTransaction.of(file, message);
     UnknownFieldSet time = Protobuf.child(message, TIMESTAMP);
-    createdAt = Instant.ofEpochSecond(Protobuf.number(time, 1), Protobuf.number(time, 2));
+
     for (UnknownFieldSet base : Protobuf.children(message, BASE_PATHS)) {
       if (Protobuf.number(base, BASE_IS_TABLE) != 0) {
         sources.put((int) Protobuf.number(base, BASE_ID), Protobuf.text(base, BASE_PATH));
@@ -63,6 +63,7 @@ public final class Manifest {
     metadata =
         new TableMetadata(
             Protobuf.number(message, VERSION),
+            Instant.ofEpochSecond(Protobuf.number(time, 1), Protobuf.number(time, 2)),
             format(message),
             (Protobuf.number(message, READER_FLAGS) & STABLE_ROW_IDS_FLAG) != 0,
             Protobuf.map(message, CONFIG),
@@ -84,10 +85,6 @@ public final class Manifest {
 
   public TableMetadata metadata() {
     return metadata;
-  }
-
-  public Instant createdAt() {
-    return createdAt;
   }
 
   /** Every index segment, whether or not lance-core can read it. */

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
@@ -13,33 +14,54 @@ import java.util.stream.Collectors;
 import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
 /**
- * Corrections to a manifest that lance-core has written, made before it is published.
+ * Changes to a manifest that lance-core has written, made before it is published. They correct
+ * lance-core, or do what its transaction cannot do in the same version.
  *
  * @param keptIndexes segments that lance-core may have left out
+ * @param droppedIndexes segments that the commit makes wrong
  * @param indexBases the base path that really holds each of these segments
+ * @param properties table properties to set; an empty value removes its key
  */
 public record ManifestPatch(
-    List<StoredIndex> keptIndexes, Map<UUID, Integer> indexBases, OptionalLong nextRowId) {
+    List<StoredIndex> keptIndexes,
+    Set<UUID> droppedIndexes,
+    Map<UUID, Integer> indexBases,
+    Map<String, Optional<String>> properties,
+    OptionalLong nextRowId) {
   public static final ManifestPatch NONE =
-      new ManifestPatch(List.of(), Map.of(), OptionalLong.empty());
+      new ManifestPatch(List.of(), Set.of(), Map.of(), Map.of(), OptionalLong.empty());
+
+  /** The writer feature flag of a table that has properties. */
+  private static final long HAS_CONFIG_FLAG = 8;
 
   public boolean isEmpty() {
-    return keptIndexes.isEmpty() && indexBases.isEmpty() && nextRowId.isEmpty();
+    return equals(NONE);
   }
 
-  /** The corrected content of a manifest file. */
+  /** The new content of a manifest file. */
   public byte[] applyTo(TableRef table, Location staged) throws IOException {
     ManifestFile file = ManifestFile.at(table, staged);
-    UnknownFieldSet manifest = file.manifest();
+    UnknownFieldSet manifest = withProperties(file.manifest());
     List<StoredIndex> indexes = new ArrayList<>(file.indexes(manifest));
     Set<UUID> present = indexes.stream().map(StoredIndex::id).collect(Collectors.toSet());
     keptIndexes.stream().filter(index -> !present.contains(index.id())).forEach(indexes::add);
+    indexes.removeIf(index -> droppedIndexes.contains(index.id()));
     indexes.replaceAll(this::relocated);
     return file.with(
         nextRowId.isEmpty()
             ? manifest
             : Protobuf.with(manifest, Manifest.NEXT_ROW_ID, nextRowId.getAsLong()),
         indexes);
+  }
+
+  private UnknownFieldSet withProperties(UnknownFieldSet manifest) throws IOException {
+    Map<String, String> config = Protobuf.map(manifest, Manifest.CONFIG);
+    properties.forEach((key, value) -> config.compute(key, (unused, old) -> value.orElse(null)));
+    long flags = Protobuf.number(manifest, Manifest.WRITER_FLAGS);
+    return Protobuf.with(
+        Protobuf.withMap(manifest, Manifest.CONFIG, config),
+        Manifest.WRITER_FLAGS,
+        config.isEmpty() ? flags & ~HAS_CONFIG_FLAG : flags | HAS_CONFIG_FLAG);
   }
 
   private StoredIndex relocated(StoredIndex index) {

@@ -33,7 +33,7 @@ public final class Manifests {
     Manifest manifest =
         snapshot.attempt(
             "open", () -> new Manifest(ManifestFile.read(snapshot.table(), snapshot.version())));
-    if (!manifest.createdAt().equals(snapshot.createdAt())) {
+    if (!manifest.metadata().createdAt().equals(snapshot.createdAt())) {
       throw new VersionGoneException(snapshot);
     }
     keep(key, manifest);

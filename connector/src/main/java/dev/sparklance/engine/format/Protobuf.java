@@ -59,6 +59,20 @@ public final class Protobuf {
     return entries;
   }
 
+  static UnknownFieldSet withMap(UnknownFieldSet message, int field, Map<String, String> entries) {
+    return withAll(
+        message,
+        field,
+        entries.entrySet().stream()
+            .map(
+                entry ->
+                    UnknownFieldSet.newBuilder()
+                        .mergeLengthDelimitedField(1, ByteString.copyFromUtf8(entry.getKey()))
+                        .mergeLengthDelimitedField(2, ByteString.copyFromUtf8(entry.getValue()))
+                        .build())
+            .toList());
+  }
+
   static @Nullable Integer optionalInt(UnknownFieldSet message, int field) {
     return message.hasField(field) ? (int) number(message, field) : null;
   }

@@ -1,7 +1,6 @@
 package dev.sparklance.engine.index;
 
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.schema.Fields;
 import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.IndexSegment;
 import java.util.ArrayList;
@@ -14,8 +13,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.arrow.vector.types.pojo.Field;
 
 /**
  * One index of a version.
@@ -35,7 +32,9 @@ public record IndexEntry(
     List<IndexEntry> entries = new ArrayList<>();
     byName.forEach(
         (name, segments) ->
-            pathOf(snapshot.schema().fields(), segments.get(0).fieldIds().get(0))
+            snapshot
+                .schema()
+                .pathOf(segments.get(0).fieldIds().get(0))
                 .ifPresent(
                     column -> entries.add(new IndexEntry(snapshot, name, column, segments))));
     for (IndexDefinition kept : IndexDefinition.keptIn(snapshot)) {
@@ -65,19 +64,6 @@ public record IndexEntry(
                 index ->
                     !snapshot.capabilities().keepsRowIds()
                         && Set.of("btree", "bitmap").contains(index.type()));
-  }
-
-  /** The path of the field with an id. */
-  public static Optional<List<String>> pathOf(List<Field> fields, int id) {
-    for (Field field : fields) {
-      Optional<List<String>> below =
-          Fields.id(field) == id ? Optional.of(List.of()) : pathOf(field.getChildren(), id);
-      if (below.isPresent()) {
-        return Optional.of(
-            Stream.concat(Stream.of(field.getName()), below.get().stream()).toList());
-      }
-    }
-    return Optional.empty();
   }
 
   public IndexDefinition definition() {

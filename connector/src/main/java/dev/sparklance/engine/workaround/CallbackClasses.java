@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * lance-core calls our commit gate from native threads, which look up its request classes in the
+ * lance-core calls our commit hook from native threads, which look up its request classes in the
  * system class loader. A jar given through {@code --jars} is not there, so every commit would fail.
  * Those few classes are therefore defined in that loader, which the application's asks first.
  */

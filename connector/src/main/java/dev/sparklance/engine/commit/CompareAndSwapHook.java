@@ -1,10 +1,7 @@
-package dev.sparklance.commit.publish;
+package dev.sparklance.engine.commit;
 
-import dev.sparklance.commit.Plan;
-import dev.sparklance.commit.SchemaOperations;
 import dev.sparklance.engine.Native;
-import dev.sparklance.engine.Snapshot;
-import dev.sparklance.storage.TableRef;
+import dev.sparklance.engine.workaround.SchemaOperations;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -25,13 +22,14 @@ import org.lance.operation.Restore;
  * a namespace that manages versions, it is handed the new manifest and publishes it or refuses.
  */
 public final class CompareAndSwapHook implements LanceNamespace {
-  /** lance-core reports whatever a gate throws as a conflict, so the cause is kept on the side. */
-  private static final class Refusal extends RuntimeException implements Native.Expected {
+  /**
+   * lance-core reports whatever the hook throws as a conflict, so the cause is kept on the side.
+   */
+  private static final class Denial extends RuntimeException implements Native.Expected {
     private static final long serialVersionUID = 1;
   }
 
-  private final TableRef table;
-  private final Plan plan;
+  private final CommitAttempt attempt;
   private final Publisher publisher;
   private final Operation operation;
   private final Runnable beforePublishing;
@@ -40,22 +38,11 @@ public final class CompareAndSwapHook implements LanceNamespace {
   private volatile Optional<Exception> failure = Optional.empty();
 
   public CompareAndSwapHook(
-      TableRef table, Plan plan, Publisher publisher, Runnable beforePublishing) {
-    this.operation = plan.proposal().operation();
+      CommitAttempt attempt, Operation operation, Publisher publisher, Runnable beforePublishing) {
+    this.operation = operation;
     this.beforePublishing = beforePublishing;
-    this.table = table;
-    this.plan = plan;
+    this.attempt = attempt;
     this.publisher = publisher;
-  }
-
-  /** The only version that may pass. */
-  public long version() {
-    return plan.version();
-  }
-
-  /** Compares more than numbers, which repeat after a DROP and can be freed by a cleanup. */
-  public boolean isOvertaken() {
-    return !Snapshot.findLatest(table).equals(plan.parent());
   }
 
   public boolean triedToPublish() {
@@ -72,11 +59,11 @@ public final class CompareAndSwapHook implements LanceNamespace {
 
   @Override
   public CreateTableVersionResponse createTableVersion(CreateTableVersionRequest request) {
-    try (StagedManifest staged = new StagedManifest(table, request)) {
-      if (request.getVersion() == version()) {
-        CreateTableVersionRequest ready = staged.with(plan.patch());
+    try (StagedManifest staged = new StagedManifest(attempt.table(), request)) {
+      if (request.getVersion() == attempt.version()) {
+        CreateTableVersionRequest ready = staged.with(attempt.patch());
         beforePublishing.run();
-        if (!isOvertaken()) {
+        if (!attempt.isOvertaken()) {
           triedToPublish = true;
           TableVersion version = publisher.publish(ready);
           published = true;
@@ -86,7 +73,7 @@ public final class CompareAndSwapHook implements LanceNamespace {
     } catch (Exception e) {
       failure = Optional.of(e);
     }
-    throw new Refusal();
+    throw new Denial();
   }
 
   /** No versions here makes lance-core look in the table's own directory. */
@@ -95,7 +82,7 @@ public final class CompareAndSwapHook implements LanceNamespace {
     if (operation instanceof SchemaOperations.ExactSchema exact && !exact.isExported()) {
       // lance-core is opening the table only to match our fields to its own by name. It would then
       // refuse a change of type and bring back deleted metadata. Denied, it takes them as they are.
-      throw new Refusal();
+      throw new Denial();
     }
     return new ListTableVersionsResponse().versions(List.of());
   }
@@ -106,7 +93,7 @@ public final class CompareAndSwapHook implements LanceNamespace {
     if (operation instanceof Restore restore && request.getVersion() == restore.version()) {
       return new DescribeTableVersionResponse().version(publisher.locate(restore.version()));
     }
-    throw new Refusal();
+    throw new Denial();
   }
 
   @Override
@@ -114,6 +101,6 @@ public final class CompareAndSwapHook implements LanceNamespace {
 
   @Override
   public String namespaceId() {
-    return "spark-lance-gate";
+    return "spark-lance";
   }
 }

@@ -1,7 +1,7 @@
-package dev.sparklance.commit;
+package dev.sparklance.engine.workaround;
 
-import dev.sparklance.commit.publish.CompareAndSwapHook;
 import dev.sparklance.engine.Native;
+import dev.sparklance.engine.commit.CompareAndSwapHook;
 import dev.sparklance.schema.TableSchema;
 import java.util.HashMap;
 import java.util.List;

@@ -4,23 +4,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.commit.change.Change;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.file.LanceFragments;
 import dev.sparklance.option.Options;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.search.SearchFixture;
+import dev.sparklance.table.Operation;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.junit.jupiter.api.Test;
-import org.lance.operation.Merge;
-import org.lance.operation.Operation;
-import org.lance.operation.Update;
 
-/** The keeper sees any change's operation, whichever statement made it. */
-class IndexKeeperTest extends SearchFixture {
+/** The upkeep sees any change's operation, whichever statement made it. */
+class IndexUpkeepTest extends SearchFixture {
 
   @Test
   void aDefinitionOutlivesANewFieldIdAndFollowsARename() {
@@ -34,16 +30,13 @@ class IndexKeeperTest extends SearchFixture {
   }
 
   @Test
-  void segmentsGoBeforeTheirColumnIsRewrittenInPlace() {
+  void segmentsGoWhenTheirColumnIsRewrittenInPlace() {
     create(300);
     sql("CREATE INDEX near ON cat.t (v)", "CREATE INDEX words ON cat.t USING fts (body)");
     commit(
         latest ->
-            Update.builder()
-                .updatedFragments(LanceFragments.toLance(latest.fragments().subList(0, 1)))
-                .fieldsModified(new long[] {2, 3})
-                .updateMode(Optional.of(Update.UpdateMode.RewriteColumns))
-                .build());
+            new Operation.Update(
+                List.of(), latest.fragments().subList(0, 1), List.of(), List.of(2, 3)));
     assertThat(indexes()).containsExactly("near|ivf_sq|[v]|150", "words|fts|[body]|300");
     refresh();
     assertThat(matching("w7", "")).containsExactly("7");
@@ -53,21 +46,16 @@ class IndexKeeperTest extends SearchFixture {
   private void alter(UnaryOperator<Field> edit) {
     commit(
         latest ->
-            Merge.builder()
-                .fragments(LanceFragments.toLance(latest.fragments()))
-                .schema(
-                    latest
-                        .schema()
-                        .withFields(latest.schema().fields().stream().map(edit).toList())
-                        .arrow())
-                .build());
+            new Operation.Merge(
+                latest.schema().withFields(latest.schema().fields().stream().map(edit).toList()),
+                latest.fragments()));
   }
 
   private void commit(Function<Snapshot, Operation> operation) {
     Committer.commit(
-        new Change(snapshot(pathOf("t")).table(), List.of()) {
+        new Change(snapshot(pathOf("t"))) {
           @Override
-          public Proposal on(Snapshot latest) {
+          public Proposal describe(Snapshot latest) {
             return new Proposal(operation.apply(latest), CommitNote.of("test"));
           }
         },

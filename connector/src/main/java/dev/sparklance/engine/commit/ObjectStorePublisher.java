@@ -1,4 +1,4 @@
-package dev.sparklance.commit.publish;
+package dev.sparklance.engine.commit;
 
 import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;

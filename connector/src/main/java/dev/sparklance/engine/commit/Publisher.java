@@ -1,4 +1,4 @@
-package dev.sparklance.commit.publish;
+package dev.sparklance.engine.commit;
 
 import dev.sparklance.storage.TableRef;
 import java.io.IOException;
