@@ -214,15 +214,15 @@ public final class LanceTable
     return SearchReads.scan(state)
         .orElseGet(
             () ->
-                new LanceScanBuilder(state)
-                    .streamedBy(
-                        spec -> {
-                          LanceStream stream = new LanceStream(spec, past);
-                          loaded
-                              .table()
-                              .check(() -> Use.READ_STREAM.check(options.asCaseSensitiveMap()));
-                          return stream;
-                        }));
+                new LanceScanBuilder(
+                    state,
+                    spec -> {
+                      LanceStream stream = new LanceStream(spec, past);
+                      loaded
+                          .table()
+                          .check(() -> Use.READ_STREAM.check(options.asCaseSensitiveMap()));
+                      return stream;
+                    }));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.sparklance.benchmarks;
 import dev.sparklance.LanceTable;
 import dev.sparklance.benchmarks.floor.LanceAlone;
 import dev.sparklance.benchmarks.floor.Work;
+import dev.sparklance.filter.sql.LanceSql;
 import dev.sparklance.scan.LanceScan;
 import dev.sparklance.spark.Scala;
 import java.nio.file.Path;
@@ -132,7 +133,9 @@ record Floors(Floor spark, Floor core) {
                 LanceAlone.scan(
                     ((LanceTable) leaf.relation().table()).snapshot(),
                     List.of(leaf.scan().readSchema().fieldNames()),
-                    Optional.ofNullable(((LanceScan) leaf.scan()).lanceFilter())))
+                    Optional.of(((LanceScan) leaf.scan()).spec())
+                        .filter(spec -> !spec.filter().keepsAll())
+                        .map(spec -> LanceSql.render(spec.filter(), spec.snapshot().schema()))))
         .toList();
   }
 }

@@ -1,5 +1,7 @@
 package dev.sparklance.aggregate;
 
+import dev.sparklance.scan.plan.FragmentSlice;
+import dev.sparklance.scan.plan.ScanRange;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.AggregatingReader;
 import dev.sparklance.spark.Scala;
@@ -26,18 +28,18 @@ public final class GroupReader implements Iterator<InternalRow>, AutoCloseable {
 
   private final PartialAggregation aggregation;
   private final Metrics metrics;
-  private final Deque<List<Split.Slice>> passes;
+  private final Deque<List<FragmentSlice>> runs;
   private final UnsafeProjection ofLance;
   private final UnsafeProjection ofSpark;
   private @Nullable Function<ColumnarBatch, Iterator<InternalRow>> fallback;
-  private @Nullable AggregatingReader pass;
+  private @Nullable AggregatingReader reader;
   private Iterator<InternalRow> groups = Collections.emptyIterator();
   private boolean byLance;
 
   public GroupReader(PartialAggregation aggregation, Split split, Metrics metrics) {
     this.aggregation = aggregation;
     this.metrics = metrics;
-    passes = aggregation.passes(split);
+    runs = aggregation.runs(split);
     List<Expression> partial = aggregation.query.partial();
     ofLance = UnsafeProjection.create(Scala.seq(partial));
     ofSpark =
@@ -48,13 +50,13 @@ public final class GroupReader implements Iterator<InternalRow>, AutoCloseable {
   @Override
   public boolean hasNext() {
     while (!groups.hasNext()) {
-      Optional<ColumnarBatch> batch = pass == null ? Optional.empty() : pass.next();
+      Optional<ColumnarBatch> batch = reader == null ? Optional.empty() : reader.next();
       if (batch.isPresent()) {
         groups = byLance ? batch.get().rowIterator() : aggregateHere(batch.get());
-      } else if (passes.isEmpty()) {
+      } else if (runs.isEmpty()) {
         return false;
       } else {
-        start(passes.remove());
+        start(runs.remove());
       }
     }
     return true;
@@ -68,17 +70,18 @@ public final class GroupReader implements Iterator<InternalRow>, AutoCloseable {
 
   @Override
   public void close() {
-    if (pass != null) {
-      pass.close();
+    if (reader != null) {
+      reader.close();
     }
   }
 
-  private void start(List<Split.Slice> slices) {
+  private void start(List<FragmentSlice> slices) {
     close();
     GroupQuery query = aggregation.query;
     AggregatingReader started =
-        new AggregatingReader(aggregation.spec, slices, query.plan(), query.results());
-    pass = started;
+        new AggregatingReader(
+            aggregation.spec, new ScanRange.Fragments(slices), query.plan(), query.results());
+    reader = started;
     byLance = started.isAggregated();
     (byLance ? metrics.fragmentsByLance() : metrics.fragmentsBySpark()).add(slices.size());
   }

@@ -1,8 +1,8 @@
 package dev.sparklance.aggregate;
 
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Split;
-import dev.sparklance.scan.plan.SplitPlanner;
 import dev.sparklance.scan.task.SplitReader;
 import java.util.HashSet;
 import java.util.Objects;
@@ -29,7 +29,7 @@ public final class KeyRepetitionSample {
     ReadSpec unfiltered = ReadSpec.of(column.snapshot(), column.columns(), column.options());
     DataType type = column.columns().fields()[0].dataType();
     KeyRepetitionSample sample = new KeyRepetitionSample();
-    for (Split split : new SplitPlanner(unfiltered).planWindow(0, SAMPLED_ROWS)) {
+    for (Split split : new ScanPlanner(unfiltered).planWindow(0, SAMPLED_ROWS)) {
       SplitReader.forEachRow(
           unfiltered, split, row -> sample.add(InternalRow.copyValue(row.get(0, type))));
     }

@@ -3,6 +3,9 @@ package dev.sparklance.aggregate;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.CostModel;
+import dev.sparklance.scan.plan.FragmentSlice;
+import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.BatchSizer;
 import dev.sparklance.spark.Scala;
@@ -30,14 +33,6 @@ import org.apache.spark.sql.types.StructType;
 /** The first stage of an aggregation, as tasks do it with Lance. Spark merges what they return. */
 public final class PartialAggregation implements Serializable {
   private static final long serialVersionUID = 1;
-
-  /** Spark does a smaller table in less time than Lance takes to plan. */
-  private static final long LEAST_ROWS = 100_000;
-
-  /** Lance cannot spill, so it gets no more rows at once than would fit if each were a group. */
-  private static final long MAX_GROUP_BYTES = 256 << 20;
-
-  private static final long HASH_ENTRY_BYTES = 48;
 
   final ReadSpec spec;
   final GroupQuery query;
@@ -68,7 +63,7 @@ public final class PartialAggregation implements Serializable {
                 .anyMatch(
                     buffer ->
                         buffer.name().equals("sum") && buffer.dataType() instanceof DecimalType);
-    if (!gains || snapshot.countRows() < LEAST_ROWS) {
+    if (!gains || snapshot.countRows() < rows.costs().leastAggregatedRows()) {
       return Optional.empty();
     }
     List<Attribute> columns = columnsOf(Stream.concat(keys.stream(), functions.stream()));
@@ -82,7 +77,8 @@ public final class PartialAggregation implements Serializable {
     long maxRows =
         keys.isEmpty()
             ? Terms.MAX_ROWS
-            : Math.min(Terms.MAX_ROWS, MAX_GROUP_BYTES / groupBytes(rows, keys, query.get()));
+            : Math.min(
+                Terms.MAX_ROWS, CostModel.MOST_GROUP_BYTES / groupBytes(rows, keys, query.get()));
     return snapshot.fragments().stream().allMatch(fragment -> fragment.liveRows() <= maxRows)
         ? Optional.of(
             new PartialAggregation(
@@ -97,19 +93,24 @@ public final class PartialAggregation implements Serializable {
     return spec;
   }
 
+  /** No fragment is cut, as Lance would decode all of it for each part. */
+  public List<Split> splits() {
+    return Split.uncut(new ScanPlanner(spec).plan());
+  }
+
   /** The runs of a split's whole fragments that Lance may be given at once. */
-  Deque<List<Split.Slice>> passes(Split split) {
-    Deque<List<Split.Slice>> passes = new ArrayDeque<>();
+  Deque<List<FragmentSlice>> runs(Split split) {
+    Deque<List<FragmentSlice>> runs = new ArrayDeque<>();
     long room = 0;
-    for (Split.Slice slice : split.slices()) {
-      if (passes.isEmpty() || slice.fragment().liveRows() > room) {
-        passes.add(new ArrayList<>());
+    for (FragmentSlice slice : split.slices()) {
+      if (runs.isEmpty() || slice.fragment().liveRows() > room) {
+        runs.add(new ArrayList<>());
         room = maxRows;
       }
-      passes.getLast().add(slice);
+      runs.getLast().add(slice);
       room -= slice.fragment().liveRows();
     }
-    return passes;
+    return runs;
   }
 
   private static long groupBytes(ReadSpec rows, List<Expression> keys, GroupQuery query) {
@@ -121,7 +122,7 @@ public final class PartialAggregation implements Serializable {
             .skip(keyColumns.size())
             .mapToLong(measure -> measure.dataType().defaultSize())
             .sum();
-    return HASH_ENTRY_BYTES
+    return CostModel.HASH_ENTRY_BYTES
         + BatchSizer.sampleWidth(rows.selecting(keyColumns), largest)
         + measures;
   }

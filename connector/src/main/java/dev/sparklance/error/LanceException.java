@@ -53,18 +53,6 @@ public class LanceException extends RuntimeException implements LanceThrowable {
     return failed + ": " + withRemedy(reason(cause));
   }
 
-  /**
-   * Whether a read failed only for taking rows from two pages in one batch. lance-core 7 then fails
-   * to decode some lists of lists and structs of lists, and to merge dictionaries with narrow keys.
-   * In format 2.0 it fails if a batch ends with a list whose items lie in two pages.
-   */
-  public static boolean spansPages(Exception failure) {
-    return String.valueOf(failure.getMessage())
-        .matches(
-            "(?s).*(exceeds length of values|Incorrect number of nulls|Dictionary key bigger|never"
-                + " awaited).*");
-  }
-
   /** lance-core's message, without the Rust source positions that it ends with. */
   private static String reason(Throwable cause) {
     return cause.getMessage() == null

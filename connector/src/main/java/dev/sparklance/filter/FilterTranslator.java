@@ -1,20 +1,20 @@
 package dev.sparklance.filter;
 
-import dev.sparklance.engine.Snapshot;
+import dev.sparklance.filter.sql.ColumnSql;
+import dev.sparklance.filter.sql.LanceSql;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
+import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.TableMetadata;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
@@ -23,94 +23,106 @@ import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /**
- * Translates Spark's predicates into Lance filters. Negation is pushed down to the leaves, so a
- * leaf need only be true for the right rows, and Lance's handling of NULL under NOT never matters.
+ * Translates Spark's predicates into the filters that Lance can be trusted with. Negation is pushed
+ * down to the leaves, so Lance's handling of NULL under NOT never matters.
  */
 public final class FilterTranslator {
-  private static final Map<String, String> OPPOSITE =
-      Map.of("=", "<>", "<>", "=", "<", ">=", ">=", "<", ">", "<=", "<=", ">");
-  private static final Map<String, String> MIRRORED =
-      Map.of("=", "=", "<>", "<>", "<=>", "<=>", "<", ">", ">", "<", "<=", ">=", ">=", "<=");
+  /**
+   * A filter that keeps every row which a predicate does.
+   *
+   * @param complete whether it keeps no others
+   */
+  public record Translation(Filter filter, boolean complete) {
+    private Translation(Filter filter) {
+      this(filter, true);
+    }
+  }
 
-  /** From this size on, it matters that Spark checks a bound on narrow rows faster than Lance. */
-  private static final long LARGE_TABLE_ROWS = 250_000;
+  private record Tested(FilterColumn column, Field field, ColumnSql sql) {}
 
-  private final Snapshot snapshot;
   private final TableSchema schema;
   private final SparkTypes sparkTypes;
   private final boolean truncatesNanos;
   private final boolean supported;
 
-  public FilterTranslator(Snapshot snapshot, Options options) {
-    this.snapshot = snapshot;
-    schema = snapshot.schema();
+  public FilterTranslator(TableMetadata table, Options options) {
+    schema = table.schema();
     sparkTypes = SparkTypes.of(options);
     truncatesNanos = options.get(Settings.NANOS).equals("truncate");
-    supported = options.get(Settings.PUSHDOWN) && snapshot.capabilities().canFilter();
+    supported = options.get(Settings.PUSHDOWN) && table.capabilities().canFilter();
   }
 
-  /** The filter for a predicate, or nothing if Spark must evaluate it alone. */
-  public Optional<LanceFilter> translate(Predicate predicate) {
-    return translate(predicate, false, 0)
-        .filter(
-            filter ->
-                supported
-                    && filter.terms() <= LanceFilter.MAX_TERMS
-                    && filter.depth() <= LanceFilter.MAX_DEPTH)
-        .map(filter -> boundedColumn(predicate).map(filter::asBoundOn).orElse(filter));
+  /** Nothing if Spark must evaluate the predicate alone. */
+  public Optional<Translation> translate(Predicate predicate) {
+    return supported
+        ? translate(predicate, false, 0).filter(found -> LanceSql.fits(found.filter(), schema))
+        : Optional.empty();
   }
 
-  /** Spark keeps such a predicate too, which leaves each task free to choose who applies it. */
-  private Optional<String> boundedColumn(Predicate predicate) {
-    boolean bound =
-        Set.of("<", "<=", ">", ">=").contains(predicate.name())
-            && snapshot.countRows() >= LARGE_TABLE_ROWS;
-    return bound ? column(predicate.references()[0]).map(column -> column.name) : Optional.empty();
+  /** A filter that keeps at least the rows which pass all these predicates. */
+  public Filter narrowing(List<Predicate> predicates) {
+    return Filter.allOf(
+        predicates.stream()
+            .flatMap(each -> translate(each).stream())
+            .map(Translation::filter)
+            .toList());
   }
 
   /** Whether Lance compares and sorts a column's values as Spark does. */
   public boolean isOrdered(List<String> path) {
-    return supported
-        && column(path).filter(column -> !(column instanceof FloatColumnFilter)).isPresent();
+    return supported && column(path).filter(tested -> tested.sql().isOrdered()).isPresent();
   }
 
-  private Optional<LanceFilter> translate(Expression expression, boolean negated, int depth) {
-    if (!(expression instanceof Predicate predicate) || depth > LanceFilter.MAX_DEPTH) {
+  private Optional<Translation> translate(Expression expression, boolean negated, int depth) {
+    if (!(expression instanceof Predicate predicate) || depth > LanceSql.MAX_DEPTH) {
       return Optional.empty();
     }
     Expression[] operands = predicate.children();
     return switch (predicate.name()) {
       case "NOT" -> translate(operands[0], !negated, depth);
       case "AND", "OR" -> junction(predicate, negated, depth);
-      case "IS_NULL" -> column(operands[0]).map(column -> column.isNull(negated));
-      case "IS_NOT_NULL" -> column(operands[0]).map(column -> column.isNull(!negated));
-      case "IN" -> column(operands[0]).flatMap(column -> in(column, operands, negated));
-      case "=", "<>", "<=>", "<", "<=", ">", ">=" -> {
-        if (operands[0] instanceof NamedReference left
-            && operands[1] instanceof NamedReference right) {
-          yield compareColumns(left, predicate.name(), right, negated);
-        }
-        yield operands[0] instanceof Literal<?>
-            ? compare(
-                operands[1], MIRRORED.getOrDefault(predicate.name(), ""), operands[0], negated)
-            : compare(operands[0], predicate.name(), operands[1], negated);
-      }
-      case "STARTS_WITH", "ENDS_WITH", "CONTAINS" ->
-          column(operands[0])
-              .filter(StringColumnFilter.class::isInstance)
-              .flatMap(
-                  column ->
-                      value(column, operands[1])
-                          .map(
-                              text ->
-                                  ((StringColumnFilter) column)
-                                      .search(predicate.name(), text.toString(), negated)));
-      default -> Optional.empty();
+      case "IN" -> column(operands[0]).flatMap(tested -> in(tested, operands, negated));
+      default -> leaf(predicate.name(), operands, negated).map(Translation::new);
     };
   }
 
-  private Optional<LanceFilter> junction(Predicate predicate, boolean negated, int depth) {
-    List<LanceFilter> parts = new ArrayList<>();
+  private Optional<Filter> leaf(String name, Expression[] operands, boolean negated) {
+    return switch (name) {
+      case "IS_NULL" ->
+          column(operands[0]).map(tested -> new Filter.IsNull(tested.column(), negated));
+      case "IS_NOT_NULL" -> leaf("IS_NULL", operands, !negated);
+      case "STARTS_WITH", "ENDS_WITH", "CONTAINS" ->
+          column(operands[0])
+              .flatMap(
+                  tested ->
+                      value(tested, operands[1])
+                          .filter(UTF8String.class::isInstance)
+                          .map(
+                              text ->
+                                  new Filter.TextMatch(
+                                      tested.column(),
+                                      Filter.TextMatch.Kind.valueOf(name),
+                                      (UTF8String) text,
+                                      negated)));
+      case "<=>" ->
+          compare(operands[0], negated ? Operator.NOT_EQUAL : Operator.EQUAL, operands[1])
+              .map(
+                  test ->
+                      negated
+                          ? Filter.anyOf(List.of(new Filter.IsNull(test.column(), false), test))
+                          : test);
+      default ->
+          Operator.of(name)
+              .map(operator -> negated ? operator.negated() : operator)
+              .flatMap(
+                  operator ->
+                      compareColumns(operands[0], operator, operands[1])
+                          .or(() -> compare(operands[0], operator, operands[1])));
+    };
+  }
+
+  private Optional<Translation> junction(Predicate predicate, boolean negated, int depth) {
+    List<Translation> parts = new ArrayList<>();
     boolean whole = true;
     Deque<Expression> pending = new ArrayDeque<>(List.of(predicate));
     while (!pending.isEmpty()) {
@@ -119,103 +131,102 @@ public final class FilterTranslator {
         pending.push(same.children()[1]);
         pending.push(same.children()[0]);
       } else {
-        Optional<LanceFilter> part = translate(next, negated, depth + 1);
+        Optional<Translation> part = translate(next, negated, depth + 1);
         part.ifPresent(parts::add);
         whole &= part.isPresent();
       }
     }
+    List<Filter> filters = parts.stream().map(Translation::filter).toList();
+    boolean complete = whole && parts.stream().allMatch(Translation::complete);
     if (predicate.name().equals("OR") != negated) {
-      return whole ? Optional.of(LanceFilter.anyOf(parts)) : Optional.empty();
+      return whole
+          ? Optional.of(new Translation(Filter.anyOf(filters), complete))
+          : Optional.empty();
     }
-    if (parts.isEmpty()) {
-      return Optional.empty();
-    }
-    return Optional.of(whole ? LanceFilter.allOf(parts) : LanceFilter.allOf(parts).inexact());
+    return parts.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Translation(Filter.allOf(filters), complete));
   }
 
-  private Optional<LanceFilter> compare(
-      Expression left, String operator, Expression right, boolean negated) {
+  private Optional<Filter.Comparison> compare(
+      Expression left, Operator operator, Expression right) {
+    if (left instanceof Literal<?> && right instanceof NamedReference) {
+      return compare(right, operator.mirrored(), left);
+    }
     return column(left)
         .flatMap(
-            column ->
-                value(column, right)
-                    .map(
-                        value -> {
-                          if (!operator.equals("<=>")) {
-                            return column.compare(
-                                negated ? OPPOSITE.getOrDefault(operator, "") : operator, value);
-                          }
-                          return negated
-                              ? LanceFilter.anyOf(
-                                  List.of(column.isNull(false), column.compare("<>", value)))
-                              : column.compare("=", value);
-                        }));
+            tested ->
+                value(tested, right)
+                    .map(value -> new Filter.Comparison(tested.column(), operator, value)));
   }
 
   /** Two columns of numbers or times, if they are stored alike. */
-  private Optional<LanceFilter> compareColumns(
-      NamedReference left, String operator, NamedReference right, boolean negated) {
-    Optional<ArrowType> type = schema.find(List.of(left.fieldNames())).map(Field::getType);
-    if (!OPPOSITE.containsKey(operator)
-        || truncatesNanos
-        || left.equals(right)
-        || !type.equals(schema.find(List.of(right.fieldNames())).map(Field::getType))) {
-      return Optional.empty();
-    }
+  private Optional<Filter> compareColumns(Expression left, Operator operator, Expression right) {
     return column(left)
-        .filter(CountedColumnFilter.class::isInstance)
+        .filter(one -> one.sql().comparesWithColumns() && !truncatesNanos)
         .flatMap(
             one ->
                 column(right)
+                    .filter(
+                        other ->
+                            !other.column().equals(one.column())
+                                && other.field().getType().equals(one.field().getType()))
                     .map(
                         other ->
-                            one.is(
-                                negated ? OPPOSITE.getOrDefault(operator, "") : operator,
-                                other.name)));
+                            new Filter.ColumnComparison(one.column(), operator, other.column())));
   }
 
-  private static Optional<LanceFilter> in(
-      ColumnFilter column, Expression[] operands, boolean negated) {
+  private static Optional<Translation> in(Tested tested, Expression[] operands, boolean negated) {
     List<Object> values = new ArrayList<>();
     for (Expression operand : Arrays.asList(operands).subList(1, operands.length)) {
       if (operand instanceof Literal<?> literal && literal.value() == null) {
         if (negated) {
-          return Optional.of(column.never());
+          return Optional.of(new Translation(Filter.none()));
         }
-      } else if (value(column, operand).map(values::add).isEmpty()) {
+      } else if (value(tested, operand).map(values::add).isEmpty()) {
         return Optional.empty();
       }
     }
     if (values.isEmpty()) {
       // Whether NULL NOT IN () holds depends on a setting of Spark's.
-      return negated ? Optional.empty() : Optional.of(column.never());
+      return negated ? Optional.empty() : Optional.of(new Translation(Filter.none()));
     }
-    return column.in(values, negated);
+    // For floats, Spark's long lists tell the zeros apart and its short ones do not, so it has the
+    // last word.
+    return Optional.of(
+            new Translation(
+                new Filter.In(tested.column(), List.copyOf(values), negated),
+                tested.sql().isOrdered()))
+        .filter(unused -> tested.sql().takesList(negated));
   }
 
-  private static Optional<Object> value(ColumnFilter column, Expression expression) {
-    if (!(expression instanceof Literal<?> literal) || !literal.dataType().equals(column.type())) {
+  private static Optional<Object> value(Tested tested, Expression expression) {
+    if (!(expression instanceof Literal<?> literal)
+        || !literal.dataType().equals(tested.column().type())) {
       return Optional.empty();
     }
     return Optional.<Object>ofNullable(literal.value())
         .filter(value -> !(value instanceof UTF8String text) || text.isValid());
   }
 
-  private Optional<ColumnFilter> column(Expression expression) {
+  private Optional<Tested> column(Expression expression) {
     return expression instanceof NamedReference reference
         ? column(List.of(reference.fieldNames()))
         : Optional.empty();
   }
 
-  private Optional<ColumnFilter> column(List<String> path) {
+  private Optional<Tested> column(List<String> path) {
     if (!path.stream().allMatch(ColumnNames::isAddressable) || !schema.showsNullParents(path)) {
       return Optional.empty();
     }
     return schema
         .find(path)
         .flatMap(
-            field ->
-                ColumnFilter.of(
-                    ColumnNames.quote(path), field, sparkTypes.type(field), truncatesNanos));
+            field -> {
+              FilterColumn column =
+                  new FilterColumn(Fields.id(field), path, sparkTypes.type(field), truncatesNanos);
+              return ColumnSql.of(ColumnNames.quote(path), field, column)
+                  .map(sql -> new Tested(column, field, sql));
+            });
   }
 }

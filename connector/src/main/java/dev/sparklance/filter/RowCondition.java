@@ -149,11 +149,6 @@ public final class RowCondition implements Serializable {
     return org.apache.spark.sql.catalyst.expressions.Predicate.create(bound)::eval;
   }
 
-  /** The same, for so few rows that compiling would take longer. */
-  public java.util.function.Predicate<InternalRow> interpret() {
-    return org.apache.spark.sql.catalyst.expressions.Predicate.createInterpreted(bound)::eval;
-  }
-
   private static Optional<Column> column(Expression expression) {
     if (expression instanceof Literal<?> literal) {
       return Optional.of(

@@ -7,19 +7,19 @@ import dev.sparklance.engine.index.IndexFiles;
 import dev.sparklance.engine.index.TextIndex;
 import dev.sparklance.engine.index.VectorModel;
 import dev.sparklance.engine.scan.Batches;
-import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.workaround.StaleEntries;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.filter.Filter;
+import dev.sparklance.filter.FilterColumn;
+import dev.sparklance.filter.Operator;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.TableState;
-import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.IndexSegment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.UUID;
 
 /** Brings an index up to date: with only the new rows where that is right, and otherwise anew. */
@@ -195,22 +195,9 @@ public final class IndexRefresh {
   /** Other clients' updates keep a stable row id. */
   private boolean hasOlderRows() {
     long builtOn = index.segments().stream().mapToLong(IndexSegment::builtOn).max().orElseThrow();
-    ScanRequest older =
-        new ScanRequest(
-            List.of(List.of(ColumnNames.ROW_ID)),
-            Optional.of(index.uncovered().stream().map(DataFragment::id).toList()),
-            Optional.of("_row_created_at_version <= " + builtOn),
-            List.of(),
-            0,
-            OptionalLong.of(1),
-            new ScanRequest.Tuning(8192, false));
-    try (Batches batches = Batches.scan(snapshot, older)) {
-      while (batches.next()) {
-        if (batches.rows() > 0) {
-          return true;
-        }
-      }
-    }
-    return false;
+    return Batches.anyMatch(
+        snapshot,
+        index.uncovered().stream().map(DataFragment::id).toList(),
+        new Filter.Comparison(FilterColumn.CREATED_AT_VERSION, Operator.AT_MOST, builtOn));
   }
 }

@@ -102,6 +102,16 @@ public final class Settings {
           true,
           "Lets filters and MERGE use scalar indexes.");
 
+  public static final Setting<Integer> COST_MODEL_DIVISOR =
+      declare(
+          "cost_model_divisor",
+          SESSION,
+          Set.of(READ),
+          COUNT,
+          1,
+          "For tests. Divides the sizes at which a read changes its method, so that a small table"
+              + " is read like a large one.");
+
   public static final Setting<Boolean> DRIVER_LOOKUPS =
       declare(
           "driver_lookups",

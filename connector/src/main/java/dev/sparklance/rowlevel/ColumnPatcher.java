@@ -42,6 +42,7 @@ final class ColumnPatcher implements AutoCloseable {
           assigned,
           "data/" + patch.file().files().get(0),
           BatchSizer.rowsOfWidth(
+              job.files().options(),
               Math.max(
                   BatchSizer.sampleWidth(assigned, patch.source()),
                   patch.file().bytes() / fragment.storedRows())),

@@ -1,6 +1,6 @@
 package dev.sparklance.rowlevel;
 
-import dev.sparklance.scan.LanceScanBuilder;
+import dev.sparklance.scan.FilteringScanBuilder;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.table.ColumnNames;
 import java.util.Collection;
@@ -85,8 +85,8 @@ public final class LanceRowLevelOperation implements SupportsDelta {
 
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-    return new LanceScanBuilder(table.apply(options.asCaseSensitiveMap()))
-        .ofChangedRows(grouping == Grouping.BY_SCAN);
+    return FilteringScanBuilder.ofChangedRows(
+        table.apply(options.asCaseSensitiveMap()), grouping == Grouping.BY_SCAN);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.sparklance.rowlevel;
 
 import dev.sparklance.engine.file.LanceFragments;
+import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.scan.task.BatchSizer;
 import dev.sparklance.scan.task.RowFetcher;
 import dev.sparklance.table.DataFragment;
@@ -33,7 +34,7 @@ final class UpdatedRowWriter {
   private long waitingBytes;
 
   /** Starts low and grows with what the fetches show of the rows' width. */
-  private int fetchRows = BatchSizer.HARMLESS_ROWS;
+  private int fetchRows = CostModel.UNSAMPLED_ROWS;
 
   UpdatedRowWriter(RowLevelJob job) {
     this.job = job;
@@ -98,7 +99,8 @@ final class UpdatedRowWriter {
     fetchRows =
         Math.min(
             4 * fetchRows,
-            BatchSizer.rowsOfWidth((rows.valueBytes() - bytesBefore) / waitingIds.size()));
+            BatchSizer.rowsOfWidth(
+                job.files().options(), (rows.valueBytes() - bytesBefore) / waitingIds.size()));
     waitingIds.clear();
     waitingBytes = 0;
   }

@@ -6,6 +6,9 @@ import org.apache.spark.sql.catalyst.InternalRow;
 
 /** A read that costs less than the Spark job for it would. */
 public interface DriverRead {
-  /** Nothing if they turn out to be many, or large. */
+  /**
+   * The read's rows. Nothing if they turn out to be too many or too large, and need a job after
+   * all.
+   */
   Optional<List<InternalRow>> rows();
 }

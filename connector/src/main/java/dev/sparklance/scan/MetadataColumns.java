@@ -1,5 +1,8 @@
 package dev.sparklance.scan;
 
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.error.Refusal;
+import dev.sparklance.option.SearchSettings;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.table.ColumnNames;
@@ -9,6 +12,7 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 
 /** The columns that every table has, and that {@code SELECT *} leaves out. */
 public final class MetadataColumns {
@@ -53,5 +57,18 @@ public final class MetadataColumns {
     return columns.stream()
         .filter(column -> Fields.named(schema.fields(), column.name()).isEmpty())
         .toArray(MetadataColumn[]::new);
+  }
+
+  /** Refuses the hidden columns that only a search can fill. */
+  public static void refuseSearchResults(Snapshot snapshot, StructType columns) {
+    for (String name : columns.fieldNames()) {
+      if (SearchSettings.RESULTS.contains(name)
+          && snapshot.schema().find(List.of(name)).isEmpty()) {
+        throw Refusal.columnNotFound(
+            snapshot.table(),
+            "this read has no '%s'. A vector search adds _distance, a text search _score, and a hybrid search _relevance_score."
+                .formatted(name));
+      }
+    }
   }
 }

@@ -2,80 +2,93 @@ package dev.sparklance.scan;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.ScanRequest;
-import dev.sparklance.filter.LanceFilter;
+import dev.sparklance.filter.Filter;
+import dev.sparklance.filter.FilterColumn;
 import dev.sparklance.option.Options;
-import dev.sparklance.table.ColumnNames;
+import dev.sparklance.scan.plan.CostModel;
+import dev.sparklance.schema.SparkTypes;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Predicate;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What to read from each split of a version.
  *
  * @param columns stored and metadata columns, with structs cut down to the fields wanted
- * @param filter in Lance's SQL
- * @param limit the most rows wanted from one split. With an {@code order}, its first so many are
- *     among those returned, and the caller sorts them.
- * @param rechecked whether the caller applies the filter too, so that it may be skipped
+ * @param filterIsOptional whether the caller applies the filter too, so that a task may skip it
+ * @param limit the most rows wanted from one split. With an {@code order}, the split's first rows
+ *     in that order are among those returned, and the caller sorts them.
  */
 public record ReadSpec(
     Snapshot snapshot,
     StructType columns,
-    @Nullable String filter,
+    Filter filter,
+    boolean filterIsOptional,
     List<ScanRequest.Ordering> order,
     long limit,
-    Options options,
-    boolean rechecked)
+    Options options)
     implements Serializable {
   public static final long NO_LIMIT = Long.MAX_VALUE;
 
-  public ReadSpec(
-      Snapshot snapshot,
-      StructType columns,
-      @Nullable String filter,
-      List<ScanRequest.Ordering> order,
-      long limit,
-      Options options) {
-    this(snapshot, columns, filter, order, limit, options, filter == null);
-  }
-
   /** All rows of these columns. */
   public static ReadSpec of(Snapshot snapshot, StructType columns, Options options) {
-    return new ReadSpec(snapshot, columns, null, List.of(), NO_LIMIT, options);
+    return new ReadSpec(snapshot, columns, Filter.all(), true, List.of(), NO_LIMIT, options);
   }
 
   /** This read, of other columns, by a caller that does not check its filter. */
   public ReadSpec selecting(StructType others) {
-    return new ReadSpec(snapshot, others, filter, order, limit, options);
+    return new ReadSpec(snapshot, others, filter, filter.keepsAll(), order, limit, options);
   }
 
-  /** This read, of only the rows that also pass these filters. */
-  public ReadSpec where(List<LanceFilter> filters) {
-    if (filters.isEmpty()) {
-      return this;
-    }
-    String added = LanceFilter.allOf(filters).sql();
+  /** This read, of only the rows that also pass a filter. */
+  public ReadSpec where(Filter more) {
+    return more.keepsAll()
+        ? this
+        : new ReadSpec(snapshot, columns, filter.and(more), false, order, limit, options);
+  }
+
+  /** This read, which may leave out the rows that fail a filter. The caller checks them all. */
+  public ReadSpec narrowedBy(Filter more) {
     return new ReadSpec(
-        snapshot,
-        columns,
-        filter == null ? added : filter + " AND " + added,
-        order,
-        limit,
-        options,
-        rechecked && LanceFilter.areRechecked(filters));
+        snapshot, columns, filter.and(more), filterIsOptional, order, limit, options);
   }
 
-  /** Whether the filter or the order may use the column at a path, or a field of it. */
-  public boolean tests(List<String> path) {
-    return (filter != null && filter.contains(ColumnNames.quote(path)))
-        || order.stream().anyMatch(each -> path.equals(List.of(each.column())));
+  /** This read, of only the first rows of each split, in an order unless that is empty. */
+  public ReadSpec first(long rows, List<ScanRequest.Ordering> inOrder) {
+    return new ReadSpec(snapshot, columns, filter, filterIsOptional, inOrder, rows, options);
+  }
+
+  public CostModel costs() {
+    return CostModel.of(options);
+  }
+
+  /** Tells whether the filter or the order uses the column at a path, or a field of it. */
+  public Predicate<List<String>> tested() {
+    List<FilterColumn> filtered = filter.columns().distinct().toList();
+    return path ->
+        filtered.stream().anyMatch(column -> column.isWithin(path))
+            || order.stream().anyMatch(each -> path.equals(List.of(each.column())));
+  }
+
+  /** The top-level columns that the filter tests. */
+  public StructType filterColumns() {
+    SparkTypes types = SparkTypes.of(options);
+    return new StructType(
+        filter
+            .columns()
+            .map(column -> column.path().subList(0, 1))
+            .distinct()
+            .flatMap(name -> snapshot.schema().find(name).stream())
+            .map(types::field)
+            .toArray(StructField[]::new));
   }
 
   /**
    * Whether Lance picks or orders rows, so that a row's place in the result is not its position.
    */
   public boolean isSelective() {
-    return filter != null || !order.isEmpty();
+    return !filter.keepsAll() || !order.isEmpty();
   }
 }

@@ -1,18 +1,17 @@
 package dev.sparklance.scan;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.filter.Filter;
 import dev.sparklance.filter.FilterTranslator;
-import dev.sparklance.filter.LanceFilter;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.Options;
+import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Split;
-import dev.sparklance.scan.plan.SplitPlanner;
 import dev.sparklance.scan.task.SplitReader;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -33,7 +32,7 @@ public final class RowFinder implements Serializable {
 
   private final StructType columns;
   private final RowCondition condition;
-  private final ArrayList<LanceFilter> filters = new ArrayList<>();
+  private final Filter filter;
   private final Options options;
 
   /** Predicates that cannot be evaluated, such as those on metadata columns, are left out. */
@@ -57,9 +56,9 @@ public final class RowFinder implements Serializable {
     columns = needed.add(ColumnNames.ROW_ADDRESS, DataTypes.LongType, false);
     condition = decider.apply(columns);
     options = table.options();
-    FilterTranslator translator = new FilterTranslator(table.snapshot(), options);
-    usable(table, offered)
-        .forEach(predicate -> translator.translate(predicate).ifPresent(filters::add));
+    filter =
+        new FilterTranslator(table.snapshot().metadata(), options)
+            .narrowing(usable(table, offered));
   }
 
   private static List<Predicate> usable(TableState table, List<Predicate> offered) {
@@ -74,7 +73,7 @@ public final class RowFinder implements Serializable {
   }
 
   public ReadSpec spec(Snapshot snapshot) {
-    return ReadSpec.of(snapshot, columns, options).where(filters);
+    return ReadSpec.of(snapshot, columns, options).narrowedBy(filter);
   }
 
   /** Reports the address of each match in a split. */
@@ -101,7 +100,7 @@ public final class RowFinder implements Serializable {
     var matches = condition.compile();
     LongAdder count = new LongAdder();
     ReadSpec spec = spec(snapshot);
-    for (Split split : new SplitPlanner(spec).planFragments(fragments)) {
+    for (Split split : new ScanPlanner(spec).planFragments(fragments)) {
       SplitReader.forEachRow(
           spec,
           split,

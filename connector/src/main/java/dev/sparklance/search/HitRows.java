@@ -2,7 +2,7 @@ package dev.sparklance.search;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.SearchHit;
-import dev.sparklance.scan.LanceScanBuilder;
+import dev.sparklance.scan.MetadataColumns;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.SchemaDrift;
 import dev.sparklance.scan.TableState;
@@ -43,7 +43,7 @@ record HitRows(StructType columns, ReadSpec stored) implements Serializable {
                         !field.name().equals(kind.resultColumn())
                             && !field.name().equals(ColumnNames.ROW_ID))
                 .toArray(StructField[]::new));
-    LanceScanBuilder.refuseSearchResults(table.snapshot(), stored);
+    MetadataColumns.refuseSearchResults(table.snapshot(), stored);
     SchemaDrift.requireReadable(table.snapshot(), stored, table.options());
     return new HitRows(columns, ReadSpec.of(table.snapshot(), stored, table.options()));
   }

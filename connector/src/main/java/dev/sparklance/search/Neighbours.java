@@ -73,7 +73,7 @@ public final class Neighbours implements ScalarFunction<ArrayData> {
         queryType,
         wanted,
         new Plan(
-            VectorSearch.of(table, RowFilter.of(table)),
+            VectorSearch.of(table, RowFilter.plan(table).run()),
             HitRows.of(table, wanted, SearchKind.VECTOR),
             k));
   }

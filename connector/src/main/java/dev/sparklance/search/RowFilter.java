@@ -1,9 +1,10 @@
 package dev.sparklance.search;
 
 import dev.sparklance.error.Refusal;
+import dev.sparklance.filter.Filter;
 import dev.sparklance.option.SearchSettings;
+import dev.sparklance.scan.FilteringScanBuilder;
 import dev.sparklance.scan.LanceScan;
-import dev.sparklance.scan.LanceScanBuilder;
 import dev.sparklance.scan.MetadataColumns;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.TableState;
@@ -17,7 +18,6 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.AnalysisException;
-import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.connector.catalog.MetadataColumn;
@@ -33,14 +33,33 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
- * A search's {@code filter}. Spark plans it as a query for row ids, and if Lance cannot take all of
- * it, runs that query first.
+ * A search's {@code filter}. Spark plans it as a query for row ids. If Lance cannot take all of it,
+ * that query runs when the search does.
  *
- * @param pushed what Lance applies, in its SQL
+ * @param pushed what Lance applies
  * @param rowIds the rows that pass, if Lance's filter lets through more
  */
-record RowFilter(@Nullable String pushed, @Nullable Roaring64NavigableMap rowIds)
-    implements Serializable {
+record RowFilter(Filter pushed, @Nullable Roaring64NavigableMap rowIds) implements Serializable {
+  /**
+   * A filter that has been planned, and has run nothing yet.
+   *
+   * @param query gives the ids of the rows that pass, unless {@code pushed} is the whole filter
+   */
+  record Planned(Filter pushed, Optional<LogicalPlan> query) {
+    /** Enough of the filter to check and describe a search, but not to run it. */
+    RowFilter lancesPart() {
+      return new RowFilter(pushed, null);
+    }
+
+    RowFilter run() {
+      return new RowFilter(pushed, query.map(RowFilter::collect).orElse(null));
+    }
+
+    @Override
+    public String toString() {
+      return query.isPresent() ? "by Spark" : pushed.keepsAll() ? "none" : "by Lance";
+    }
+  }
 
   /** The version that the search reads, whatever is the latest by now. */
   private record Pinned(TableState table) implements SupportsRead, SupportsMetadataColumns {
@@ -67,27 +86,28 @@ record RowFilter(@Nullable String pushed, @Nullable Roaring64NavigableMap rowIds
 
     @Override
     public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-      return new LanceScanBuilder(table);
+      return FilteringScanBuilder.ofFilterAlone(table);
     }
   }
 
-  static RowFilter of(TableState table) {
+  static Planned plan(TableState table) {
     Optional<String> condition = table.options().given(SearchSettings.FILTER);
     if (condition.isEmpty()) {
-      return new RowFilter(null, null);
+      return new Planned(Filter.all(), Optional.empty());
     }
     LogicalPlan plan = InnerQuery.optimize(analyze(table, condition.get()));
     LogicalPlan leaf = plan;
     boolean whole = true;
-    while (leaf instanceof Project || leaf instanceof Filter) {
+    while (leaf instanceof Project
+        || leaf instanceof org.apache.spark.sql.catalyst.plans.logical.Filter) {
       whole &= leaf instanceof Project;
       leaf = leaf.children().head();
     }
     if (leaf instanceof DataSourceV2ScanRelation relation
         && relation.scan() instanceof LanceScan scan) {
-      return new RowFilter(scan.lanceFilter(), whole ? null : collect(plan));
+      return new Planned(scan.spec().filter(), whole ? Optional.empty() : Optional.of(plan));
     }
-    return new RowFilter(null, collect(plan));
+    return new Planned(Filter.all(), Optional.of(plan));
   }
 
   boolean allows(long rowId) {
@@ -100,13 +120,7 @@ record RowFilter(@Nullable String pushed, @Nullable Roaring64NavigableMap rowIds
         new StructType()
             .add(SparkTypes.of(table.options()).field(column))
             .add(ColumnNames.ROW_ID, DataTypes.LongType, false);
-    return new ReadSpec(
-        table.snapshot(), columns, pushed, List.of(), ReadSpec.NO_LIMIT, table.options());
-  }
-
-  @Override
-  public String toString() {
-    return rowIds != null ? "by Spark" : pushed != null ? "by Lance" : "none";
+    return ReadSpec.of(table.snapshot(), columns, table.options()).where(pushed);
   }
 
   private static LogicalPlan analyze(TableState table, String condition) {

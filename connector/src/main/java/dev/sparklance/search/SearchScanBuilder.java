@@ -15,6 +15,8 @@ import org.apache.spark.sql.types.StructType;
 
 /** Checks a search, and takes only columns from Spark: a WHERE clause applies after the search. */
 final class SearchScanBuilder implements SupportsPushDownRequiredColumns {
+  private record Search(String description, Supplier<List<SearchHit>> hits) {}
+
   private final TableState table;
   private final SearchKind kind;
   private StructType columns;
@@ -52,32 +54,13 @@ final class SearchScanBuilder implements SupportsPushDownRequiredColumns {
             Math.min(
                 (long) options.get(SearchSettings.K) + offset,
                 Math.min(table.snapshot().countRows(), Integer.MAX_VALUE));
-    RowFilter filter = RowFilter.of(table);
-    List<String> steps = new ArrayList<>();
-    List<Supplier<List<SearchHit>>> searches = new ArrayList<>();
-    if (kind != SearchKind.TEXT) {
-      VectorSearch search = VectorSearch.of(table, filter);
-      float[][] query =
-          search.check(
-              QueryVectors.parse(
-                  table.snapshot().table(), options.get(SearchSettings.QUERY_VECTOR)));
-      steps.add(search.toString());
-      searches.add(() -> search.find(query, wanted, SearchLocation.OVER_EXECUTORS));
-    }
-    if (kind != SearchKind.VECTOR) {
-      TextSearch search =
-          TextSearch.of(
-              table,
-              kind == SearchKind.TEXT ? SearchSettings.COLUMN : SearchSettings.TEXT_COLUMN,
-              filter);
-      steps.add(search.toString());
-      searches.add(() -> search.find(wanted));
-    }
+    RowFilter.Planned filter = RowFilter.plan(table);
+    List<Search> planned = searches(filter.lancesPart(), wanted);
     String description =
         "Lance version %d, Search: %s, K: %d, Filter: %s, ReadSchema: %s"
             .formatted(
                 table.snapshot().version(),
-                steps,
+                planned.stream().map(Search::description).toList(),
                 options.get(SearchSettings.K),
                 filter,
                 columns.simpleString());
@@ -85,11 +68,39 @@ final class SearchScanBuilder implements SupportsPushDownRequiredColumns {
         rows,
         description,
         () -> {
+          if (wanted == 0) {
+            return List.of();
+          }
+          List<Search> searches =
+              filter.query().isEmpty() ? planned : searches(filter.run(), wanted);
           List<List<SearchHit>> rankings =
-              wanted == 0 ? List.of(List.of()) : searches.stream().map(Supplier::get).toList();
+              searches.stream().map(search -> search.hits().get()).toList();
           List<SearchHit> best =
               kind == SearchKind.HYBRID ? RankFusion.of(rankings, wanted) : rankings.get(0);
           return best.subList(Math.min(offset, best.size()), best.size());
         });
+  }
+
+  private List<Search> searches(RowFilter filter, int wanted) {
+    List<Search> searches = new ArrayList<>();
+    if (kind != SearchKind.TEXT) {
+      VectorSearch search = VectorSearch.of(table, filter);
+      float[][] query =
+          search.check(
+              QueryVectors.parse(
+                  table.snapshot().table(), table.options().get(SearchSettings.QUERY_VECTOR)));
+      searches.add(
+          new Search(
+              search.toString(), () -> search.find(query, wanted, SearchLocation.OVER_EXECUTORS)));
+    }
+    if (kind != SearchKind.VECTOR) {
+      TextSearch search =
+          TextSearch.of(
+              table,
+              kind == SearchKind.TEXT ? SearchSettings.COLUMN : SearchSettings.TEXT_COLUMN,
+              filter);
+      searches.add(new Search(search.toString(), () -> search.find(wanted)));
+    }
+    return searches;
   }
 }

@@ -4,6 +4,7 @@ import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.TextQuery;
 import dev.sparklance.engine.index.TextScratch;
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.FragmentSlice;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.SplitReader;
 import java.io.Serializable;
@@ -38,18 +39,13 @@ record TextColumn(ReadSpec passing, IndexDefinition index, RowFilter filter)
 
   /** Tells which rows pass the filter, among those of the fragments that a split touches. */
   LongPredicate allowedIn(Split split) {
-    if (filter.rowIds() != null || filter.pushed() == null) {
+    if (filter.rowIds() != null || filter.pushed().keepsAll()) {
       return filter::allows;
     }
     Roaring64NavigableMap rowIds = new Roaring64NavigableMap();
     SplitReader.forEachRow(
         passing.selecting(new StructType().add(passing.columns().apply(1))),
-        new Split(
-            split.slices().stream()
-                .map(Split.Slice::fragment)
-                .distinct()
-                .map(fragment -> new Split.Slice(fragment, 0, fragment.liveRows(), true))
-                .toList()),
+        Split.ofSlices(FragmentSlice.widened(split.slices())),
         row -> rowIds.addLong(row.getLong(0)));
     return rowIds::contains;
   }

@@ -13,8 +13,8 @@ import dev.sparklance.option.Options;
 import dev.sparklance.option.SearchSettings;
 import dev.sparklance.option.Setting;
 import dev.sparklance.scan.TableState;
+import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Split;
-import dev.sparklance.scan.plan.SplitPlanner;
 import dev.sparklance.schema.LanceTypeNames;
 import java.util.List;
 import java.util.Optional;
@@ -59,7 +59,7 @@ record TextSearch(TextColumn column, Optional<TextIndex> index, Options options)
     if (query.words().isEmpty()) {
       return List.of();
     }
-    SplitPlanner planner = new SplitPlanner(column.all());
+    ScanPlanner planner = new ScanPlanner(column.all());
     List<Split> rest =
         index
             .map(found -> planner.planFragments(found.entry().uncovered()))

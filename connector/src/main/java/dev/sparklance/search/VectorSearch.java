@@ -7,8 +7,8 @@ import dev.sparklance.engine.index.VectorField;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.SearchSettings;
 import dev.sparklance.scan.TableState;
+import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Split;
-import dev.sparklance.scan.plan.SplitPlanner;
 import dev.sparklance.schema.LanceTypeNames;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.table.DataFragment;
@@ -54,7 +54,7 @@ record VectorSearch(
     Optional<IndexEntry> index = SearchedColumn.index(snapshot, column, IndexEntry::isVector);
     Metric metric = metric(table, column, field, index);
     ExactSearch exact = new ExactSearch(filter.read(table, column), metric, filter);
-    SplitPlanner planner = new SplitPlanner(exact.vectors());
+    ScanPlanner planner = new ScanPlanner(exact.vectors());
     Rows all = new Rows(planner.planAll(), false);
     if (index.isEmpty()
         || table.options().get(SearchSettings.EXACT)

@@ -1,15 +1,14 @@
 package dev.sparklance.stream;
 
+import dev.sparklance.filter.Filter;
+import dev.sparklance.filter.FilterColumn;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.SplitReader;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.table.ColumnNames;
-import dev.sparklance.table.DataFragment;
 import dev.sparklance.write.Reshaping;
 import java.util.Iterator;
-import java.util.List;
-import java.util.stream.Collectors;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -37,12 +36,12 @@ final class AddressedRows implements AutoCloseable {
   /** {@code only} are the offsets wanted, of a split that is one whole fragment. */
   AddressedRows(VersionView view, Split split, @Nullable RoaringBitmap only) {
     StructType columns = view.stored().add(ColumnNames.ROW_ADDRESS, DataTypes.LongType, false);
-    String filter =
+    Filter filter =
         only != null
                 && only.getCardinality() <= FEW_ROWS
                 && view.snapshot().capabilities().canFilter()
             ? among(only)
-            : null;
+            : Filter.all();
     Reshaping reshaping = view.reshaping();
     this.values =
         reshaping == null
@@ -52,27 +51,13 @@ final class AddressedRows implements AutoCloseable {
     this.addressColumn = view.stored().size();
     this.reader =
         new SplitReader(
-            new ReadSpec(
-                view.snapshot(),
-                columns,
-                filter,
-                List.of(),
-                ReadSpec.NO_LIMIT,
-                view.options(),
-                true),
-            split);
+            ReadSpec.of(view.snapshot(), columns, view.options()).narrowedBy(filter), split);
     this.rows = reader.rows();
   }
 
-  /** lance-core would take a list of whole addresses for one of stable row ids. */
-  private static String among(RoaringBitmap offsets) {
-    return offsets.stream()
-        .mapToObj(Integer::toString)
-        .collect(
-            Collectors.joining(
-                ", ",
-                "%s %% %d IN (".formatted(ColumnNames.ROW_ADDRESS, DataFragment.address(1, 0)),
-                ")"));
+  private static Filter among(RoaringBitmap offsets) {
+    return new Filter.In(
+        FilterColumn.ROW_OFFSET, offsets.stream().<Object>mapToObj(Long::valueOf).toList(), false);
   }
 
   boolean next() {

@@ -3,8 +3,9 @@ package dev.sparklance.stream;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
+import dev.sparklance.scan.plan.CostModel;
+import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Split;
-import dev.sparklance.scan.plan.SplitPlanner;
 import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.List;
@@ -89,7 +90,7 @@ record ChangesScan(
       addWhole(shown, after, diff.added(), version, ChangePiece.Type.INSERT, pieces);
       before = Optional.of(after);
     }
-    return Packing.pack(pieces, ChangePiece::bytes).stream()
+    return Packing.pack(pieces, ChangePiece::bytes, CostModel.of(options)).stream()
         .map(Task::new)
         .toArray(InputPartition[]::new);
   }
@@ -108,7 +109,7 @@ record ChangesScan(
       List<ChangePiece> pieces) {
     if (!fragments.isEmpty()) {
       VersionView view = shown.of(snapshot);
-      new SplitPlanner(view.spec())
+      new ScanPlanner(view.spec())
           .planFragments(fragments)
           .forEach(split -> pieces.add(new ChangePiece.Whole(view, split, version, type)));
     }

@@ -8,7 +8,7 @@ import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.SchemaDrift;
-import dev.sparklance.scan.plan.SplitPlanner;
+import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
@@ -144,12 +144,12 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
               version == end.version && end.fragments != Position.ALL ? end.fragments : all.size());
       if (!fragments.isEmpty()) {
         VersionView view = columns.of(snapshot);
-        new SplitPlanner(view.spec())
+        new ScanPlanner(view.spec())
             .planFragments(fragments)
             .forEach(split -> pieces.add(new StreamTask.Piece(view, split)));
       }
     }
-    return Packing.pack(pieces, piece -> Packing.bytes(piece.split())).stream()
+    return Packing.pack(pieces, piece -> Packing.bytes(piece.split()), spec.costs()).stream()
         .map(StreamTask::new)
         .toArray(InputPartition[]::new);
   }

@@ -1,5 +1,6 @@
 package dev.sparklance.stream;
 
+import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.scan.plan.Split;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,18 +10,14 @@ import org.apache.spark.sql.internal.SQLConf;
 
 /** Shares pieces of work out among tasks, in their order. */
 final class Packing {
-  /** What opening a fragment costs, and the least work worth a task, both as bytes read. */
-  private static final long OPEN_COST = 64 << 10;
-
-  private static final long LEAST_TASK_COST = 512 << 10;
 
   private Packing() {}
 
-  static <T> List<List<T>> pack(List<T> pieces, ToLongFunction<T> bytes) {
-    long total = pieces.stream().mapToLong(bytes).sum() + OPEN_COST * pieces.size();
+  static <T> List<List<T>> pack(List<T> pieces, ToLongFunction<T> bytes, CostModel costs) {
+    long total = pieces.stream().mapToLong(bytes).sum() + costs.fragmentOpenBytes() * pieces.size();
     long share = total / SparkSession.active().sparkContext().defaultParallelism();
     long target =
-        Math.min(SQLConf.get().filesMaxPartitionBytes(), Math.max(LEAST_TASK_COST, share));
+        Math.min(SQLConf.get().filesMaxPartitionBytes(), Math.max(costs.leastSplitBytes(), share));
     List<List<T>> tasks = new ArrayList<>();
     long room = 0;
     for (T piece : pieces) {
@@ -29,14 +26,14 @@ final class Packing {
         room = target;
       }
       tasks.get(tasks.size() - 1).add(piece);
-      room -= OPEN_COST + bytes.applyAsLong(piece);
+      room -= costs.fragmentOpenBytes() + bytes.applyAsLong(piece);
     }
     return tasks;
   }
 
   static long bytes(Split split) {
     return split.slices().stream()
-        .mapToLong(slice -> (slice.to() - slice.from()) * slice.fragment().bytesPerRow())
+        .mapToLong(slice -> slice.rows() * slice.fragment().bytesPerRow())
         .sum();
   }
 }

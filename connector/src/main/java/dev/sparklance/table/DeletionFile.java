@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public record DeletionFile(
     long id, long readVersion, long rows, boolean isBitmap, @Nullable Integer baseId)
     implements Serializable {
-  StoredFile stored(int fragmentId) {
+  public StoredFile stored(int fragmentId) {
     return new StoredFile(
         "_deletions/%s-%s-%s.%s"
             .formatted(

@@ -17,7 +17,7 @@ import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.RowFinder;
 import dev.sparklance.scan.TableState;
-import dev.sparklance.scan.plan.SplitPlanner;
+import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SchemaRules;
 import dev.sparklance.schema.TableSchema;
@@ -133,7 +133,7 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
     Snapshot snapshot = base;
     Deletions deletions = new Deletions();
     Cluster.map(
-            new SplitPlanner(finder.spec(snapshot)).planAll(),
+            new ScanPlanner(finder.spec(snapshot)).plan(),
             split -> {
               Deletions found = new Deletions();
               finder.find(snapshot, split, found::add);

@@ -1,11 +1,11 @@
 package dev.sparklance.write;
 
 import dev.sparklance.commit.CommitResult;
+import dev.sparklance.spark.SumMetric;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.metric.CustomMetric;
-import org.apache.spark.sql.connector.metric.CustomSumMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 
 /** What Spark's UI shows for a write: progress from the tasks, and the commit from the driver. */
@@ -28,49 +28,25 @@ public final class WriteMetrics {
       this.key = key;
       this.label = label;
     }
-  }
 
-  /** A sum over tasks. */
-  public static final class Sum extends CustomSumMetric {
-    private final Kind kind;
-
-    /** The UI makes one by reflection, only to add up values. */
-    public Sum() {
-      this(Kind.ROWS);
-    }
-
-    private Sum(Kind kind) {
-      this.kind = kind;
-    }
-
-    @Override
-    public String name() {
-      return kind.key;
-    }
-
-    @Override
-    public String description() {
-      return kind.label;
-    }
-  }
-
-  private record Value(String name, long value) implements CustomTaskMetric {
-    Value(Kind kind, long value) {
-      this(kind.key, value);
+    CustomTaskMetric of(long value) {
+      return new SumMetric.Value(key, value);
     }
   }
 
   private WriteMetrics() {}
 
   public static CustomMetric[] supported() {
-    return Arrays.stream(Kind.values()).map(Sum::new).toArray(CustomMetric[]::new);
+    return Arrays.stream(Kind.values())
+        .map(kind -> new SumMetric(kind.key, kind.label))
+        .toArray(CustomMetric[]::new);
   }
 
   public static CustomTaskMetric[] of(WriteProgress progress) {
     return new CustomTaskMetric[] {
-      new Value(Kind.ROWS, progress.rows()),
-      new Value(Kind.BYTES, progress.bytes()),
-      new Value(Kind.FILES, progress.files())
+      Kind.ROWS.of(progress.rows()),
+      Kind.BYTES.of(progress.bytes()),
+      Kind.FILES.of(progress.files())
     };
   }
 
@@ -79,11 +55,11 @@ public final class WriteMetrics {
         .flatMap(
             result ->
                 Stream.of(
-                    new Value(Kind.INSERTED, result.note().inserted()),
-                    new Value(Kind.UPDATED, result.note().updated()),
-                    new Value(Kind.DELETED, result.note().deleted()),
-                    new Value(Kind.ATTEMPTS, result.attempts()),
-                    new Value(Kind.VERSION, result.version())))
+                    Kind.INSERTED.of(result.note().inserted()),
+                    Kind.UPDATED.of(result.note().updated()),
+                    Kind.DELETED.of(result.note().deleted()),
+                    Kind.ATTEMPTS.of(result.attempts()),
+                    Kind.VERSION.of(result.version())))
         .toArray(CustomTaskMetric[]::new);
   }
 }

@@ -2,7 +2,7 @@ package dev.sparklance.aggregate.rule;
 
 import dev.sparklance.aggregate.PartialAggregation;
 import dev.sparklance.scan.AggregateSource;
-import dev.sparklance.scan.LanceScan;
+import dev.sparklance.scan.TableScan;
 import dev.sparklance.spark.RowExpressions;
 import dev.sparklance.spark.Scala;
 import java.util.ArrayList;
@@ -83,7 +83,7 @@ public final class AggregateInLance extends ColumnarRule {
     }
     if (steps.size() > MAX_STEPS
         || !(source instanceof BatchScanExec scan)
-        || !(scan.scan() instanceof LanceScan lance)
+        || !(scan.scan() instanceof TableScan lance)
         || !Scala.list(scan.runtimeFilters()).stream().allMatch(AggregateInLance::isUnused)) {
       return Optional.empty();
     }

@@ -2,7 +2,7 @@ package dev.sparklance.aggregate.rule;
 
 import dev.sparklance.aggregate.KeyRepetitionSample;
 import dev.sparklance.aggregate.PartialAggregation;
-import dev.sparklance.scan.LanceScan;
+import dev.sparklance.scan.TableScan;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Trees;
 import java.util.List;
@@ -62,7 +62,7 @@ public final class DistinctSubqueryKeys extends Rule<LogicalPlan> {
       return gains(plan.children().head(), key);
     }
     if (!(plan instanceof DataSourceV2ScanRelation read)
-        || !(read.scan() instanceof LanceScan scan)) {
+        || !(read.scan() instanceof TableScan scan)) {
       return false;
     }
     return Scala.list(read.output()).stream()

@@ -60,7 +60,7 @@ public final class LanceAggregateExec extends SparkPlan {
 
   @Override
   public RDD<InternalRow> doExecute() {
-    return groups(sparkContext(), source.wholeSplits(aggregation.spec()), aggregation, counts);
+    return groups(sparkContext(), aggregation.splits(), aggregation, counts);
   }
 
   /** Static, so that tasks are not sent the plan. */

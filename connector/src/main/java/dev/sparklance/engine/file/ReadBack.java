@@ -1,6 +1,7 @@
 package dev.sparklance.engine.file;
 
 import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.engine.workaround.PageClashes;
 import dev.sparklance.engine.workaround.SlicedBatches;
 import dev.sparklance.engine.workaround.page.Digest;
 import dev.sparklance.engine.workaround.page.FieldData;
@@ -110,7 +111,7 @@ public final class ReadBack {
         }
         singly = false;
       } catch (IOException e) {
-        if (!LanceException.spansPages(e) || (singly && rowsRead == before)) {
+        if (!PageClashes.explain(e) || (singly && rowsRead == before)) {
           throw e;
         }
         singly = true;

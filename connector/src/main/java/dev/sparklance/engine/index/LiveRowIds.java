@@ -12,7 +12,6 @@ import dev.sparklance.table.StoredFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import org.apache.arrow.vector.UInt8Vector;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
@@ -65,15 +64,7 @@ final class LiveRowIds {
   }
 
   private static void scan(Snapshot snapshot, List<Integer> fragments, Roaring64NavigableMap into) {
-    ScanRequest request =
-        new ScanRequest(
-            List.of(ROW_ID),
-            Optional.of(fragments),
-            Optional.empty(),
-            List.of(),
-            0,
-            OptionalLong.empty(),
-            new ScanRequest.Tuning(BATCH_ROWS, false));
+    ScanRequest request = ScanRequest.of(List.of(ROW_ID), Optional.of(fragments), BATCH_ROWS);
     try (Batches batches = Batches.scan(snapshot, request)) {
       while (batches.next()) {
         UInt8Vector ids = (UInt8Vector) batches.vector(ROW_ID);

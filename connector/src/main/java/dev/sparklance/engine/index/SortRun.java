@@ -3,6 +3,7 @@ package dev.sparklance.engine.index;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.filter.Filter;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.VariableWidthFieldVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
@@ -80,14 +80,11 @@ record SortRun(List<Integer> fragments, long from, long to) {
   /** The keys and row ids of a run that is cut, in the order of a btree. */
   ScanRequest sorted(List<String> column) {
     long first = DataFragment.address(fragments.get(0), 0);
-    return new ScanRequest(
-        List.of(column, List.of(ColumnNames.ROW_ID)),
-        Optional.of(fragments),
-        Optional.of("_rowaddr >= " + (first + from) + " AND _rowaddr < " + (first + to)),
-        List.of(new ScanRequest.Ordering(ScanRequest.projected(column), true, true)),
-        0,
-        OptionalLong.empty(),
-        new ScanRequest.Tuning(BATCH_ROWS, false));
+    Filter addresses = Filter.addresses(first + from, first + to);
+    return ScanRequest.of(
+            List.of(column, List.of(ColumnNames.ROW_ID)), Optional.of(fragments), BATCH_ROWS)
+        .where(addresses, false)
+        .sortedBy(new ScanRequest.Ordering(ScanRequest.projected(column), true, true));
   }
 
   /** Strings and binaries are read, since neither a file's size nor a sample bounds theirs. */
@@ -108,14 +105,7 @@ record SortRun(List<Integer> fragments, long from, long to) {
       return sizes;
     }
     ScanRequest request =
-        new ScanRequest(
-            List.of(column, ADDRESS),
-            Optional.of(fragments),
-            Optional.empty(),
-            List.of(),
-            0,
-            OptionalLong.empty(),
-            new ScanRequest.Tuning(BATCH_ROWS, false));
+        ScanRequest.of(List.of(column, ADDRESS), Optional.of(fragments), BATCH_ROWS);
     try (Batches batches = Batches.scan(snapshot, request)) {
       while (batches.next()) {
         UInt8Vector addresses = (UInt8Vector) batches.vector(ADDRESS);

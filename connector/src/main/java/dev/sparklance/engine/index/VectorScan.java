@@ -6,6 +6,7 @@ import dev.sparklance.engine.format.FragmentMessages;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.workaround.InterleavedRowIds;
+import dev.sparklance.filter.Filter;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
 import java.io.IOException;
@@ -15,12 +16,10 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import org.apache.arrow.vector.Float4Vector;
-import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.Query;
@@ -36,7 +35,7 @@ import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
  *
  * @param covered the ids of those fragments
  * @param coversAll whether the version has no others
- * @param filter in Lance's SQL, applied before the best rows are taken
+ * @param filter applied before the best rows are taken
  */
 public record VectorScan(
     Snapshot snapshot,
@@ -44,7 +43,7 @@ public record VectorScan(
     String metric,
     Set<Integer> covered,
     boolean coversAll,
-    @Nullable String filter,
+    Filter filter,
     boolean useScalarIndex)
     implements Serializable {
   private static final String DISTANCE = "_distance";
@@ -73,7 +72,7 @@ public record VectorScan(
   public record Ranking(List<SearchHit> hits, long compared) {}
 
   public static VectorScan of(
-      IndexEntry index, VectorField field, @Nullable String filter, boolean useScalarIndex) {
+      IndexEntry index, VectorField field, Filter filter, boolean useScalarIndex) {
     return new VectorScan(
         index.snapshot(),
         field,
@@ -86,14 +85,11 @@ public record VectorScan(
 
   public Ranking nearest(float[] query, Effort effort) {
     ScanRequest request =
-        new ScanRequest(
-            List.of(List.of(ColumnNames.ROW_ID), List.of(DISTANCE)),
-            Optional.empty(),
-            Optional.ofNullable(filter),
-            List.of(),
-            0,
-            OptionalLong.empty(),
-            new ScanRequest.Tuning(BATCH_ROWS, useScalarIndex));
+        ScanRequest.of(
+                List.of(List.of(ColumnNames.ROW_ID), List.of(DISTANCE)),
+                Optional.empty(),
+                BATCH_ROWS)
+            .where(filter, useScalarIndex);
     Query nearest =
         new Query.Builder()
             .setColumn(field.name())

@@ -3,9 +3,12 @@ package dev.sparklance.engine.scan;
 import dev.sparklance.engine.Datasets;
 import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.workaround.AddressIndexes;
 import dev.sparklance.engine.workaround.ScanView;
 import dev.sparklance.engine.workaround.SlicedBatches;
 import dev.sparklance.engine.workaround.StaleEntries;
+import dev.sparklance.filter.Filter;
+import dev.sparklance.filter.sql.LanceSql;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.ColumnNames;
@@ -18,6 +21,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -37,6 +42,7 @@ import org.lance.ipc.ScanOptions;
 /** Arrow batches from Lance. One thread reads and closes them: a racing close aborts the JVM. */
 public final class Batches implements AutoCloseable {
   private static final int READ_AHEAD = 4;
+  private static final int PROBE_BATCH_ROWS = 8192;
   private static final int MANY_FIELDS = 200;
 
   private final Snapshot snapshot;
@@ -80,8 +86,9 @@ public final class Batches implements AutoCloseable {
   public static Batches scan(Snapshot snapshot, ScanRequest request) {
     // lance-core applies a limit before a filter that only lists addresses or ids, and before the
     // part of a filter that an index does not answer.
-    boolean limitedHere = request.order().isEmpty() && request.filter().isPresent();
-    ScanOptions options = options(snapshot, limitedHere ? request.unlimited() : request).build();
+    boolean limitedHere = request.order().isEmpty() && !request.filter().keepsAll();
+    ScanOptions options =
+        options(snapshot, limitedHere ? request.limitedTo(OptionalLong.empty()) : request).build();
     Batches batches =
         new Batches(
             snapshot,
@@ -89,6 +96,22 @@ public final class Batches implements AutoCloseable {
                 scan(ScanView.of(snapshot, request).open(snapshot, version), options, owner));
     batches.rowsLeft = request.limit().orElse(Long.MAX_VALUE);
     return batches;
+  }
+
+  /** Whether any live row of these fragments passes a filter. */
+  public static boolean anyMatch(Snapshot snapshot, List<Integer> fragments, Filter filter) {
+    ScanRequest request =
+        ScanRequest.of(
+                List.of(List.of(ColumnNames.ROW_ID)), Optional.of(fragments), PROBE_BATCH_ROWS)
+            .where(filter, false);
+    try (Batches batches = scan(snapshot, request)) {
+      while (batches.next()) {
+        if (batches.rows() > 0) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   /** The groups of a scan that has no order, offset or limit. The first batch does all the work. */
@@ -172,16 +195,14 @@ public final class Batches implements AutoCloseable {
       options.columns(names);
     }
     request.fragments().ifPresent(options::fragmentIds);
-    request
-        .filter()
-        .ifPresent(
-            filter ->
-                options
-                    .filter(filter)
-                    .useScalarIndex(
-                        request.tuning().useIndex()
-                            && indexesAreSound(snapshot)
-                            && !StaleEntries.mayAnswer(snapshot, filter)));
+    if (!request.filter().keepsAll()) {
+      options
+          .filter(LanceSql.render(request.filter(), snapshot.schema()))
+          .useScalarIndex(
+              request.tuning().useIndex()
+                  && AddressIndexes.areSound(snapshot)
+                  && !StaleEntries.mayAnswer(snapshot, request.filter()));
+    }
     if (request.limit().isPresent()) {
       if (request.limit().getAsLong() == 0) {
         // With a filter, lance-core takes a limit of 0 for none.
@@ -207,7 +228,7 @@ public final class Batches implements AutoCloseable {
         && !namesEveryColumn(snapshot, columns);
   }
 
-  /** Then a scan need name none. */
+  /** A scan of all columns is not given their names. */
   private static boolean namesEveryColumn(Snapshot snapshot, List<List<String>> columns) {
     Set<List<String>> all =
         snapshot.schema().fields().stream()
@@ -274,13 +295,6 @@ public final class Batches implements AutoCloseable {
     List<AutoCloseable> closing = List.copyOf(open);
     open.clear();
     AutoCloseables.closeNoChecked(AutoCloseables.all(closing));
-  }
-
-  /** These indexes hold row addresses, which lance-core mistakes for stable row ids. */
-  public static boolean indexesAreSound(Snapshot snapshot) {
-    return snapshot.capabilities().rowIdsAreAddresses()
-        || snapshot.indexes().stream()
-            .noneMatch(index -> Set.of("zonemap", "bloom_filter").contains(index.type()));
   }
 
   private static ColumnOrdering ordering(ScanRequest.Ordering order) {

@@ -1,6 +1,7 @@
 package dev.sparklance.engine.scan;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.filter.Filter;
 import dev.sparklance.table.DataFragment;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +27,7 @@ public final class RowSampler {
         new ScanRequest(
             columns,
             Optional.of(List.of(fragmentId)),
-            Optional.empty(),
+            Filter.all(),
             List.of(),
             offset,
             OptionalLong.of(1),

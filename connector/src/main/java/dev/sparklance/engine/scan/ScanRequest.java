@@ -1,5 +1,6 @@
 package dev.sparklance.engine.scan;
 
+import dev.sparklance.filter.Filter;
 import dev.sparklance.table.ColumnNames;
 import java.io.Serializable;
 import java.util.List;
@@ -17,23 +18,46 @@ import java.util.OptionalLong;
 public record ScanRequest(
     List<List<String>> columns,
     Optional<List<Integer>> fragments,
-    Optional<String> filter,
+    Filter filter,
     List<Ordering> order,
     long offset,
     OptionalLong limit,
     Tuning tuning,
     boolean withDeleted) {
 
-  /** A scan of live rows. */
-  public ScanRequest(
-      List<List<String>> columns,
-      Optional<List<Integer>> fragments,
-      Optional<String> filter,
-      List<Ordering> order,
-      long offset,
-      OptionalLong limit,
-      Tuning tuning) {
-    this(columns, fragments, filter, order, offset, limit, tuning, false);
+  /** The live rows of some fragments, or of all, read without an index. */
+  public static ScanRequest of(
+      List<List<String>> columns, Optional<List<Integer>> fragments, int batchRows) {
+    return new ScanRequest(
+        columns,
+        fragments,
+        Filter.all(),
+        List.of(),
+        0,
+        OptionalLong.empty(),
+        new Tuning(batchRows, false),
+        false);
+  }
+
+  public ScanRequest where(Filter rows, boolean useIndex) {
+    return new ScanRequest(
+        columns,
+        fragments,
+        rows,
+        order,
+        offset,
+        limit,
+        new Tuning(tuning.batchRows(), useIndex),
+        withDeleted);
+  }
+
+  public ScanRequest sortedBy(Ordering column) {
+    return new ScanRequest(
+        columns, fragments, filter, List.of(column), offset, limit, tuning, withDeleted);
+  }
+
+  public ScanRequest limitedTo(OptionalLong rows) {
+    return new ScanRequest(columns, fragments, filter, order, offset, rows, tuning, withDeleted);
   }
 
   /** A top-level column to sort by. */
@@ -49,11 +73,6 @@ public record ScanRequest(
 
   /** What changes a scan's cost and not its rows. */
   public record Tuning(int batchRows, boolean useIndex) {}
-
-  ScanRequest unlimited() {
-    return new ScanRequest(
-        columns, fragments, filter, order, offset, OptionalLong.empty(), tuning, withDeleted);
-  }
 
   /** A path as it is projected, and named in the result. */
   public static String projected(List<String> path) {

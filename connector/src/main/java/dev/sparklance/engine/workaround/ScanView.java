@@ -24,7 +24,7 @@ public record ScanView(boolean withDeleted, boolean withoutStableIds) {
         request.withDeleted(),
         snapshot.capabilities().keepsRowIds()
             && request.limit().isPresent()
-            && request.filter().isEmpty()
+            && request.filter().keepsAll()
             && request.order().isEmpty()
             && snapshot.capabilities().canSkipRows(request.columns()));
   }

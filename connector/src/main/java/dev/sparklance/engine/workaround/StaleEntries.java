@@ -4,9 +4,10 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.index.IndexFiles;
 import dev.sparklance.engine.scan.Batches;
-import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.filter.Filter;
+import dev.sparklance.filter.FilterColumn;
+import dev.sparklance.filter.Operator;
 import dev.sparklance.storage.Location;
-import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.IndexSegment;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -56,10 +56,13 @@ public final class StaleEntries {
   }
 
   /** Whether Lance might answer a filter from such an index. */
-  public static boolean mayAnswer(Snapshot snapshot, String filter) {
+  public static boolean mayAnswer(Snapshot snapshot, Filter filter) {
     return snapshot.capabilities().keepsRowIds()
         && IndexEntry.all(snapshot).stream()
-            .anyMatch(index -> filter.contains(ColumnNames.quote(index.column())) && areIn(index));
+            .anyMatch(
+                index ->
+                    filter.columns().anyMatch(column -> column.isWithin(index.column()))
+                        && areIn(index));
   }
 
   public static boolean areIn(IndexEntry index) {
@@ -83,30 +86,15 @@ public final class StaleEntries {
 
   /** Another client's segment may have inherited its entries from any earlier version. */
   private static boolean coversUpdatedRows(Snapshot snapshot, IndexSegment segment) {
-    String updated = "_row_last_updated_at_version > ";
-    ScanRequest request =
-        new ScanRequest(
-            List.of(List.of(ColumnNames.ROW_ID)),
-            Optional.of(
-                snapshot.fragmentsById().keySet().stream()
-                    .filter(segment.fragmentIds()::contains)
-                    .toList()),
-            Optional.of(
-                updated
-                    + segment.builtOn()
-                    + (isOurs(segment) ? "" : " OR " + updated + "_row_created_at_version")),
-            List.of(),
-            0,
-            OptionalLong.of(1),
-            new ScanRequest.Tuning(BATCH_ROWS, false));
-    try (Batches batches = Batches.scan(snapshot, request)) {
-      while (batches.next()) {
-        if (batches.rows() > 0) {
-          return true;
-        }
-      }
-    }
-    return false;
+    Filter sinceBuild =
+        new Filter.Comparison(FilterColumn.UPDATED_AT_VERSION, Operator.GREATER, segment.builtOn());
+    Filter ever =
+        new Filter.ColumnComparison(
+            FilterColumn.UPDATED_AT_VERSION, Operator.GREATER, FilterColumn.CREATED_AT_VERSION);
+    return Batches.anyMatch(
+        snapshot,
+        snapshot.fragmentsById().keySet().stream().filter(segment.fragmentIds()::contains).toList(),
+        isOurs(segment) ? sinceBuild : Filter.anyOf(List.of(sinceBuild, ever)));
   }
 
   private static boolean repeatsRows(Snapshot snapshot, IndexSegment segment) throws Exception {

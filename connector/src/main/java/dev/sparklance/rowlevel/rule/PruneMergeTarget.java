@@ -181,7 +181,13 @@ public final class PruneMergeTarget extends Rule<LogicalPlan> {
         NamedExpression.newExprId());
   }
 
+  /**
+   * Spark pushes only the one filter that lies directly above a relation, so the two are joined.
+   */
   private static LogicalPlan filterScan(LogicalPlan side, Expression condition) {
+    if (side instanceof Filter filter && filter.child() instanceof DataSourceV2Relation) {
+      return new Filter(new And(filter.condition(), condition), filter.child());
+    }
     return side instanceof DataSourceV2Relation
         ? new Filter(condition, side)
         : Trees.withChildren(side, filterScan(side.children().head(), condition));

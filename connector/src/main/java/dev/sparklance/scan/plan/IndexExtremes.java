@@ -43,8 +43,6 @@ import org.slf4j.LoggerFactory;
  * @param extremes one for each aggregate
  */
 public record IndexExtremes(List<Extreme> extremes) {
-  /** With more pages than this at the extreme, reading their rows is a job for executors. */
-  private static final int MAX_PAGES = 4;
 
   private static final int BATCH_ROWS = 1 << 16;
 
@@ -99,7 +97,7 @@ public record IndexExtremes(List<Extreme> extremes) {
                 each ->
                     each.segments().stream().allMatch(segment -> segment.type().equals("btree")))
             .findFirst();
-    FilterTranslator translator = new FilterTranslator(snapshot, table.options());
+    FilterTranslator translator = new FilterTranslator(snapshot.metadata(), table.options());
     if (index.isEmpty()
         || path.size() > 1
         || !path.get(0).matches("\\w+")
@@ -115,16 +113,11 @@ public record IndexExtremes(List<Extreme> extremes) {
                 new Expression[] {reference, new LiteralValue<>(value, column.dataType())});
     Split covered = Split.of(index.get().covered());
     ReadSpec first =
-        new ReadSpec(
-            snapshot,
-            new StructType().add(column),
-            null,
-            List.of(new ScanRequest.Ordering(column.name(), least, false)),
-            1,
-            table.options());
+        ReadSpec.of(snapshot, new StructType().add(column), table.options())
+            .first(1, List.of(new ScanRequest.Ordering(column.name(), least, false)));
     return bounds(index.get(), column.dataType(), least, table.options()).stream()
         .flatMap(bound -> translator.translate(beyond.apply(bound)).stream())
-        .map(filter -> value(first.where(List.of(filter)), covered))
+        .map(found -> value(first.where(found.filter()), covered))
         .filter(Optional::isPresent)
         .map(Optional::get)
         .findFirst()
@@ -162,7 +155,7 @@ public record IndexExtremes(List<Extreme> extremes) {
       return List.of();
     }
     values.sort(order);
-    int few = Math.min(values.size(), 2 * MAX_PAGES);
+    int few = Math.min(values.size(), 2 * CostModel.MOST_EXTREME_PAGES);
     return values.subList(0, few).stream()
         .filter(value -> few == values.size() || order.compare(value, values.get(few)) < 0)
         .toList();

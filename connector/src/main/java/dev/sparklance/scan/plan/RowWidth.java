@@ -8,10 +8,6 @@ import org.apache.arrow.vector.types.pojo.Field;
 
 /** Estimates the bytes that some columns of a row take, from their types and the files' sizes. */
 public final class RowWidth {
-  private static final long LEAST_VARIABLE_BYTES = 16;
-
-  /** No file that the table lists shows how large its blobs are. */
-  private static final long ASSUMED_BLOB_BYTES = 64 << 10;
 
   private final long fixedRead;
   private final long fixedStored;
@@ -24,7 +20,7 @@ public final class RowWidth {
     fixedRead =
         fixedBytes(read)
             + 8L * (paths.size() - read.size())
-            + ASSUMED_BLOB_BYTES * projection.blobColumns();
+            + CostModel.ASSUMED_BLOB_BYTES * projection.blobColumns();
     fixedStored = fixedBytes(schema.fields());
     variablePaths =
         paths.stream()
@@ -40,7 +36,8 @@ public final class RowWidth {
     long variable =
         variableRead == 0
             ? 0
-            : Math.max(variableRead * LEAST_VARIABLE_BYTES, storedBytesPerRow - fixedStored);
+            : Math.max(
+                variableRead * CostModel.LEAST_VARIABLE_BYTES, storedBytesPerRow - fixedStored);
     return Math.max(1, fixedRead + variable);
   }
 

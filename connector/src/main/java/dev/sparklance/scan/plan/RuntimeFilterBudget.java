@@ -12,7 +12,6 @@ import java.util.stream.IntStream;
  * for each such filter, with the copies that it holds already, so each scan can double the plan.
  */
 public final class RuntimeFilterBudget {
-  private static final int MOST_SCANS = 4;
 
   private final List<Snapshot> scanned = new ArrayList<>();
   private boolean withheld;
@@ -36,7 +35,7 @@ public final class RuntimeFilterBudget {
         && IntStream.range(0, rows.length)
             .boxed()
             .sorted(Comparator.comparingLong(each -> -rows[each]))
-            .limit(MOST_SCANS)
+            .limit(CostModel.MOST_RUNTIME_FILTERED_SCANS)
             .anyMatch(each -> each == scan);
   }
 }

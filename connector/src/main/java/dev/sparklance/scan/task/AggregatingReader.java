@@ -4,10 +4,13 @@ import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.Substrait;
 import dev.sparklance.error.LanceException;
 import dev.sparklance.scan.ReadSpec;
-import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.plan.CostModel;
+import dev.sparklance.scan.plan.FragmentSlice;
+import dev.sparklance.scan.plan.ScanRange;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -20,53 +23,57 @@ import org.slf4j.LoggerFactory;
  * exactly.
  */
 public final class AggregatingReader implements AutoCloseable {
-  /** The planner has the same bound, but judges the width of keys by a few rows. */
-  private static final long MAX_KEY_BYTES = 256 << 20;
 
-  private final AccessPathPlanner pass;
-  private final AccessPathPlanner.AccessPath path;
-  private final Optional<PartReader> groups;
-  private final PartReader rows = new PartReader();
-  private boolean started;
+  private final PartReader reader;
+  private final boolean aggregated;
+  private boolean atFirstBatch;
 
   /** {@code results} has the types of the columns that {@code plan} gives. */
   public AggregatingReader(
-      ReadSpec spec, List<Split.Slice> slices, Substrait.Plan plan, StructType results) {
-    pass = new AccessPathPlanner(spec, slices);
-    path = pass.choose();
-    groups =
-        path.few().isPresent() || takesTooMuchMemory(spec, slices)
-            ? Optional.empty()
-            : aggregate(spec, plan, results);
-    if (groups.isEmpty()) {
-      rows.add(pass.plan(path));
+      ReadSpec spec, ScanRange.Fragments range, Substrait.Plan plan, StructType results) {
+    AccessPathPlanner planner = new AccessPathPlanner(spec, range);
+    AccessPath path = planner.choose();
+    Optional<PartReader> groups =
+        path instanceof AccessPath.Scan scan && !takesTooMuchMemory(spec, range.slices())
+            ? start(new Groups(spec, () -> planner.aggregate(scan, plan), results))
+            : Optional.empty();
+    aggregated = groups.isPresent();
+    atFirstBatch = aggregated;
+    reader = groups.orElseGet(() -> new PartReader(spec.snapshot()));
+    if (!aggregated) {
+      reader.add(planner.parts(path));
     }
   }
 
   /** Whether the batches hold groups, and not rows. */
   public boolean isAggregated() {
-    return groups.isPresent();
+    return aggregated;
   }
 
   /** The next batch, which frees the last. */
   public Optional<ColumnarBatch> next() {
-    PartReader reader = groups.orElse(rows);
-    boolean more = (groups.isPresent() && !started) || reader.next();
-    started = true;
+    boolean more = atFirstBatch || reader.next();
+    atFirstBatch = false;
     return more ? Optional.of(reader.get()) : Optional.empty();
   }
 
   @Override
   public void close() {
-    groups.orElse(rows).close();
+    reader.close();
   }
 
-  private static boolean takesTooMuchMemory(ReadSpec spec, List<Split.Slice> slices) {
+  private static boolean takesTooMuchMemory(ReadSpec spec, List<FragmentSlice> slices) {
     return DeletionMask.isRequired(spec, slices)
-        || new WideRows(spec, new Projection(spec).paths()).bytes(slices) > MAX_KEY_BYTES;
+        || new WideRows(spec, new Projection(spec).paths()).bytes(slices)
+            > CostModel.MOST_GROUP_BYTES;
   }
 
   private record Groups(ReadSpec spec, Supplier<Batches> opener, StructType types) implements Part {
+    @Override
+    public Set<ReadPath> paths() {
+      return Set.of();
+    }
+
     @Override
     public Batches open() {
       return opener.get();
@@ -89,13 +96,13 @@ public final class AggregatingReader implements AutoCloseable {
     }
   }
 
-  /** A reader at its first batch. */
-  private Optional<PartReader> aggregate(ReadSpec spec, Substrait.Plan plan, StructType results) {
-    PartReader reader = new PartReader();
-    reader.add(List.of(new Groups(spec, () -> pass.aggregate(path, plan), results)));
+  /** A reader at its first batch, which does all the work. Nothing if Lance fails on that. */
+  private static Optional<PartReader> start(Groups groups) {
+    PartReader reader = new PartReader(groups.spec().snapshot());
+    reader.add(List.of(groups));
     try {
       reader.next();
-      ReadPath.AGGREGATE.log(spec.snapshot());
+      ReadPath.AGGREGATE.log(groups.spec().snapshot());
       return Optional.of(reader);
     } catch (LanceException e) {
       // If storage is at fault, reading the rows will say so.

@@ -1,8 +1,12 @@
 package dev.sparklance.scan.task;
 
 import dev.sparklance.engine.scan.RowSampler;
+import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.CostModel;
+import dev.sparklance.scan.plan.FragmentSlice;
+import dev.sparklance.scan.plan.FragmentSummary;
 import dev.sparklance.scan.plan.RowWidth;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.table.ColumnNames;
@@ -14,19 +18,6 @@ import java.util.stream.LongStream;
 
 /** Sizes batches by bytes, though Lance can only be told a number of rows. */
 public final class BatchSizer {
-  private static final int MOST_ROWS = 32_768;
-  private static final long BATCH_BYTES = 6 << 20;
-
-  /** So few rows are fetched at once without knowing their width. */
-  public static final int HARMLESS_ROWS = 64;
-
-  private static final int SAMPLED_FRAGMENTS = 8;
-  private static final int SAMPLES_PER_FRAGMENT = 3;
-
-  /** Rows this wide on disk are too costly to sample, and are taken to be compressed this much. */
-  private static final long WIDE_ROW = 64 << 10;
-
-  private static final int ASSUMED_COMPRESSION = 2;
 
   private final ReadSpec spec;
   private final RowWidth width;
@@ -37,8 +28,13 @@ public final class BatchSizer {
   }
 
   /** The rows of this width that make a batch. */
-  public static int rowsOfWidth(long rowBytes) {
-    return (int) Math.max(1, Math.min(MOST_ROWS, BATCH_BYTES / Math.max(1, rowBytes)));
+  public static int rowsOfWidth(Options options, long rowBytes) {
+    return (int)
+        Math.max(
+            1,
+            Math.min(
+                CostModel.of(options).mostBatchRows(),
+                CostModel.BATCH_BYTES / Math.max(1, rowBytes)));
   }
 
   /** The bytes in a row of a read, as the types and the sizes of a fragment's files suggest. */
@@ -54,31 +50,32 @@ public final class BatchSizer {
         !variable.isEmpty()
             && variable.stream().flatMap(List::stream).allMatch(ColumnNames::isAddressable);
     return canSample
-        ? sizer.width.fixedBytes() + sizer.medianWidth(Split.Extent.of(fragment), variable)
+        ? sizer.width.fixedBytes() + sizer.medianWidth(FragmentSummary.of(fragment), variable)
         : estimateWidth(spec, fragment);
   }
 
-  int rows(List<Split.Slice> slices) {
+  int rows(List<FragmentSlice> slices) {
     return rowsOf(() -> widestRow(slices));
   }
 
-  int rowsUnsampled(List<Split.Slice> slices) {
+  int rowsUnsampled(List<FragmentSlice> slices) {
     return rowsOf(() -> widestByFiles(slices));
   }
 
   private int rowsOf(LongSupplier rowBytes) {
     return spec.options()
         .find(Settings.BATCH_SIZE)
-        .orElseGet(() -> rowsOfWidth(rowBytes.getAsLong()));
+        .orElseGet(() -> rowsOfWidth(spec.options(), rowBytes.getAsLong()));
   }
 
-  private long widestByFiles(List<Split.Slice> slices) {
+  private long widestByFiles(List<FragmentSlice> slices) {
     long stored =
         slices.stream().mapToLong(slice -> slice.fragment().bytesPerRow()).max().orElse(0);
-    return width.estimate(stored >= WIDE_ROW ? stored * ASSUMED_COMPRESSION : stored);
+    return width.estimate(
+        stored >= CostModel.UNSAMPLED_ROW_BYTES ? stored * CostModel.ASSUMED_COMPRESSION : stored);
   }
 
-  long widestRow(List<Split.Slice> slices) {
+  long widestRow(List<FragmentSlice> slices) {
     List<List<String>> sampled =
         width.variablePaths().stream()
             .filter(path -> path.stream().allMatch(ColumnNames::isAddressable))
@@ -88,12 +85,13 @@ public final class BatchSizer {
     }
     long measured =
         slices.stream()
-            .map(Split.Slice::fragment)
+            .map(FragmentSlice::fragment)
             .filter(
                 fragment ->
-                    fragment.liveRows() > HARMLESS_ROWS && fragment.bytesPerRow() < WIDE_ROW)
-            .sorted(Comparator.comparingLong(Split.Extent::bytesPerRow).reversed())
-            .limit(SAMPLED_FRAGMENTS)
+                    fragment.liveRows() > CostModel.UNSAMPLED_ROWS
+                        && fragment.bytesPerRow() < CostModel.UNSAMPLED_ROW_BYTES)
+            .sorted(Comparator.comparingLong(FragmentSummary::bytesPerRow).reversed())
+            .limit(CostModel.SAMPLED_FRAGMENTS)
             .mapToLong(fragment -> medianWidth(fragment, sampled))
             .max()
             .orElse(0);
@@ -101,18 +99,18 @@ public final class BatchSizer {
   }
 
   /** One huge row must not shrink every batch. {@link WideRows} finds the runs of such rows. */
-  private long medianWidth(Split.Extent fragment, List<List<String>> columns) {
-    boolean withDeleted = DeletionMask.of(spec, List.of(Split.Slice.allOf(fragment))).isPresent();
-    return LongStream.range(0, SAMPLES_PER_FRAGMENT)
+  private long medianWidth(FragmentSummary fragment, List<List<String>> columns) {
+    boolean withDeleted = DeletionMask.of(spec, List.of(FragmentSlice.allOf(fragment))).isPresent();
+    return LongStream.range(0, CostModel.SAMPLES_PER_FRAGMENT)
         .map(
             i ->
                 RowSampler.width(
                     spec.snapshot(),
                     fragment.id(),
-                    i * (fragment.liveRows() - 1) / (SAMPLES_PER_FRAGMENT - 1),
+                    i * (fragment.liveRows() - 1) / (CostModel.SAMPLES_PER_FRAGMENT - 1),
                     columns,
                     withDeleted))
         .sorted()
-        .toArray()[SAMPLES_PER_FRAGMENT / 2];
+        .toArray()[CostModel.SAMPLES_PER_FRAGMENT / 2];
   }
 }

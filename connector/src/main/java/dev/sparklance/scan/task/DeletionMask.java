@@ -4,7 +4,9 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
-import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.plan.CostModel;
+import dev.sparklance.scan.plan.FragmentSlice;
+import dev.sparklance.scan.plan.FragmentSummary;
 import dev.sparklance.scan.vector.SelectedColumn;
 import dev.sparklance.table.DataFragment;
 import java.util.BitSet;
@@ -22,42 +24,29 @@ import org.roaringbitmap.RoaringBitmap;
  * one, and then decodes each run of live rows apart, which takes up to five times as long.
  */
 public final class DeletionMask {
-  /**
-   * What a second handle on the version, and each deletion file, cost: as rows that Lance masks.
-   */
-  private static final long OPEN_COST = 100_000;
-
-  private static final long FILE_COST = 10_000;
-  private static final int OBJECT_STORE_COST = 30;
-
-  /** What the gap that a deleted row leaves costs Lance in each column, in the same unit. */
-  private static final long GAP_COST = 5;
-
-  /** Lance holds about 100 bytes for each gap in each column, from the start of a scan. */
-  private static final long MOST_GAPS = 500_000;
 
   private final Snapshot snapshot;
-  private final Map<Integer, Split.Extent> fragments = new HashMap<>();
+  private final Map<Integer, FragmentSummary> fragments = new HashMap<>();
   private int fragment = -1;
   private BitSet deleted = new BitSet();
 
-  private DeletionMask(Snapshot snapshot, List<Split.Extent> masked) {
+  private DeletionMask(Snapshot snapshot, List<FragmentSummary> masked) {
     this.snapshot = snapshot;
     masked.forEach(each -> fragments.put(each.id(), each));
   }
 
   /** Nothing where Lance had better do the masking. */
-  public static Optional<DeletionMask> of(ReadSpec spec, List<Split.Slice> slices) {
-    List<Split.Extent> masked = masked(slices);
+  public static Optional<DeletionMask> of(ReadSpec spec, List<FragmentSlice> slices) {
+    List<FragmentSummary> masked = masked(slices);
     return (pays(spec, masked) && isPossible(spec, masked)) || isRequired(spec, slices)
         ? Optional.of(new DeletionMask(spec.snapshot(), masked))
         : Optional.empty();
   }
 
   /** Whether Lance's own masking would take too much memory. */
-  static boolean isRequired(ReadSpec spec, List<Split.Slice> slices) {
-    List<Split.Extent> masked = masked(slices);
-    long most = MOST_GAPS / Math.max(1, spec.columns().size());
+  static boolean isRequired(ReadSpec spec, List<FragmentSlice> slices) {
+    List<FragmentSummary> masked = masked(slices);
+    long most = spec.costs().mostGaps() / Math.max(1, spec.columns().size());
     return masked.stream()
                 .mapToLong(each -> Math.min(each.liveRows(), each.storedRows() - each.liveRows()))
                 .sum()
@@ -70,24 +59,27 @@ public final class DeletionMask {
     return RoaringBitmap.andNotCardinality(deleted, RoaringBitmap.addOffset(deleted, 1));
   }
 
-  private static List<Split.Extent> masked(List<Split.Slice> slices) {
-    return slices.stream().map(Split.Slice::fragment).filter(Split.Extent::hasDeletions).toList();
+  private static List<FragmentSummary> masked(List<FragmentSlice> slices) {
+    return slices.stream()
+        .map(FragmentSlice::fragment)
+        .filter(FragmentSummary::hasDeletions)
+        .toList();
   }
 
-  private static boolean isPossible(ReadSpec spec, List<Split.Extent> masked) {
+  private static boolean isPossible(ReadSpec spec, List<FragmentSummary> masked) {
     return spec.snapshot().capabilities().canReadParts()
         && masked.stream().allMatch(each -> each.knowsDeletions(spec.snapshot()));
   }
 
-  private static boolean pays(ReadSpec spec, List<Split.Extent> masked) {
+  private static boolean pays(ReadSpec spec, List<FragmentSummary> masked) {
     Snapshot snapshot = spec.snapshot();
     long cost =
-        (OPEN_COST + FILE_COST * masked.size())
-            * (snapshot.table().location().isLocal() ? 1 : OBJECT_STORE_COST);
-    long stored = masked.stream().mapToLong(Split.Extent::storedRows).sum();
-    long gaps = stored - masked.stream().mapToLong(Split.Extent::liveRows).sum();
+        (spec.costs().maskOpenCost() + spec.costs().maskFileCost() * masked.size())
+            * (snapshot.table().location().isLocal() ? 1 : CostModel.MASK_OBJECT_STORE_FACTOR);
+    long stored = masked.stream().mapToLong(FragmentSummary::storedRows).sum();
+    long gaps = stored - masked.stream().mapToLong(FragmentSummary::liveRows).sum();
     // Lance skips what it need not decode, which wins once most rows are gone.
-    return stored + GAP_COST * gaps * spec.columns().size() > cost
+    return stored + CostModel.GAP_COST * gaps * spec.columns().size() > cost
         && 2 * gaps < stored
         && spec.order().isEmpty()
         && !mayUseIndex(spec);
@@ -95,15 +87,15 @@ public final class DeletionMask {
 
   /** The second handle would load the index once more. */
   private static boolean mayUseIndex(ReadSpec spec) {
-    return spec.filter() != null
+    return !spec.filter().keepsAll()
         && spec.options().get(Settings.USE_INDEX)
-        && IndexEntry.all(spec.snapshot()).stream().anyMatch(index -> spec.tests(index.column()));
+        && IndexEntry.all(spec.snapshot()).stream().map(IndexEntry::column).anyMatch(spec.tested());
   }
 
   boolean isLive(long address) {
     if (DataFragment.idOf(address) != fragment) {
       fragment = DataFragment.idOf(address);
-      Split.Extent masked = fragments.get(fragment);
+      FragmentSummary masked = fragments.get(fragment);
       deleted = masked == null ? new BitSet() : BitSetUtil.bitsetOf(masked.deleted(snapshot));
     }
     return !deleted.get((int) address);

@@ -2,10 +2,12 @@ package dev.sparklance.scan.task;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.engine.workaround.PageClashes;
 import dev.sparklance.error.LanceException;
 import dev.sparklance.scan.ReadSpec;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Rows that are fetched by id. */
@@ -22,8 +24,12 @@ record FetchPart(Snapshot snapshot, Projection projection, long[] rowIds) implem
   }
 
   @Override
+  public Set<ReadPath> paths() {
+    return Set.of(ReadPath.FETCH);
+  }
+
+  @Override
   public Batches open() {
-    ReadPath.FETCH.log(snapshot);
     return Batches.take(snapshot, Arrays.stream(rowIds).boxed().toList(), projection.paths());
   }
 

@@ -1,6 +1,8 @@
 package dev.sparklance.scan.task;
 
 import dev.sparklance.engine.format.Pages.Page;
+import dev.sparklance.scan.plan.CostModel;
+import dev.sparklance.scan.plan.FragmentSlice;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -8,8 +10,6 @@ import java.util.stream.LongStream;
 
 /** How the bytes of some columns are spread over a fragment's stored rows. */
 final class FragmentBytes {
-  /** What a batch may hold beside the largest page, which may be a single row. */
-  private static final long MOST_BATCH_BYTES = 24 << 20;
 
   /** Where pages start or end, and the bytes before each of these offsets. */
   private final long[] offsets;
@@ -36,10 +36,15 @@ final class FragmentBytes {
       width += widthChange[i - 1];
       before[i] = before[i - 1] + width * (offsets[i] - offsets[i - 1]);
     }
-    mostBatchBytes = MOST_BATCH_BYTES + pages.stream().mapToLong(Page::bytes).max().orElse(0);
+    mostBatchBytes =
+        CostModel.MOST_BATCH_BYTES + pages.stream().mapToLong(Page::bytes).max().orElse(0);
   }
 
-  double between(long from, long to) {
+  double in(FragmentSlice offsets) {
+    return between(offsets.from(), offsets.to());
+  }
+
+  private double between(long from, long to) {
     return before(to) - before(from);
   }
 

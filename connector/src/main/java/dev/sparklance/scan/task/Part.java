@@ -1,12 +1,17 @@
 package dev.sparklance.scan.task;
 
 import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.engine.workaround.PageClashes;
 import dev.sparklance.error.LanceException;
 import java.util.List;
+import java.util.Set;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** Some of a read's rows, ready to be opened. */
+/** One call of Lance, a scan or a fetch, that gives some of a read's rows. */
 public interface Part {
+  /** The ways of reading that it uses. */
+  Set<ReadPath> paths();
+
   Batches open();
 
   /** Its rows in the current batch. */
@@ -17,7 +22,7 @@ public interface Part {
 
   /** Where pages end is not known, so rows that span two are fetched in ever smaller runs. */
   default List<Part> recoverFrom(LanceException failure, long delivered) {
-    List<Part> parts = LanceException.spansPages(failure) ? remainder(delivered) : List.of();
+    List<Part> parts = PageClashes.explain(failure) ? remainder(delivered) : List.of();
     if (parts.isEmpty()) {
       throw failure;
     }

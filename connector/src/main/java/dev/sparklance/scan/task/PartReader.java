@@ -1,5 +1,6 @@
 package dev.sparklance.scan.task;
 
+import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.error.LanceException;
 import java.util.ArrayDeque;
@@ -17,6 +18,15 @@ public final class PartReader implements AutoCloseable {
   private @Nullable Batches batches;
   private ColumnarBatch current = new ColumnarBatch(new ColumnVector[0]);
   private long delivered;
+  private final ReadMetrics metrics;
+
+  PartReader(Snapshot snapshot) {
+    metrics = new ReadMetrics(snapshot);
+  }
+
+  ReadMetrics metrics() {
+    return metrics;
+  }
 
   public void add(List<Part> more) {
     parts.addAll(more);
@@ -55,6 +65,9 @@ public final class PartReader implements AutoCloseable {
   }
 
   private boolean advance(Part part) {
+    if (batches == null) {
+      part.paths().forEach(metrics::count);
+    }
     Batches open = batches == null ? part.open() : batches;
     batches = open;
     while (open.next()) {

@@ -17,7 +17,7 @@ public final class RowFetcher {
   /** Visits the rows in the order of their ids. A row is valid only during its visit. */
   public void forEachRow(List<Long> rowIds, Consumer<InternalRow> visitor) {
     long fetched = 0;
-    try (PartReader parts = new PartReader()) {
+    try (PartReader parts = new PartReader(spec.snapshot())) {
       parts.add(
           FetchPart.of(
               spec,

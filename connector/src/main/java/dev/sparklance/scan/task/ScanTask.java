@@ -8,14 +8,28 @@ import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/**
- * What Spark sends to one reading task.
- *
- * @param counting whether to return the number of rows instead of the rows
- */
-public record ScanTask(ReadSpec spec, Split split, boolean counting) implements InputPartition {
+/** What Spark sends to one reading task. */
+public sealed interface ScanTask extends InputPartition {
+  PartitionReader<ColumnarBatch> open();
+
+  /** Returns the rows of a split. */
+  record Rows(ReadSpec spec, Split split) implements ScanTask {
+    @Override
+    public PartitionReader<ColumnarBatch> open() {
+      return new SplitReader(spec, split);
+    }
+  }
+
+  /** Returns only their number. */
+  record Count(ReadSpec spec, Split split) implements ScanTask {
+    @Override
+    public PartitionReader<ColumnarBatch> open() {
+      return new CountReader(spec, split);
+    }
+  }
+
   /** Everything is in the task, since runtime filters arrive after Spark has taken the factory. */
-  public static final class Readers implements PartitionReaderFactory {
+  final class Readers implements PartitionReaderFactory {
     private static final long serialVersionUID = 1;
 
     @Override
@@ -25,10 +39,7 @@ public record ScanTask(ReadSpec spec, Split split, boolean counting) implements 
 
     @Override
     public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
-      ScanTask task = (ScanTask) partition;
-      return task.counting()
-          ? new CountReader(task.spec(), task.split())
-          : new SplitReader(task.spec(), task.split());
+      return ((ScanTask) partition).open();
     }
 
     @Override

@@ -1,36 +1,29 @@
 package dev.sparklance.scan.task;
 
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.ScanRange;
 import dev.sparklance.scan.plan.Split;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
-import java.util.List;
 import java.util.function.Consumer;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
-/** Reads one split, as one pass for each run of whole fragments or part of one. */
+/** Reads one split, range by range. */
 public final class SplitReader implements PartitionReader<ColumnarBatch> {
   private final ReadSpec spec;
-  private final Deque<List<Split.Slice>> passes = new ArrayDeque<>();
-  private final PartReader parts = new PartReader();
+  private final Deque<ScanRange> ranges;
+  private final PartReader parts;
   private long rowsRead;
 
   public SplitReader(ReadSpec spec, Split split) {
     this.spec = spec;
-    for (Split.Slice slice : split.slices()) {
-      if (passes.isEmpty() || !slice.whole() || !passes.getLast().get(0).whole()) {
-        passes.add(new ArrayList<>());
-      }
-      passes.getLast().add(slice);
-    }
-    if (split.slices().isEmpty()) {
-      passes.add(List.of());
-    }
+    ranges = new ArrayDeque<>(split.ranges());
+    parts = new PartReader(spec.snapshot());
   }
 
   /** Visits each row of a split. A row is valid only during its visit. */
@@ -62,16 +55,17 @@ public final class SplitReader implements PartitionReader<ColumnarBatch> {
 
   @Override
   public boolean next() {
-    // With an order, any pass might hold the first rows.
+    // With an order, any range might hold the first rows.
     long wanted = spec.order().isEmpty() ? spec.limit() - rowsRead : ReadSpec.NO_LIMIT;
     if (wanted == 0) {
       return false;
     }
     while (!parts.next()) {
-      if (passes.isEmpty()) {
+      if (ranges.isEmpty()) {
         return false;
       }
-      parts.add(new AccessPathPlanner(spec, passes.remove()).plan());
+      AccessPathPlanner planner = new AccessPathPlanner(spec, ranges.remove());
+      parts.add(planner.parts(planner.choose()));
     }
     get().setNumRows((int) Math.min(wanted, get().numRows()));
     rowsRead += get().numRows();
@@ -81,6 +75,11 @@ public final class SplitReader implements PartitionReader<ColumnarBatch> {
   @Override
   public ColumnarBatch get() {
     return parts.get();
+  }
+
+  @Override
+  public CustomTaskMetric[] currentMetricsValues() {
+    return parts.metrics().ofTask();
   }
 
   @Override

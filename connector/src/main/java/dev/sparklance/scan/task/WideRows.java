@@ -7,7 +7,9 @@ import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.error.LanceException;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
-import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.plan.CostModel;
+import dev.sparklance.scan.plan.FragmentSlice;
+import dev.sparklance.scan.plan.ScanRange;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.Widths;
 import dev.sparklance.table.DataFragment;
@@ -27,14 +29,6 @@ import org.slf4j.LoggerFactory;
 
 /** Bounds a read's memory where some rows are far wider than those that were sampled. */
 final class WideRows {
-  /** What one scan or fetch may gather, if a filter or a list of ids picks just the wide rows. */
-  private static final long MOST_PART_BYTES = 128 << 20;
-
-  /** So few rows are read at once, whatever they hold. */
-  private static final int FEW_ROWS = 4;
-
-  /** A footer costs an object store two requests, one after the other. */
-  private static final int MOST_REMOTE_FOOTERS = 8;
 
   private final ReadSpec spec;
   private final Snapshot snapshot;
@@ -57,53 +51,52 @@ final class WideRows {
   }
 
   /** The most rows, up to {@code wanted}, for the batches of a scan of these slices. */
-  int batchRows(List<Split.Slice> slices, int wanted) {
+  int batchRows(List<FragmentSlice> slices, int wanted) {
     int rows = wanted;
-    for (Split.Slice slice : inspected(slices)) {
+    for (FragmentSlice slice : inspected(slices)) {
       FragmentBytes bytes = new FragmentBytes(pages(slice.fragment().id()));
       if (bytes.batchRows(0, slice.fragment().storedRows(), rows) < rows) {
-        rows = bytes.batchRows(stored(slice, slice.from()), storedEnd(slice), rows);
+        FragmentSlice offsets = slice.stored(snapshot);
+        rows = bytes.batchRows(offsets.from(), offsets.to(), rows);
       }
     }
     return rows;
   }
 
   /** About the bytes that these whole fragments have in the columns. */
-  long bytes(List<Split.Slice> slices) {
+  long bytes(List<FragmentSlice> slices) {
     return inspected(slices).stream()
         .flatMap(slice -> pages(slice.fragment().id()).stream())
         .mapToLong(Page::bytes)
         .sum();
   }
 
-  /** Cuts a pass into scans, so that its wide rows do not make all of its batches small. */
-  List<List<Split.Slice>> scans(List<Split.Slice> slices, int batchRows) {
-    Set<Split.Slice> inspected = new HashSet<>(inspected(slices));
-    List<List<Split.Slice>> scans = new ArrayList<>();
-    List<Split.Slice> even = new ArrayList<>();
+  /** Cuts slices into scans, so that their wide rows do not make all batches small. */
+  List<ScanRange> scans(List<FragmentSlice> slices, int batchRows) {
+    Set<FragmentSlice> inspected = new HashSet<>(inspected(slices));
+    List<ScanRange> scans = new ArrayList<>();
+    List<FragmentSlice> even = new ArrayList<>();
     double gathered = 0;
-    for (Split.Slice slice : slices) {
+    for (FragmentSlice slice : slices) {
       FragmentBytes bytes =
           new FragmentBytes(inspected.contains(slice) ? pages(slice.fragment().id()) : List.of());
-      double gathers = spec.isSelective() ? bytes.between(slice.from(), storedEnd(slice)) : 0;
+      double gathers = spec.isSelective() ? bytes.in(slice.stored(snapshot)) : 0;
       boolean cut =
-          gathers > 2 * MOST_PART_BYTES
+          gathers > 2 * CostModel.MOST_GATHERED_BYTES
               || bytes.batchRows(0, slice.fragment().storedRows(), batchRows) < batchRows;
-      if (!even.isEmpty() && (cut || gathered + gathers > 2 * MOST_PART_BYTES)) {
-        scans.add(even);
+      if (!even.isEmpty() && (cut || gathered + gathers > 2 * CostModel.MOST_GATHERED_BYTES)) {
+        scans.addAll(ScanRange.of(even));
         even = new ArrayList<>();
         gathered = 0;
       }
       if (cut) {
-        cut(slice, bytes, batchRows).forEach(part -> scans.add(List.of(part)));
+        cut(slice, bytes, batchRows).forEach(part -> scans.addAll(ScanRange.of(List.of(part))));
       } else {
         even.add(slice);
         gathered += gathers;
       }
     }
-    if (!even.isEmpty() || scans.isEmpty()) {
-      scans.add(even);
-    }
+    scans.addAll(ScanRange.of(even));
     return scans;
   }
 
@@ -111,7 +104,7 @@ final class WideRows {
   List<long[]> fetches(long[] rowIds, int batchRows) {
     Map<Integer, List<List<Page>>> pages = new HashMap<>();
     long[] addresses = rowIds;
-    if (!fieldIds.isEmpty() && Math.min(rowIds.length, batchRows) > FEW_ROWS) {
+    if (!fieldIds.isEmpty() && Math.min(rowIds.length, batchRows) > CostModel.UNINSPECTED_ROWS) {
       addresses = Batches.addressesOf(snapshot, rowIds);
       limited(Arrays.stream(addresses).mapToObj(DataFragment::idOf).distinct())
           .forEach(id -> pages.put(id, columnPages(id)));
@@ -130,7 +123,7 @@ final class WideRows {
       int rows = i + 1 - first;
       if (rows == batchRows
           || i + 1 == rowIds.length
-          || (bytes > MOST_PART_BYTES && rows >= FEW_ROWS)) {
+          || (bytes > CostModel.MOST_GATHERED_BYTES && rows >= CostModel.UNINSPECTED_ROWS)) {
         runs.add(Arrays.copyOfRange(rowIds, first, i + 1));
         first = i + 1;
         touched.clear();
@@ -147,38 +140,28 @@ final class WideRows {
     return column.get(found < 0 ? -found - 2 : found);
   }
 
-  private List<Split.Slice> cut(Split.Slice slice, FragmentBytes bytes, int batchRows) {
-    List<Split.Slice> parts = new ArrayList<>();
-    long from = slice.from();
-    for (long end : bytes.cut(stored(slice, from), storedEnd(slice), batchRows, MOST_PART_BYTES)) {
-      long to = spec.isSelective() ? end : slice.fragment().liveRowsBefore(snapshot, end);
-      if (from < to) {
-        parts.add(new Split.Slice(slice.fragment(), from, to, false));
-      }
-      from = to;
+  private List<FragmentSlice> cut(FragmentSlice slice, FragmentBytes bytes, int batchRows) {
+    List<FragmentSlice> parts = new ArrayList<>();
+    FragmentSlice offsets = slice.stored(snapshot);
+    long from = offsets.from();
+    for (long end : bytes.cut(from, offsets.to(), batchRows, CostModel.MOST_GATHERED_BYTES)) {
+      FragmentSlice part = offsets.between(from, end);
+      parts.add(spec.isSelective() ? part : part.live(snapshot));
+      from = end;
     }
+    parts.removeIf(part -> part.rows() == 0);
     return parts;
   }
 
-  /** The offset among the stored rows of a position in a slice. */
-  private long stored(Split.Slice slice, long position) {
-    return spec.isSelective() || slice.whole()
-        ? position
-        : slice.fragment().offsetOf(snapshot, position);
-  }
-
-  private long storedEnd(Split.Slice slice) {
-    return slice.whole() ? slice.fragment().storedRows() : stored(slice, slice.to() - 1) + 1;
-  }
-
-  private List<Split.Slice> inspected(List<Split.Slice> slices) {
+  private List<FragmentSlice> inspected(List<FragmentSlice> slices) {
     return fieldIds.isEmpty()
         ? List.of()
         : limited(
                 slices.stream()
                     .filter(
                         slice ->
-                            slice.rows() > FEW_ROWS && slice.fragment().knowsDeletions(snapshot))
+                            slice.rows() > CostModel.UNINSPECTED_ROWS
+                                && slice.fragment().knowsDeletions(snapshot))
                     .sorted(
                         Comparator.comparingLong(
                             slice -> -slice.fragment().bytesPerRow() * slice.rows())))
@@ -186,7 +169,9 @@ final class WideRows {
   }
 
   private <T> Stream<T> limited(Stream<T> fragments) {
-    return snapshot.table().location().isLocal() ? fragments : fragments.limit(MOST_REMOTE_FOOTERS);
+    return snapshot.table().location().isLocal()
+        ? fragments
+        : fragments.limit(CostModel.MOST_REMOTE_FOOTERS);
   }
 
   private List<Page> pages(int fragmentId) {

@@ -1,11 +1,10 @@
-package dev.sparklance.scan.task;
+package dev.sparklance.engine.workaround;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.format.Pages;
 import dev.sparklance.engine.format.Pages.Page;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.option.FileFormat;
-import dev.sparklance.scan.plan.Split;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.Nesting;
 import dev.sparklance.table.DataFragment;
@@ -17,19 +16,20 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Keeps apart the rows of two pages if only one has NULL structs above a list. In a batch of both,
  * lance-core miscounts the other page's structs. It then fails, or, where the errors of several
  * pages cancel out, gives the NULLs to the wrong structs.
  */
-final class PageClashes {
+public final class PageClashes {
   private final Snapshot snapshot;
   private final Set<Integer> fieldIds;
   private final Map<Integer, long[]> offsets = new HashMap<>();
 
   /** Of the columns at these paths. */
-  PageClashes(Snapshot snapshot, List<List<String>> paths) {
+  public PageClashes(Snapshot snapshot, List<List<String>> paths) {
     this.snapshot = snapshot;
     fieldIds =
         paths.stream()
@@ -40,13 +40,24 @@ final class PageClashes {
             .collect(Collectors.toSet());
   }
 
-  boolean occurIn(List<Split.Slice> slices) {
-    return !fieldIds.isEmpty()
-        && slices.stream().anyMatch(slice -> offsetsIn(slice.fragment().id()).length > 0);
+  public boolean occurIn(Stream<Integer> fragmentIds) {
+    return !fieldIds.isEmpty() && fragmentIds.anyMatch(id -> offsetsIn(id).length > 0);
+  }
+
+  /**
+   * Whether a read failed only for taking rows from two pages in one batch. lance-core 7 then also
+   * fails to decode some lists of lists, and to merge dictionaries with narrow keys. In format 2.0
+   * it fails if a batch ends with a list whose items lie in two pages.
+   */
+  public static boolean explain(Exception failure) {
+    return String.valueOf(failure.getMessage())
+        .matches(
+            "(?s).*(exceeds length of values|Incorrect number of nulls|Dictionary key bigger|never"
+                + " awaited).*");
   }
 
   /** Cuts row ids into runs that take no rows from both sides of a clash. */
-  List<long[]> separate(long[] rowIds) {
+  public List<long[]> separate(long[] rowIds) {
     if (fieldIds.isEmpty() || rowIds.length < 2) {
       return List.of(rowIds);
     }

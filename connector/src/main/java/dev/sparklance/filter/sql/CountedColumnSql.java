@@ -1,5 +1,6 @@
-package dev.sparklance.filter;
+package dev.sparklance.filter.sql;
 
+import dev.sparklance.filter.Operator;
 import dev.sparklance.schema.Ticks;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -12,14 +13,13 @@ import java.util.function.Function;
 import org.apache.arrow.vector.types.DateUnit;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 
 /**
  * A column that stores a whole number of some unit: integers, decimals, dates and timestamps. Lance
  * would truncate or overflow a literal in another unit, so it is converted here.
  */
-final class CountedColumnFilter extends ColumnFilter {
+final class CountedColumnSql extends ColumnSql {
   /** The stored counts that Spark sees as one value. It is empty if the value falls between two. */
   private record Range(BigInteger low, BigInteger high) {
     static Range of(BigInteger count) {
@@ -28,46 +28,47 @@ final class CountedColumnFilter extends ColumnFilter {
   }
 
   private final Range stored;
+  private final boolean truncatesNanos;
   private final Function<Object, Range> counts;
   private final Function<BigInteger, String> literal;
 
-  private CountedColumnFilter(
+  private CountedColumnSql(
       String name,
-      DataType type,
+      boolean truncatesNanos,
       Range stored,
       Function<Object, Range> counts,
       Function<BigInteger, String> literal) {
-    super(name, type);
+    super(name);
     this.stored = stored;
+    this.truncatesNanos = truncatesNanos;
     this.counts = counts;
     this.literal = literal;
   }
 
-  static Optional<ColumnFilter> of(
-      String name, ArrowType arrow, DataType type, boolean truncatesNanos) {
+  static Optional<ColumnSql> of(String name, ArrowType arrow, boolean truncatesNanos) {
     Function<Object, Range> same = value -> Range.of(count(value));
     if (arrow instanceof ArrowType.Int integer) {
       return Optional.of(
-          new CountedColumnFilter(
+          new CountedColumnSql(
               name,
-              type,
+              false,
               range(integer.getBitWidth(), integer.getIsSigned()),
               same,
-              CountedColumnFilter::integer));
+              CountedColumnSql::integer));
     }
     if (arrow instanceof ArrowType.Date date && date.getUnit() == DateUnit.DAY) {
       return Optional.of(
-          new CountedColumnFilter(
-              name, type, range(32, true), same, days -> "CAST(" + days + " AS DATE)"));
+          new CountedColumnSql(
+              name, false, range(32, true), same, days -> "CAST(" + days + " AS DATE)"));
     }
     if (arrow instanceof ArrowType.Decimal decimal
         && decimal.getBitWidth() == 128
         && decimal.getScale() >= 0) {
       int scale = decimal.getScale();
       return Optional.of(
-          new CountedColumnFilter(
+          new CountedColumnSql(
               name,
-              type,
+              false,
               range(128, true),
               value ->
                   Range.of(((Decimal) value).toJavaBigDecimal().setScale(scale).unscaledValue()),
@@ -84,9 +85,9 @@ final class CountedColumnFilter extends ColumnFilter {
       String zone =
           timestamp.getTimezone() == null ? "None" : "Some(\"" + timestamp.getTimezone() + "\")";
       return Optional.of(
-          new CountedColumnFilter(
+          new CountedColumnSql(
               name,
-              type,
+              truncatesNanos && Ticks.nanosPerTick(arrow) == 1,
               range(64, true),
               value -> ticks((Long) value, Ticks.nanosPerTick(arrow), truncatesNanos),
               ticks ->
@@ -96,46 +97,56 @@ final class CountedColumnFilter extends ColumnFilter {
   }
 
   @Override
-  LanceFilter compare(String operator, Object value) {
+  SqlText compare(Operator operator, Object value) {
     Range range = counts.apply(value);
     boolean single = range.low().equals(range.high()) && isStorable(range.low());
     if (single) {
       return is(operator, literal.apply(range.low()));
     }
     return switch (operator) {
-      case "=" -> LanceFilter.allOf(List.of(atLeast(range.low()), atMost(range.high())));
-      case "<>" -> LanceFilter.anyOf(List.of(compare("<", value), compare(">", value)));
-      case "<" -> atMost(range.low().subtract(BigInteger.ONE));
-      case "<=" -> atMost(range.high());
-      case ">" -> atLeast(range.high().add(BigInteger.ONE));
+      case EQUAL -> SqlText.allOf(List.of(atLeast(range.low()), atMost(range.high())));
+      case NOT_EQUAL ->
+          SqlText.anyOf(List.of(compare(Operator.LESS, value), compare(Operator.GREATER, value)));
+      case LESS -> atMost(range.low().subtract(BigInteger.ONE));
+      case AT_MOST -> atMost(range.high());
+      case GREATER -> atLeast(range.high().add(BigInteger.ONE));
       default -> atLeast(range.low());
     };
   }
 
   @Override
-  Optional<LanceFilter> in(List<Object> values, boolean negated) {
+  public boolean comparesWithColumns() {
+    return true;
+  }
+
+  /** With truncated nanoseconds, one of Spark's values stands for a range of stored ones. */
+  @Override
+  public boolean takesList(boolean negated) {
+    return !truncatesNanos;
+  }
+
+  @Override
+  SqlText in(List<Object> values, boolean negated) {
     List<String> literals = new ArrayList<>();
     for (Object value : values) {
       Range range = counts.apply(value);
-      if (range.low().compareTo(range.high()) < 0) {
-        return Optional.empty();
-      }
+
       if (range.low().equals(range.high()) && isStorable(range.low())) {
         literals.add(literal.apply(range.low()));
       }
     }
-    return Optional.of(inList(literals, negated));
+    return inList(literals, negated);
   }
 
-  private LanceFilter atLeast(BigInteger count) {
+  private SqlText atLeast(BigInteger count) {
     return isStorable(count)
-        ? is(">=", literal.apply(count))
+        ? is(Operator.AT_LEAST, literal.apply(count))
         : count.signum() < 0 ? isNull(true) : never();
   }
 
-  private LanceFilter atMost(BigInteger count) {
+  private SqlText atMost(BigInteger count) {
     return isStorable(count)
-        ? is("<=", literal.apply(count))
+        ? is(Operator.AT_MOST, literal.apply(count))
         : count.signum() > 0 ? isNull(true) : never();
   }
 

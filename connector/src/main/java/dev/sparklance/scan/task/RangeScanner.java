@@ -3,63 +3,72 @@ package dev.sparklance.scan.task;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.scan.Substrait;
+import dev.sparklance.filter.Filter;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
-import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.plan.FragmentSlice;
+import dev.sparklance.scan.plan.ScanRange;
 import dev.sparklance.scan.vector.Columns;
 import dev.sparklance.table.DataFragment;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
-import org.jspecify.annotations.Nullable;
 
-/** Scans a run of whole fragments, or a part of one. */
-final class SliceScanner {
+/** Has Lance scan one range. */
+final class RangeScanner {
   private static final int PROBE_BATCH_ROWS = 65_536;
 
   /** The first rows that pass a filter, and their share of the rows up to the last of them. */
   record Probe(long[] ids, double share) {}
 
   private final ReadSpec spec;
-  private final List<Split.Slice> slices;
+  private final ScanRange range;
+  private final List<FragmentSlice> slices;
   private final Optional<DeletionMask> deletions;
 
-  SliceScanner(ReadSpec spec, List<Split.Slice> slices) {
+  RangeScanner(ReadSpec spec, ScanRange range) {
+    this.range = range;
     this.spec = spec;
-    this.slices = slices;
+    this.slices = range.slices();
     this.deletions = DeletionMask.of(spec, slices);
   }
 
-  long rows() {
-    return slices.stream().mapToLong(Split.Slice::rows).sum();
+  /**
+   * Whether a range is picked out by a filter on addresses. With a filter, an offset would count
+   * matches.
+   */
+  static boolean cutsByFilter(ReadSpec spec, ScanRange range) {
+    return range instanceof ScanRange.FragmentPart part
+        && (spec.isSelective() || part.slice().counting() == FragmentSlice.Counting.STORED_ROWS);
   }
 
-  Part scan(Projection projection, @Nullable String filter, int batchRows) {
+  Part scan(Projection projection, Filter filter, int batchRows) {
     return new ScanPart(projection, filter, batchRows);
   }
 
-  Batches aggregate(
-      Projection projection, @Nullable String filter, int batchRows, Substrait.Plan plan) {
+  Batches aggregate(Projection projection, Filter filter, int batchRows, Substrait.Plan plan) {
     return Batches.aggregate(
         spec.snapshot(),
         request(projection.paths(), filter, ReadSpec.NO_LIMIT, batchRows, Optional.empty()),
         plan);
   }
 
-  Probe probe(@Nullable String filter, long limit) {
+  Probe probe(Filter filter, long limit) {
     LongStream.Builder ids = LongStream.builder();
     long found = 0;
     long last = 0;
-    // An id is its row's address, unless ids are stable.
+
     List<String> address =
-        spec.snapshot().capabilities().keepsRowIds()
-            ? ColumnSource.ROW_ADDRESS
-            : ColumnSource.ROW_ID;
+        spec.snapshot().capabilities().rowIdsAreAddresses()
+            ? ColumnSource.ROW_ID
+            : ColumnSource.ROW_ADDRESS;
     List<List<String>> columns = Stream.of(ColumnSource.ROW_ID, address).distinct().toList();
     try (Batches matches =
         Batches.scan(
@@ -81,7 +90,7 @@ final class SliceScanner {
 
   private long rowsUpTo(long address) {
     long rows = 1;
-    for (Split.Slice slice : slices) {
+    for (FragmentSlice slice : slices) {
       if (slice.fragment().id() == DataFragment.idOf(address)) {
         return Math.max(1, rows + (int) address - slice.from());
       }
@@ -92,16 +101,31 @@ final class SliceScanner {
 
   private final class ScanPart implements Part {
     private final Projection projection;
-    private final @Nullable String filter;
+    private final Filter filter;
     private final int batchRows;
     private final Optional<DeletionMask> mask;
 
-    ScanPart(Projection projection, @Nullable String filter, int batchRows) {
+    ScanPart(Projection projection, Filter filter, int batchRows) {
       this.projection = projection;
       this.filter = filter;
       this.batchRows = batchRows;
       // A deleted row's blob cannot be opened.
       mask = deletions.filter(unused -> projection.blobColumns() == 0);
+    }
+
+    @Override
+    public Set<ReadPath> paths() {
+      Set<ReadPath> paths = EnumSet.of(filter.keepsAll() ? ReadPath.SCAN : ReadPath.FILTERED_SCAN);
+      if (filter.keepsAll() && !spec.filter().keepsAll()) {
+        paths.add(ReadPath.FILTER_LEFT_TO_SPARK);
+      }
+      if (range instanceof ScanRange.FragmentPart) {
+        paths.add(ReadPath.CUT_FRAGMENT);
+      }
+      if (mask.isPresent() || !spec.order().isEmpty()) {
+        paths.add(mask.isPresent() ? ReadPath.DELETION_MASK : ReadPath.TOP_N);
+      }
+      return paths;
     }
 
     @Override
@@ -112,7 +136,7 @@ final class SliceScanner {
                   mask.stream().map(unused -> ColumnSource.ROW_ADDRESS))
               .distinct()
               .toList();
-      (filter == null ? ReadPath.SCAN : ReadPath.FILTERED_SCAN).log(spec.snapshot());
+
       return Batches.scan(spec.snapshot(), request(paths, filter, spec.limit(), batchRows, mask));
     }
 
@@ -144,40 +168,26 @@ final class SliceScanner {
 
   private ScanRequest request(
       List<List<String>> paths,
-      @Nullable String condition,
+      Filter condition,
       long wanted,
       int batchRows,
       Optional<DeletionMask> mask) {
-    Optional<String> filter = Optional.ofNullable(condition);
+    Filter filter = condition;
     long offset = 0;
     // A limit must count live rows.
     long limit = mask.isPresent() ? ReadSpec.NO_LIMIT : wanted;
-    if (!slices.isEmpty() && !slices.get(0).whole()) {
-      Split.Slice cut = slices.get(0);
-      ReadPath.CUT_FRAGMENT.log(spec.snapshot());
-      if (spec.isSelective()) {
-        // An offset would count matches.
-        long first = DataFragment.address(cut.fragment().id(), 0);
-        String range =
-            "_rowaddr >= " + (first + cut.from()) + " AND _rowaddr < " + (first + cut.to());
-        filter = Optional.of(filter.map(sql -> sql + " AND " + range).orElse(range));
-      } else if (mask.isPresent()) {
-        offset = cut.fragment().offsetOf(spec.snapshot(), cut.from());
-        limit = cut.fragment().offsetOf(spec.snapshot(), cut.to() - 1) + 1 - offset;
-      } else {
-        offset = cut.from();
-        limit = Math.min(limit, cut.rows());
-      }
-    }
-    if (mask.isPresent()) {
-      ReadPath.DELETION_MASK.log(spec.snapshot());
-    } else if (!spec.order().isEmpty()) {
-      ReadPath.TOP_N.log(spec.snapshot());
+    if (cutsByFilter(spec, range)) {
+      FragmentSlice cut = slices.get(0).stored(spec.snapshot());
+      long first = DataFragment.address(cut.fragment().id(), 0);
+      filter = filter.and(Filter.addresses(first + cut.from(), first + cut.to()));
+    } else if (range instanceof ScanRange.FragmentPart part) {
+      FragmentSlice cut = mask.isPresent() ? part.slice().stored(spec.snapshot()) : part.slice();
+      offset = cut.from();
+      limit = Math.min(limit, cut.rows());
     }
     return new ScanRequest(
         paths,
-        Optional.of(slices.stream().map(slice -> slice.fragment().id()).toList())
-            .filter(ids -> !ids.isEmpty()),
+        range.fragmentIds(),
         filter,
         mask.isPresent() ? List.of() : spec.order(),
         offset,
@@ -189,12 +199,12 @@ final class SliceScanner {
 
   /** Lance decodes the columns that it tests for whole fragments, whatever part is wanted. */
   private int safeRows(List<List<String>> paths, int batchRows) {
-    List<Split.Slice> whole = Split.Slice.widened(slices);
+    List<FragmentSlice> whole = FragmentSlice.widened(slices);
     List<List<String>> tested =
         spec.isSelective()
             ? spec.snapshot().schema().fields().stream()
                 .map(field -> List.of(field.getName()))
-                .filter(spec::tests)
+                .filter(spec.tested())
                 .toList()
             : List.of();
     boolean skips = spec.isSelective() || spec.snapshot().capabilities().canSkipRows(paths);

@@ -1,16 +1,17 @@
-package dev.sparklance.filter;
+package dev.sparklance.filter.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sparklance.filter.Filter;
+import dev.sparklance.filter.Operator;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.spark.sql.types.DataTypes;
 
 /** Strings. Searches avoid LIKE, starts_with and contains, which indexes answer wrongly. */
-final class StringColumnFilter extends PlainColumnFilter {
-  StringColumnFilter(String name) {
-    super(name, DataTypes.StringType, value -> literal(value.toString()));
+final class StringColumnSql extends PlainColumnSql {
+  StringColumnSql(String name) {
+    super(name, value -> literal(value.toString()));
   }
 
   /** Emoji and NUL do not survive the way to lance-core as text, nor do all runs of quotes. */
@@ -21,21 +22,22 @@ final class StringColumnFilter extends PlainColumnFilter {
     return plain ? "'" + text + "'" : "CAST(" + binary(text.getBytes(UTF_8)) + " AS STRING)";
   }
 
-  LanceFilter search(String kind, String text, boolean negated) {
+  SqlText search(Filter.TextMatch.Kind kind, String text, boolean negated) {
     return switch (kind) {
-      case "CONTAINS" ->
-          LanceFilter.of("strpos(%s, %s) %s 0".formatted(name, literal(text), negated ? "=" : ">"));
-      case "ENDS_WITH" ->
-          LanceFilter.of(
-              "%sends_with(%s, %s)".formatted(negated ? "NOT " : "", name, literal(text)));
-      default -> prefix(text, negated);
+      case CONTAINS ->
+          SqlText.of("strpos(%s, %s) %s 0".formatted(name, literal(text), negated ? "=" : ">"));
+      case ENDS_WITH ->
+          SqlText.of("%sends_with(%s, %s)".formatted(negated ? "NOT " : "", name, literal(text)));
+      case STARTS_WITH -> prefix(text, negated);
     };
   }
 
-  private LanceFilter prefix(String prefix, boolean negated) {
-    List<LanceFilter> bounds = new ArrayList<>(List.of(compare(negated ? "<" : ">=", prefix)));
-    successor(prefix).ifPresent(end -> bounds.add(compare(negated ? ">=" : "<", end)));
-    return negated ? LanceFilter.anyOf(bounds) : LanceFilter.allOf(bounds);
+  private SqlText prefix(String prefix, boolean negated) {
+    List<SqlText> bounds =
+        new ArrayList<>(List.of(compare(negated ? Operator.LESS : Operator.AT_LEAST, prefix)));
+    successor(prefix)
+        .ifPresent(end -> bounds.add(compare(negated ? Operator.AT_LEAST : Operator.LESS, end)));
+    return negated ? SqlText.anyOf(bounds) : SqlText.allOf(bounds);
   }
 
   /** The first string after all that start with {@code prefix}. */

@@ -1,9 +1,10 @@
-package dev.sparklance.scan.task;
+package dev.sparklance.engine.workaround;
 
-import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.schema.Fields;
+import dev.sparklance.schema.TableSchema;
 import dev.sparklance.schema.Widths;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.LongStream;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -13,7 +14,7 @@ import org.apache.arrow.vector.types.pojo.Field;
  * the wide ones after. Joining the halves, it aborts the JVM within a list, and turns a batch of
  * NULL structs into structs of NULLs. A fetch by id reads a struct whole.
  */
-final class SplitStructs {
+public final class SplitStructs {
   /** Narrower fields are early on every store, and wider ones late on every store. */
   private static final long ALWAYS_EARLY_BYTES = 10;
 
@@ -22,17 +23,18 @@ final class SplitStructs {
   private SplitStructs() {}
 
   /** Whether a selective scan would split any of the columns at these paths. */
-  static boolean among(ReadSpec spec, List<List<String>> paths) {
+  public static boolean among(
+      TableSchema schema, List<List<String>> paths, Predicate<List<String>> isTested) {
     return paths.stream()
         .anyMatch(
             path -> {
               long[] widths =
-                  spec.snapshot().schema().find(path).stream()
+                  schema.find(path).stream()
                       .flatMapToLong(SplitStructs::leafWidths)
                       .sorted()
                       .toArray();
               return widths.length > 1
-                  && (spec.tests(path)
+                  && (isTested.test(path)
                       || (widths[0] < ALWAYS_LATE_BYTES
                           && widths[widths.length - 1] >= ALWAYS_EARLY_BYTES));
             });

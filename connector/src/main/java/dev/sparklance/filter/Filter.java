@@ -1,0 +1,212 @@
+package dev.sparklance.filter;
+
+import dev.sparklance.filter.sql.LanceSql;
+import java.io.Serializable;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.spark.unsafe.types.UTF8String;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A condition on rows, with Spark's meaning. It stays a tree until {@link LanceSql} spells it for
+ * lance-core. There is no NOT: each leaf has its own negation, and is simply false for a NULL.
+ * Values are in Spark's internal form.
+ */
+public sealed interface Filter extends Serializable {
+
+  /** The columns that it tests, perhaps with repeats. */
+  Stream<FilterColumn> columns();
+
+  /** Whether a row passes, given the value of each column in it. */
+  boolean test(Function<FilterColumn, @Nullable Object> row);
+
+  /** False only if no row within these bounds can pass. */
+  boolean mayMatch(Function<FilterColumn, Bounds> bounds);
+
+  /** The parts that a row must all pass. */
+  default List<Filter> conjuncts() {
+    return List.of(this);
+  }
+
+  default boolean keepsAll() {
+    return conjuncts().isEmpty();
+  }
+
+  default Filter and(Filter other) {
+    return allOf(List.of(this, other));
+  }
+
+  /** Keeps every row. */
+  static Filter all() {
+    return new And(List.of());
+  }
+
+  static Filter none() {
+    return new Or(List.of());
+  }
+
+  static Filter allOf(List<Filter> filters) {
+    List<Filter> parts = filters.stream().flatMap(filter -> filter.conjuncts().stream()).toList();
+    return parts.size() == 1 ? parts.get(0) : new And(parts);
+  }
+
+  static Filter anyOf(List<Filter> filters) {
+    return filters.size() == 1 ? filters.get(0) : new Or(List.copyOf(filters));
+  }
+
+  /** The rows from one address up to another. */
+  static Filter addresses(long from, long to) {
+    return new Comparison(FilterColumn.ROW_ADDRESS, Operator.AT_LEAST, from)
+        .and(new Comparison(FilterColumn.ROW_ADDRESS, Operator.LESS, to));
+  }
+
+  record And(List<Filter> conjuncts) implements Filter {
+    @Override
+    public Stream<FilterColumn> columns() {
+      return conjuncts.stream().flatMap(Filter::columns);
+    }
+
+    @Override
+    public boolean test(Function<FilterColumn, @Nullable Object> row) {
+      return conjuncts.stream().allMatch(part -> part.test(row));
+    }
+
+    @Override
+    public boolean mayMatch(Function<FilterColumn, Bounds> bounds) {
+      return conjuncts.stream().allMatch(part -> part.mayMatch(bounds));
+    }
+  }
+
+  record Or(List<Filter> choices) implements Filter {
+    @Override
+    public Stream<FilterColumn> columns() {
+      return choices.stream().flatMap(Filter::columns);
+    }
+
+    @Override
+    public boolean test(Function<FilterColumn, @Nullable Object> row) {
+      return choices.stream().anyMatch(choice -> choice.test(row));
+    }
+
+    @Override
+    public boolean mayMatch(Function<FilterColumn, Bounds> bounds) {
+      return choices.stream().anyMatch(choice -> choice.mayMatch(bounds));
+    }
+  }
+
+  /** A test of one column. */
+  sealed interface Leaf extends Filter {
+    FilterColumn column();
+
+    boolean passes(@Nullable Object value);
+
+    boolean mayPass(Bounds bounds);
+
+    @Override
+    default Stream<FilterColumn> columns() {
+      return Stream.of(column());
+    }
+
+    @Override
+    default boolean test(Function<FilterColumn, @Nullable Object> row) {
+      return passes(row.apply(column()));
+    }
+
+    @Override
+    default boolean mayMatch(Function<FilterColumn, Bounds> bounds) {
+      return mayPass(bounds.apply(column()));
+    }
+  }
+
+  record IsNull(FilterColumn column, boolean negated) implements Leaf {
+    @Override
+    public boolean passes(@Nullable Object value) {
+      return (value == null) != negated;
+    }
+
+    @Override
+    public boolean mayPass(Bounds bounds) {
+      return negated ? bounds.mayHoldValues() : bounds.mayHoldNulls();
+    }
+  }
+
+  record Comparison(FilterColumn column, Operator operator, Object literal) implements Leaf {
+    @Override
+    public boolean passes(@Nullable Object value) {
+      return value != null && operator.holds(column.order().compare(value, literal));
+    }
+
+    @Override
+    public boolean mayPass(Bounds bounds) {
+      return bounds.mayHold(operator, literal, column.order());
+    }
+  }
+
+  record In(FilterColumn column, List<Object> literals, boolean negated) implements Leaf {
+    @Override
+    public boolean passes(@Nullable Object value) {
+      Comparator<Object> order = column.order();
+      return value != null
+          && literals.stream().anyMatch(literal -> order.compare(value, literal) == 0) != negated;
+    }
+
+    @Override
+    public boolean mayPass(Bounds bounds) {
+      Comparator<Object> order = column.order();
+      return negated
+          ? bounds.mayHoldValues()
+          : bounds.mayHoldValues()
+              && literals.stream()
+                  .anyMatch(literal -> bounds.mayHold(Operator.EQUAL, literal, order));
+    }
+  }
+
+  record TextMatch(FilterColumn column, Kind kind, UTF8String text, boolean negated)
+      implements Leaf {
+    public enum Kind {
+      STARTS_WITH,
+      ENDS_WITH,
+      CONTAINS
+    }
+
+    @Override
+    public boolean passes(@Nullable Object value) {
+      return value instanceof UTF8String string
+          && negated
+              != switch (kind) {
+                case STARTS_WITH -> string.startsWith(text);
+                case ENDS_WITH -> string.endsWith(text);
+                case CONTAINS -> string.contains(text);
+              };
+    }
+
+    @Override
+    public boolean mayPass(Bounds bounds) {
+      return (kind == Kind.STARTS_WITH && !negated)
+          ? bounds.mayHold(Operator.AT_LEAST, text, column.order())
+          : bounds.mayHoldValues();
+    }
+  }
+
+  /** A comparison of two columns that are stored alike. */
+  record ColumnComparison(FilterColumn left, Operator operator, FilterColumn right)
+      implements Filter {
+    @Override
+    public Stream<FilterColumn> columns() {
+      return Stream.of(left, right);
+    }
+
+    @Override
+    public boolean test(Function<FilterColumn, @Nullable Object> row) {
+      Object other = row.apply(right);
+      return other != null && new Comparison(left, operator, other).test(row);
+    }
+
+    @Override
+    public boolean mayMatch(Function<FilterColumn, Bounds> bounds) {
+      return columns().map(bounds).allMatch(Bounds::mayHoldValues);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package dev.sparklance.filter;
+
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
+import java.io.Serializable;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.spark.sql.catalyst.util.TypeUtils;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * A field that a filter tests.
+ *
+ * @param fieldId negative for what Lance knows of each row without storing it
+ * @param path its name when the filter was made
+ * @param type that of its values in Spark
+ * @param truncatesNanos whether Spark sees a timestamp without the digits below a microsecond
+ */
+public record FilterColumn(int fieldId, List<String> path, DataType type, boolean truncatesNanos)
+    implements Serializable {
+  public static final FilterColumn ROW_ADDRESS = system(-1, ColumnNames.ROW_ADDRESS);
+
+  /**
+   * A row's offset in its fragment. lance-core would take a list of addresses for stable row ids.
+   */
+  public static final FilterColumn ROW_OFFSET =
+      system(-2, "(%s %% %d)".formatted(ColumnNames.ROW_ADDRESS, DataFragment.address(1, 0)));
+
+  public static final FilterColumn CREATED_AT_VERSION = system(-3, "_row_created_at_version");
+  public static final FilterColumn UPDATED_AT_VERSION = system(-4, "_row_last_updated_at_version");
+
+  private static FilterColumn system(int id, String sql) {
+    return new FilterColumn(id, List.of(sql), DataTypes.LongType, false);
+  }
+
+  public boolean isStored() {
+    return fieldId >= 0;
+  }
+
+  /** Whether this is the column at a path, or a field within it. */
+  public boolean isWithin(List<String> column) {
+    return Collections.indexOfSubList(path, column) == 0;
+  }
+
+  /** Spark's order of its values, in which NaN is highest and the two zeros are equal. */
+  Comparator<Object> order() {
+    return TypeUtils.getInterpretedOrdering(type);
+  }
+}

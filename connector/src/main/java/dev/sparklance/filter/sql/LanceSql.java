@@ -1,0 +1,78 @@
+package dev.sparklance.filter.sql;
+
+import dev.sparklance.filter.Filter;
+import dev.sparklance.filter.FilterColumn;
+import dev.sparklance.schema.Fields;
+import dev.sparklance.schema.TableSchema;
+import dev.sparklance.table.ColumnNames;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Spells a filter in Lance's SQL, so that Lance keeps the rows that Spark would. */
+public final class LanceSql {
+  /** Beyond these, lance-core's parser gives up or its planner outlasts the scan. */
+  public static final int MAX_DEPTH = 24;
+
+  private static final int MAX_TERMS = 20_000;
+
+  private final TableSchema schema;
+  private final Map<FilterColumn, ColumnSql> columns = new HashMap<>();
+
+  private LanceSql(TableSchema schema) {
+    this.schema = schema;
+  }
+
+  /** The filter's fields are found by id, so it outlives a rename. */
+  public static String render(Filter filter, TableSchema schema) {
+    return new LanceSql(schema).text(filter).sql();
+  }
+
+  /** Whether lance-core can parse and plan a filter in reasonable time. */
+  public static boolean fits(Filter filter, TableSchema schema) {
+    SqlText text = new LanceSql(schema).text(filter);
+    return text.terms() <= MAX_TERMS && text.depth() <= MAX_DEPTH;
+  }
+
+  private SqlText text(Filter filter) {
+    if (filter instanceof Filter.And all) {
+      return SqlText.allOf(all.conjuncts().stream().map(this::text).toList());
+    } else if (filter instanceof Filter.Or any) {
+      return SqlText.anyOf(any.choices().stream().map(this::text).toList());
+    } else if (filter instanceof Filter.IsNull test) {
+      return ColumnSql.isNull(name(test.column()), test.negated());
+    } else if (filter instanceof Filter.Comparison test) {
+      return column(test.column()).compare(test.operator(), test.literal());
+    } else if (filter instanceof Filter.In test) {
+      return column(test.column()).in(test.literals(), test.negated());
+    } else if (filter instanceof Filter.TextMatch test) {
+      return new StringColumnSql(name(test.column()))
+          .search(test.kind(), test.text().toString(), test.negated());
+    }
+    Filter.ColumnComparison test = (Filter.ColumnComparison) filter;
+    return column(test.left()).is(test.operator(), name(test.right()));
+  }
+
+  private ColumnSql column(FilterColumn column) {
+    return columns.computeIfAbsent(
+        column,
+        unused ->
+            column.isStored()
+                ? ColumnSql.of(name(column), schema.find(path(column)).orElseThrow(), column)
+                    .orElseThrow()
+                : new PlainColumnSql(name(column), Object::toString));
+  }
+
+  private String name(FilterColumn column) {
+    return column.isStored() ? ColumnNames.quote(path(column)) : column.path().get(0);
+  }
+
+  private List<String> path(FilterColumn column) {
+    boolean unmoved =
+        schema
+            .find(column.path())
+            .filter(field -> Fields.id(field) == column.fieldId())
+            .isPresent();
+    return unmoved ? column.path() : schema.pathOf(column.fieldId()).orElseThrow();
+  }
+}

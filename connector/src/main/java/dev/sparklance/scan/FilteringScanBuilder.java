@@ -1,0 +1,97 @@
+package dev.sparklance.scan;
+
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.filter.FilterTranslator;
+import dev.sparklance.filter.RowCondition;
+import dev.sparklance.scan.plan.CostModel;
+import dev.sparklance.scan.plan.FilterPushdown;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
+import org.apache.spark.sql.connector.read.Scan;
+import org.apache.spark.sql.connector.read.ScanBuilder;
+import org.apache.spark.sql.connector.read.SupportsPushDownRequiredColumns;
+import org.apache.spark.sql.connector.read.SupportsPushDownV2Filters;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Takes a query's filters and columns from Spark. It is all that the target of a row-level change
+ * takes.
+ */
+public abstract class FilteringScanBuilder
+    implements SupportsPushDownV2Filters, SupportsPushDownRequiredColumns {
+  final TableState table;
+  final FilterTranslator translator;
+  final FilterPushdown filters;
+  StructType columns;
+  final List<Predicate> offered = new ArrayList<>();
+
+  FilteringScanBuilder(TableState table) {
+    this.table = table;
+    translator = new FilterTranslator(table.snapshot().metadata(), table.options());
+    filters = new FilterPushdown(translator);
+    columns = table.columns();
+  }
+
+  /** For the target of a MERGE, UPDATE or DELETE. See {@link RowLevelScan}. */
+  public static ScanBuilder ofChangedRows(TableState table, boolean wholeFragments) {
+    return new FilteringScanBuilder(table) {
+      @Override
+      public Scan build() {
+        return new RowLevelScan(spec(), filters.pushed(), wholeFragments);
+      }
+    };
+  }
+
+  /** For a query that is planned only to learn its filter. Lance takes all of that which it can. */
+  public static ScanBuilder ofFilterAlone(TableState table) {
+    return new FilteringScanBuilder(table) {
+      @Override
+      boolean sharesBounds() {
+        return false;
+      }
+
+      @Override
+      public Scan build() {
+        return new LanceScan(spec(), filters.pushed()) {};
+      }
+    };
+  }
+
+  @Override
+  public final Predicate[] pushPredicates(Predicate[] predicates) {
+    offered.addAll(List.of(predicates));
+    List<Predicate> forSpark = new ArrayList<>();
+    for (Predicate predicate : predicates) {
+      if (filters.offer(predicate, this::sharesBounds)) {
+        forSpark.add(predicate);
+      }
+    }
+    return forSpark.toArray(Predicate[]::new);
+  }
+
+  @Override
+  public final Predicate[] pushedPredicates() {
+    return filters.pushed().toArray(Predicate[]::new);
+  }
+
+  @Override
+  public void pruneColumns(StructType required) {
+    columns = required;
+  }
+
+  boolean sharesBounds() {
+    return table.snapshot().countRows() >= CostModel.of(table.options()).largeTableRows();
+  }
+
+  /** The read so far, once the version is known to have its columns. */
+  final ReadSpec spec() {
+    table.scans().add(List.copyOf(offered));
+    Snapshot snapshot = table.snapshot();
+    MetadataColumns.refuseSearchResults(snapshot, columns);
+    SchemaDrift.requireReadable(snapshot, columns, table.options());
+    SchemaDrift.requireReadable(
+        snapshot, RowCondition.columnsOf(filters.pushed(), table.columns()), table.options());
+    return filters.applyTo(ReadSpec.of(snapshot, columns, table.options()));
+  }
+}

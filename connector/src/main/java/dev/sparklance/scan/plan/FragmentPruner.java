@@ -1,0 +1,152 @@
+package dev.sparklance.scan.plan;
+
+import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.engine.workaround.StaleEntries;
+import dev.sparklance.filter.Bounds;
+import dev.sparklance.filter.Filter;
+import dev.sparklance.filter.FilterColumn;
+import dev.sparklance.filter.Operator;
+import dev.sparklance.option.Settings;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.arrow.vector.UInt8Vector;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Finds the places that cannot hold a row of a read, so that no task is started for them. */
+public final class FragmentPruner {
+  private static final int BATCH_ROWS = 1 << 16;
+  private static final List<String> ADDRESS = List.of(ColumnNames.ROW_ADDRESS);
+
+  private final ReadSpec spec;
+
+  /** For each fragment that the indexes have answered for, the offsets that they found in it. */
+  private final Map<Integer, RoaringBitmap> matches;
+
+  FragmentPruner(ReadSpec spec) {
+    this.spec = spec;
+    matches = askIndexes(spec);
+  }
+
+  List<DataFragment> fragments() {
+    Optional<Set<Integer>> chosen = spec.options().find(Settings.FRAGMENTS);
+    return spec.snapshot().fragments().stream()
+        .filter(fragment -> chosen.map(ids -> ids.contains(fragment.id())).orElse(true))
+        .filter(fragment -> spec.filter().mayMatch(column -> boundsOf(column, fragment)))
+        .filter(fragment -> mayMatch(fragment.id(), 0, fragment.storedRows()))
+        .toList();
+  }
+
+  boolean mayMatch(FragmentSlice slice) {
+    if (slice.isWhole() || !matches.containsKey(slice.fragment().id())) {
+      return true;
+    }
+    FragmentSlice offsets = slice.stored(spec.snapshot());
+    return mayMatch(slice.fragment().id(), offsets.from(), offsets.to());
+  }
+
+  /** The index that finds the rows which pass one part of a read's filter. */
+  public static Optional<IndexEntry> indexFor(ReadSpec spec, Filter part) {
+    if (!(part instanceof Filter.Leaf test)
+        || !isAnswered(test)
+        || !spec.options().get(Settings.USE_INDEX)) {
+      return Optional.empty();
+    }
+    return IndexEntry.all(spec.snapshot()).stream()
+        .filter(
+            index ->
+                index.column().equals(test.column().path())
+                    && index.segments().stream()
+                        .anyMatch(segment -> segment.type().matches("btree|bitmap"))
+                    && !StaleEntries.areIn(index))
+        .findFirst();
+  }
+
+  /** Lance uses no index for a decimal, nor for the way in which we compare floats. */
+  private static boolean isAnswered(Filter.Leaf test) {
+    DataType type = test.column().type();
+    return !(type instanceof DecimalType || type instanceof FloatType || type instanceof DoubleType)
+        && ((test instanceof Filter.Comparison comparison
+                && comparison.operator() != Operator.NOT_EQUAL)
+            || (test instanceof Filter.In list && !list.negated())
+            || (test instanceof Filter.IsNull isNull && !isNull.negated())
+            || (test instanceof Filter.TextMatch text
+                && text.kind() == Filter.TextMatch.Kind.STARTS_WITH
+                && !text.negated()));
+  }
+
+  /** A fragment that is older than a column has no file for it. */
+  private static Bounds boundsOf(FilterColumn column, DataFragment fragment) {
+    return column.isStored() && fragment.fileOf(column.fieldId()).isEmpty()
+        ? Bounds.ONLY_NULLS
+        : Bounds.UNKNOWN;
+  }
+
+  private boolean mayMatch(int fragment, long from, long to) {
+    RoaringBitmap offsets = matches.get(fragment);
+    return offsets == null || offsets.intersects(from, to);
+  }
+
+  private static Map<Integer, RoaringBitmap> askIndexes(ReadSpec spec) {
+    List<Filter> answered = new ArrayList<>();
+    List<IndexEntry> indexes = new ArrayList<>();
+    for (Filter part : spec.filter().conjuncts()) {
+      indexFor(spec, part)
+          .ifPresent(
+              index -> {
+                answered.add(part);
+                indexes.add(index);
+              });
+    }
+    if (indexes.isEmpty()) {
+      return Map.of();
+    }
+    Set<Integer> covered = new TreeSet<>(spec.snapshot().fragmentsById().keySet());
+    indexes.forEach(index -> covered.retainAll(index.fragmentIds()));
+    return covered.isEmpty() ? Map.of() : offsets(spec, covered, Filter.allOf(answered));
+  }
+
+  /** The offsets of the matches in each of these fragments, or no answer if they are too many. */
+  private static Map<Integer, RoaringBitmap> offsets(
+      ReadSpec spec, Set<Integer> fragments, Filter filter) {
+    long most =
+        Math.max(
+            spec.costs().fewIndexMatches(),
+            Math.min(
+                CostModel.MOST_INDEX_MATCHES,
+                spec.snapshot().countRows() / CostModel.ROWS_PER_INDEX_MATCH));
+    ScanRequest request =
+        ScanRequest.of(List.of(ADDRESS), Optional.of(List.copyOf(fragments)), BATCH_ROWS)
+            .where(filter, true)
+            .limitedTo(OptionalLong.of(most + 1));
+    Map<Integer, RoaringBitmap> offsets =
+        fragments.stream().collect(Collectors.toMap(id -> id, id -> new RoaringBitmap()));
+    long found = 0;
+    try (Batches batches = Batches.scan(spec.snapshot(), request)) {
+      while (batches.next()) {
+        UInt8Vector addresses = (UInt8Vector) batches.vector(ADDRESS);
+        for (int row = 0; row < batches.rows(); row++) {
+          long address = addresses.get(row);
+          Objects.requireNonNull(offsets.get(DataFragment.idOf(address))).add((int) address);
+        }
+        found += batches.rows();
+      }
+    }
+    return found > most ? Map.of() : offsets;
+  }
+}
