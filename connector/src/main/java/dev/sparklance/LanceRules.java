@@ -7,7 +7,7 @@ import dev.sparklance.alter.rule.DescribeLanceTypes;
 import dev.sparklance.alter.rule.EvolveSchema;
 import dev.sparklance.alter.rule.HoldEvolvingWrites;
 import dev.sparklance.rowlevel.rule.CarryUnassignedColumns;
-import dev.sparklance.rowlevel.rule.GroupUpdatesByFragment;
+import dev.sparklance.rowlevel.rule.PlanRowLevelWrite;
 import dev.sparklance.rowlevel.rule.PruneMergeTarget;
 import dev.sparklance.rowlevel.rule.RewriteBeforeMetadataColumns;
 import dev.sparklance.rowlevel.rule.SupplyMetadataColumns;
@@ -16,6 +16,7 @@ import dev.sparklance.scan.rule.WithholdRuntimeFilters;
 import dev.sparklance.spark.SparkRelease;
 import dev.sparklance.write.rule.AnalyzeWrittenFrame;
 import dev.sparklance.write.rule.ApplyTableOptions;
+import dev.sparklance.write.rule.BindStatement;
 import dev.sparklance.write.rule.BlobUriCasts;
 import dev.sparklance.write.rule.BypassCacheOfTarget;
 import dev.sparklance.write.rule.MissingColumns;
@@ -28,11 +29,19 @@ import scala.runtime.BoxedUnit;
 
 /** Adds our Catalyst rules. Spark finds this class by itself, so users configure nothing. */
 public final class LanceRules implements SparkSessionExtensionsProvider {
+  private static volatile boolean loaded;
+
+  /** Whether the jar was there when Spark started. */
+  static boolean areLoaded() {
+    return loaded;
+  }
+
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     if (!SparkRelease.isSupported()) {
       return BoxedUnit.UNIT;
     }
+    loaded = true;
     extensions.injectHintResolutionRule(AnalyzeWrittenFrame::new);
     extensions.injectHintResolutionRule(ReplaceRowsNotTable::new);
     extensions.injectHintResolutionRule(ApplyTableOptions::new);
@@ -54,8 +63,11 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectColumnar(session -> new LookUpOnDriver());
     extensions.injectColumnar(session -> new AggregateInLance());
     extensions.injectPreCBORule(session -> new DistinctSubqueryKeys());
+    // The context comes first, as pruning adds a scan and a join that are no part of the statement.
+    extensions.injectPreCBORule(session -> new BindStatement());
+    extensions.injectPreCBORule(session -> new PlanRowLevelWrite());
     extensions.injectPreCBORule(PruneMergeTarget::new);
-    extensions.injectPreCBORule(session -> new GroupUpdatesByFragment());
+
     extensions.injectPostHocResolutionRule(session -> new AlterRules());
     extensions.injectCheckRule(session -> AlterRules::refuseInSparksCatalog);
     if (SparkRelease.is40()) {

@@ -20,11 +20,13 @@ import dev.sparklance.scan.LanceScanBuilder;
 import dev.sparklance.scan.LoadedTable;
 import dev.sparklance.scan.MetadataColumns;
 import dev.sparklance.scan.QueryState;
+import dev.sparklance.scan.StatementContext;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.Declarations;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.search.SearchReads;
+import dev.sparklance.spark.SparkRelease;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.stream.LanceStream;
@@ -85,13 +87,17 @@ public final class LanceTable
   /** The same for a table under any options, so that a write knows its query's scans. */
   private final Object handle;
 
+  private final Optional<StatementContext> statement;
+
   private LanceTable(
       Snapshot loaded,
       boolean past,
       Map<String, String> loadOptions,
       Map<String, String> catalogProperties,
-      Object handle) {
+      Object handle,
+      Optional<StatementContext> statement) {
     this.handle = handle;
+    this.statement = statement;
     this.loaded = loaded;
     this.past = past;
     this.loadOptions = Map.copyOf(loadOptions);
@@ -111,13 +117,15 @@ public final class LanceTable
   /** {@code catalogProperties} say how a catalog holds the table, such as whether it owns it. */
   public static LanceTable of(
       Snapshot latest, Map<String, String> options, Map<String, String> catalogProperties) {
-    LanceTable table = new LanceTable(latest, false, options, catalogProperties, new Object());
+    LanceTable table =
+        new LanceTable(latest, false, options, catalogProperties, new Object(), Optional.empty());
     return TimeTravel.of(latest, table.loadedWith).map(table::at).orElse(table);
   }
 
   /** This table as it was, read-only. */
   public LanceTable at(Snapshot version) {
-    return new LanceTable(version, true, loadOptions, catalogProperties, new Object());
+    return new LanceTable(
+        version, true, loadOptions, catalogProperties, new Object(), Optional.empty());
   }
 
   @Override
@@ -130,17 +138,29 @@ public final class LanceTable
             .filter(name -> !past)
             .map(name -> Snapshot.latest(new Refs(reached).branch(name)))
             .orElse(reached);
-    return new LanceTable(chosen, past, overLoadOptions(options), catalogProperties, handle);
+    return new LanceTable(
+        chosen, past, overLoadOptions(options), catalogProperties, handle, statement);
   }
 
   @Override
   public LanceTable withFixedSchema() {
-    return new LanceTable(loaded, past, loadOptions, Map.of(), handle);
+    return new LanceTable(loaded, past, loadOptions, Map.of(), handle, statement);
   }
 
   @Override
   public Snapshot snapshot() {
     return loaded;
+  }
+
+  @Override
+  public LanceTable withStatement(StatementContext context) {
+    return new LanceTable(
+        loaded, past, loadOptions, catalogProperties, handle, Optional.of(context));
+  }
+
+  @Override
+  public boolean isSameLoad(LoadedTable other) {
+    return other instanceof LanceTable table && table.handle == handle;
   }
 
   @Override
@@ -187,10 +207,8 @@ public final class LanceTable
             TableCapability.OVERWRITE_BY_FILTER,
             TableCapability.OVERWRITE_DYNAMIC);
     if (!catalogProperties.isEmpty()) {
-      // Spark 4.0 lacks it. It goes through the catalog, and so only through ours.
-      Arrays.stream(TableCapability.values())
-          .filter(each -> each.name().equals("AUTOMATIC_SCHEMA_EVOLUTION"))
-          .forEach(capabilities::add);
+      // Evolution goes through the catalog, and so only through ours.
+      SparkRelease.automaticSchemaEvolution().ifPresent(capabilities::add);
     }
     if (isLoadedWith(Settings.OVERWRITE_SCHEMA) || isLoadedWith(Settings.MERGE_SCHEMA)) {
       // Only then, since it also keeps Spark from resolving UPDATE and MERGE.
@@ -247,7 +265,7 @@ public final class LanceTable
     }
     return isLoadedWith(Settings.MERGE_SCHEMA)
         ? new MergeSchemaWriteBuilder(state, info)
-        : new TableWriteBuilder(state, info);
+        : new TableWriteBuilder(state, info, statement);
   }
 
   @Override
@@ -324,16 +342,15 @@ public final class LanceTable
           "a past version cannot be read with the option branch. Name the branch, as in %s."
               .formatted(table));
     }
-    QueryState query = QueryState.current();
-    Snapshot snapshot = past ? loaded : query.latest(table);
+
+    Snapshot snapshot = past ? loaded : QueryState.current().latest(table);
     if (!past) {
       snapshot = TimeTravel.of(snapshot, options).orElse(snapshot);
     }
     return new TableState(
         snapshot,
         CharVarcharUtils.replaceCharVarcharWithStringInSchema(schema),
-        options.withTable(snapshot.properties()),
-        query.scansOf(handle));
+        options.withTable(snapshot.properties()));
   }
 
   @Override

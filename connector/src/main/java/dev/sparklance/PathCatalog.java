@@ -6,6 +6,7 @@ import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.LoadedTable;
+import dev.sparklance.scan.StatementContext;
 import dev.sparklance.search.SearchReads;
 import dev.sparklance.storage.TableRef;
 import java.util.List;
@@ -43,7 +44,13 @@ public final class PathCatalog extends StagingCatalog {
     LanceTable loaded = LanceTable.of(latest.get(), options, Map.of());
     Optional<String> metadata = Options.of(options).given(Settings.METADATA_TABLE);
     if (metadata.isEmpty()) {
-      return SearchReads.table(loaded, options).orElse(loaded);
+      // Without our rules, as after ADD JAR, no write gets a context. A DataFrame's own is known.
+      return SearchReads.table(loaded, options)
+          .orElseGet(
+              () ->
+                  LanceRules.areLoaded()
+                      ? loaded
+                      : loaded.withStatement(StatementContext.READS_NOTHING));
     }
     return loaded.metadata(
         MetadataTable.named(metadata.get())

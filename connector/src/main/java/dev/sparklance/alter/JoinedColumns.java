@@ -47,7 +47,7 @@ public final class JoinedColumns {
         expectedVersion
             .map(version -> History.numbered(latest.snapshot(), version))
             .orElse(latest.snapshot());
-    this.table = new TableState(base, latest.columns(), latest.options(), latest.scans());
+    this.table = latest.at(base);
     this.source = source;
     this.keys = ValueType.NAMES.parser().apply(key);
     this.values =

@@ -3,19 +3,17 @@ package dev.sparklance.filter;
 import static org.apache.spark.sql.functions.expr;
 
 import dev.sparklance.error.Refusal;
+import dev.sparklance.spark.Conditions;
 import dev.sparklance.spark.RowExpressions;
 import dev.sparklance.spark.Scala;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.spark.sql.AnalysisException;
-import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Strategy$;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -67,15 +65,6 @@ public final class SqlCondition {
 
   /** The parts that Spark could offer to a scan. A row that meets the condition meets them all. */
   public List<Predicate> predicates() {
-    return conjuncts(expression)
-        .map(DataSourceV2Strategy$.MODULE$::translateFilterV2)
-        .flatMap(predicate -> Scala.list(predicate.toList()).stream())
-        .toList();
-  }
-
-  private static Stream<Expression> conjuncts(Expression condition) {
-    return condition instanceof And both
-        ? Stream.concat(conjuncts(both.left()), conjuncts(both.right()))
-        : Stream.of(condition);
+    return Conditions.implied(expression);
   }
 }

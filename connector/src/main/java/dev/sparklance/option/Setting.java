@@ -64,7 +64,7 @@ public record Setting<T>(
     }
   }
 
-  Stream<String> spellings() {
+  public Stream<String> spellings() {
     return Stream.concat(Stream.of(key), aliases.stream());
   }
 }

@@ -8,6 +8,7 @@ import dev.sparklance.commit.change.ColumnPatch;
 import dev.sparklance.commit.change.ColumnPatches;
 import dev.sparklance.commit.change.Deletions;
 import dev.sparklance.commit.change.RowDelta;
+import dev.sparklance.commit.conflict.ReadSet;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.spark.Shipped;
 import dev.sparklance.table.DataFragment;
@@ -28,6 +29,7 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 final class LanceDeltaWrite implements DeltaWrite {
   private final String operation;
   private final TableState table;
+  private final ReadSet reads;
   private final RowLevelJob job;
   private Optional<CommitResult> result = Optional.empty();
 
@@ -57,7 +59,8 @@ final class LanceDeltaWrite implements DeltaWrite {
     }
   }
 
-  LanceDeltaWrite(String operation, TableState table, RowLevelJob job) {
+  LanceDeltaWrite(String operation, TableState table, ReadSet reads, RowLevelJob job) {
+    this.reads = reads;
     this.operation = operation;
     this.table = table;
     this.job = job;
@@ -84,7 +87,7 @@ final class LanceDeltaWrite implements DeltaWrite {
             DataFragment.liveRows(written) - moved,
             moved + patches.rows(),
             deletions.count() - moved);
-    return new RowDelta(table.snapshot(), table.readSet(), deletions, written, patches, note);
+    return new RowDelta(table.snapshot(), reads, deletions, written, patches, note);
   }
 
   private static List<ColumnPatch> patches(List<LanceDeltaWriter.Result> tasks) {

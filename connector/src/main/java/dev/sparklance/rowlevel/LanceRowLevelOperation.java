@@ -1,15 +1,16 @@
 package dev.sparklance.rowlevel;
 
+import dev.sparklance.commit.conflict.ReadSet;
 import dev.sparklance.scan.FilteringScanBuilder;
+import dev.sparklance.scan.StatementContext;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.table.ColumnNames;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.read.ScanBuilder;
@@ -19,7 +20,10 @@ import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.SupportsDelta;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** A MERGE, UPDATE or DELETE, run as a delta: addresses to delete, and rows to add. */
+/**
+ * A MERGE, UPDATE or DELETE, run as a delta: addresses to delete, and rows to add. It never
+ * changes. The rules that plan the statement replace it.
+ */
 public final class LanceRowLevelOperation implements SupportsDelta {
   /** How each fragment's rows come to one task, in order, so that it may rewrite their columns. */
   public enum Grouping {
@@ -31,39 +35,58 @@ public final class LanceRowLevelOperation implements SupportsDelta {
 
   private final Command command;
   private final Function<Map<String, String>, TableState> table;
-  private final Set<String> carried = new HashSet<>();
-  private Grouping grouping = Grouping.NONE;
+  private final Set<String> carried;
+  private final Optional<StatementContext> statement;
+  private final Grouping grouping;
 
   /** {@code table} gives the table as the query being planned finds it, under a call's options. */
   public LanceRowLevelOperation(Command command, Function<Map<String, String>, TableState> table) {
+    this(command, table, Set.of(), Optional.empty(), Grouping.NONE);
+  }
+
+  private LanceRowLevelOperation(
+      Command command,
+      Function<Map<String, String>, TableState> table,
+      Set<String> carried,
+      Optional<StatementContext> statement,
+      Grouping grouping) {
     this.command = command;
     this.table = table;
+    this.carried = carried;
+    this.statement = statement;
+    this.grouping = grouping;
   }
 
-  /** Whether {@link #carry} can take a column. */
-  public static boolean canCarry(String column) {
-    return ColumnNames.isAddressable(column);
+  /**
+   * This operation, whose updated rows keep these columns as they are stored, whatever Spark
+   * passes.
+   */
+  public LanceRowLevelOperation carrying(Collection<String> columns) {
+    return new LanceRowLevelOperation(command, table, Set.copyOf(columns), statement, grouping);
   }
 
-  /** Makes updated rows keep these columns as they are stored, whatever Spark passes for them. */
-  public void carry(Collection<String> columns) {
-    carried.addAll(columns);
+  /** This operation, ready to run. If its {@link #grouping} is a shuffle, the caller adds that. */
+  public LanceRowLevelOperation planned(StatementContext context, boolean scanCanGroup) {
+    return new LanceRowLevelOperation(
+        command, table, carried, Optional.of(context), chooseGrouping(scanCanGroup));
   }
 
-  /** Chooses a grouping, which the caller must bring about if it is a shuffle. */
-  public Grouping group(boolean scanCanGroup) {
-    grouping = Grouping.NONE;
-    if (!carried.isEmpty()) {
-      TableState state = table.apply(Map.of());
-      RewriteCost cost = RowLevelJob.of(state, state.columns(), carried, false).cost();
-      if (cost.allowsColumns()) {
-        grouping =
-            scanCanGroup
-                ? Grouping.BY_SCAN
-                : cost.isWorthShuffling() ? Grouping.BY_SHUFFLE : Grouping.NONE;
-      }
-    }
+  public Grouping grouping() {
     return grouping;
+  }
+
+  private Grouping chooseGrouping(boolean scanCanGroup) {
+    if (carried.isEmpty()) {
+      return Grouping.NONE;
+    }
+    TableState state = table.apply(Map.of());
+    RewriteCost cost = RowLevelJob.of(state, state.columns(), carried, false).cost();
+    if (!cost.allowsColumns()) {
+      return Grouping.NONE;
+    }
+    return scanCanGroup
+        ? Grouping.BY_SCAN
+        : cost.isWorthShuffling() ? Grouping.BY_SHUFFLE : Grouping.NONE;
   }
 
   @Override
@@ -92,12 +115,14 @@ public final class LanceRowLevelOperation implements SupportsDelta {
   @Override
   public DeltaWriteBuilder newWriteBuilder(LogicalWriteInfo info) {
     TableState state = table.apply(info.options().asCaseSensitiveMap());
+    ReadSet reads = StatementContext.require(statement, state.snapshot().table()).readSet(state);
     return new DeltaWriteBuilder() {
       @Override
       public DeltaWrite build() {
         return new LanceDeltaWrite(
             command.name().toLowerCase(Locale.ROOT),
             state,
+            reads,
             RowLevelJob.of(state, info.schema(), carried, grouping != Grouping.NONE));
       }
     };

@@ -24,7 +24,7 @@ public abstract class FilteringScanBuilder
   final FilterTranslator translator;
   final FilterPushdown filters;
   StructType columns;
-  final List<Predicate> offered = new ArrayList<>();
+  boolean wasOfferedFilters;
 
   FilteringScanBuilder(TableState table) {
     this.table = table;
@@ -60,7 +60,7 @@ public abstract class FilteringScanBuilder
 
   @Override
   public final Predicate[] pushPredicates(Predicate[] predicates) {
-    offered.addAll(List.of(predicates));
+    wasOfferedFilters |= predicates.length > 0;
     List<Predicate> forSpark = new ArrayList<>();
     for (Predicate predicate : predicates) {
       if (filters.offer(predicate, this::sharesBounds)) {
@@ -86,7 +86,7 @@ public abstract class FilteringScanBuilder
 
   /** The read so far, once the version is known to have its columns. */
   final ReadSpec spec() {
-    table.scans().add(List.copyOf(offered));
+
     Snapshot snapshot = table.snapshot();
     MetadataColumns.refuseSearchResults(snapshot, columns);
     SchemaDrift.requireReadable(snapshot, columns, table.options());

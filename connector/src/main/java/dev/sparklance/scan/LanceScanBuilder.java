@@ -92,7 +92,7 @@ public final class LanceScanBuilder extends FilteringScanBuilder
   public boolean supportCompletePushDown(Aggregation aggregation) {
     // Spark asks this first, and pushes the aggregation next.
     boolean ofWholeColumns =
-        isUngrouped(aggregation) && offered.isEmpty() && table.options().get(Settings.USE_INDEX);
+        isUngrouped(aggregation) && !wasOfferedFilters && table.options().get(Settings.USE_INDEX);
     extremes = ofWholeColumns ? IndexExtremes.find(table, aggregation) : Optional.empty();
     return extremes
         .map(IndexExtremes::areFinal)

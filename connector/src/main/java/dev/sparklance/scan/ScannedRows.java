@@ -8,15 +8,18 @@ import dev.sparklance.table.TableMetadata;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The rows that pass the filters which a query offered to any of its scans of a table. */
 final class ScannedRows implements ReadSet {
   private final TableState table;
+  private final List<List<Predicate>> reads;
   private final List<RowFinder> finders = new ArrayList<>();
 
-  ScannedRows(TableState table) {
+  ScannedRows(TableState table, List<List<Predicate>> reads) {
     this.table = table;
+    this.reads = reads;
   }
 
   @Override
@@ -42,7 +45,7 @@ final class ScannedRows implements ReadSet {
   private long count(
       Snapshot snapshot, List<DataFragment> fragments, Optional<RoaringBitmap> offsets) {
     if (finders.isEmpty()) {
-      table.scans().forEach(offered -> finders.add(new RowFinder(table, offered)));
+      reads.forEach(offered -> finders.add(new RowFinder(table, offered)));
     }
     return finders.stream()
         .mapToLong(finder -> finder.countAtLeast(snapshot, fragments, offsets))

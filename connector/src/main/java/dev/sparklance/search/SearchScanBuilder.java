@@ -44,8 +44,7 @@ final class SearchScanBuilder implements SupportsPushDownRequiredColumns {
 
   @Override
   public Scan build() {
-    // Any row might have been among the best.
-    table.scans().add(List.of());
+
     HitRows rows = HitRows.of(table, columns, kind);
     Options options = table.options();
     int offset = options.get(SearchSettings.OFFSET);

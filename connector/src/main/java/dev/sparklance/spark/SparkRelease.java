@@ -1,8 +1,16 @@
 package dev.sparklance.spark;
 
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.UUID;
 import org.apache.spark.package$;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.catalog.TableCapability;
 
-/** Which Spark this is. */
+/** Which Spark this is, and what differs between its releases. {@link Trees} does so for plans. */
 public final class SparkRelease {
   private SparkRelease() {}
 
@@ -12,6 +20,27 @@ public final class SparkRelease {
 
   public static boolean isSupported() {
     return version().startsWith("4.");
+  }
+
+  /** Spark 4.0 lacks this capability. */
+  public static Optional<TableCapability> automaticSchemaEvolution() {
+    return Arrays.stream(TableCapability.values())
+        .filter(each -> each.name().equals("AUTOMATIC_SCHEMA_EVOLUTION"))
+        .findFirst();
+  }
+
+  /** Whether a plan has a recursive query. It goes by name, since Spark 4.0 has no recursion. */
+  public static boolean isRecursive(LogicalPlan plan) {
+    return plan.exists(node -> node.nodeName().startsWith("UnionLoop"));
+  }
+
+  /** By reflection, since the class of a running query is in another package in Spark 4.0. */
+  public static String checkpointOf(SparkSession spark, String query)
+      throws ReflectiveOperationException {
+    Map<UUID, ?> running = spark.sharedState().activeStreamingQueries();
+    Object execution =
+        Objects.requireNonNull(running.get(UUID.fromString(query)), "The query has stopped");
+    return (String) execution.getClass().getMethod("resolvedCheckpointRoot").invoke(execution);
   }
 
   /** Comes before any call that another Spark would answer with a linkage error. */

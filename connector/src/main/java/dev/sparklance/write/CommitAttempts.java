@@ -1,15 +1,13 @@
 package dev.sparklance.write;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.spark.SparkRelease;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.DataFragment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.hadoop.fs.FileStatus;
@@ -57,21 +55,14 @@ final class CommitAttempts {
     SparkSession spark = SparkSession.active();
     this.directory =
         new Path(
-            table.call("find the checkpoint of a stream to", () -> checkpointOf(spark, query)),
+            table.call(
+                "find the checkpoint of a stream to",
+                () -> SparkRelease.checkpointOf(spark, query)),
             "lance");
     this.storage =
         table.call(
             "open the checkpoint of a stream to",
             () -> directory.getFileSystem(spark.sessionState().newHadoopConf()));
-  }
-
-  /** By reflection, since the class of a running query is in another package in Spark 4.0. */
-  private static String checkpointOf(SparkSession spark, String query)
-      throws ReflectiveOperationException {
-    Map<UUID, ?> running = spark.sharedState().activeStreamingQueries();
-    Object execution =
-        Objects.requireNonNull(running.get(UUID.fromString(query)), "The query has stopped");
-    return (String) execution.getClass().getMethod("resolvedCheckpointRoot").invoke(execution);
   }
 
   Path directory() {

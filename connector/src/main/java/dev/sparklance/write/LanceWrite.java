@@ -41,17 +41,17 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
   }
 
   private final TaskWriter.Factory tasks;
-  private final Completion completion;
+  private final Supplier<Completion> completion;
   private Optional<CommitResult> result = Optional.empty();
   private final Optional<Supplier<StreamingWrite>> streaming;
 
   LanceWrite(TaskWriter.Factory tasks, Completion completion) {
-    this(tasks, completion, Optional.empty());
+    this(tasks, () -> completion, Optional.empty());
   }
 
   LanceWrite(
       TaskWriter.Factory tasks,
-      Completion completion,
+      Supplier<Completion> completion,
       Optional<Supplier<StreamingWrite>> streaming) {
     this.streaming = streaming;
     this.tasks = tasks;
@@ -81,6 +81,7 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
 
   @Override
   public BatchWrite toBatch() {
+    Completion ofBatch = completion.get();
     return new CommittingBatchWrite(tasks.files().table(), description()) {
       @Override
       public DataWriterFactory createBatchWriterFactory(PhysicalWriteInfo info) {
@@ -89,7 +90,7 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
 
       @Override
       protected void complete(WriterCommitMessage[] messages) {
-        result = completion.complete(written(messages));
+        result = ofBatch.complete(written(messages));
       }
 
       @Override

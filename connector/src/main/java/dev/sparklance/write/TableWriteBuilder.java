@@ -16,6 +16,7 @@ import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.RowFinder;
+import dev.sparklance.scan.StatementContext;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.schema.Compression;
@@ -41,10 +42,14 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
   private final TableState table;
   private final Snapshot base;
   private final LogicalWriteInfo info;
+  private final Optional<StatementContext> statement;
   private boolean overwriting;
   private List<Predicate> condition = List.of();
 
-  public TableWriteBuilder(TableState table, LogicalWriteInfo info) {
+  /** Only a stream comes without a {@code statement}. */
+  public TableWriteBuilder(
+      TableState table, LogicalWriteInfo info, Optional<StatementContext> statement) {
+    this.statement = statement;
     this.table = table;
     this.base = table.snapshot();
     this.info = info;
@@ -107,22 +112,27 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
     }
     return new LanceWrite(
         new TaskWriter.Factory(files, info.schema(), null, null),
-        written ->
-            Committer.commit(
-                overwriting
-                    ? RowDelta.overwrite(base, written, "overwrite")
-                    : append(files, written),
-                table.options()),
+        () -> completion(files),
         Optional.of(() -> new StreamSink(base, files, info, overwriting)));
   }
 
+  private LanceWrite.Completion completion(FileSpec files) {
+    StatementContext context = StatementContext.require(statement, base.table());
+    return written ->
+        Committer.commit(
+            overwriting
+                ? RowDelta.overwrite(base, written, "overwrite")
+                : append(context, files, written),
+            table.options());
+  }
+
   /** Rows that depend on what the statement read, as an insert-only MERGE's do, are DML. */
-  private Change append(FileSpec files, List<DataFragment> written) {
-    return table.scans().isEmpty()
+  private Change append(StatementContext context, FileSpec files, List<DataFragment> written) {
+    return context.reads().isEmpty()
         ? new AppendRows(base, files, written)
         : new RowDelta(
             base,
-            table.readSet(),
+            context.readSet(table),
             new Deletions(),
             written,
             new CommitNote("insert", DataFragment.liveRows(written), 0, 0));
@@ -140,10 +150,10 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
               return found;
             })
         .forEach(deletions::addAll);
-    table.scans().add(read);
+
     return new RowDelta(
         base,
-        table.readSet(),
+        StatementContext.require(statement, base.table()).plus(read).readSet(table),
         deletions,
         written,
         new CommitNote("replace_where", DataFragment.liveRows(written), 0, deletions.count()));

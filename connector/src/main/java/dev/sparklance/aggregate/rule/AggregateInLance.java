@@ -3,19 +3,18 @@ package dev.sparklance.aggregate.rule;
 import dev.sparklance.aggregate.PartialAggregation;
 import dev.sparklance.scan.AggregateSource;
 import dev.sparklance.scan.TableScan;
+import dev.sparklance.spark.Conditions;
 import dev.sparklance.spark.RowExpressions;
 import dev.sparklance.spark.Scala;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.expressions.Alias;
-import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningExpression;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.PlanExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
@@ -28,8 +27,6 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
-import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Strategy$;
-import scala.Option;
 
 /**
  * Puts a {@link LanceAggregateExec} in the place of the first stage of an aggregation of a scan.
@@ -124,14 +121,8 @@ public final class AggregateInLance extends ColumnarRule {
 
   /** Adds each part of a condition, and says whether all of them could be. */
   private static boolean collect(Expression condition, List<Predicate> parts) {
-    if (condition instanceof And both) {
-      return collect(both.left(), parts) && collect(both.right(), parts);
-    }
-    Option<Predicate> part =
-        condition.exists(each -> each instanceof PlanExpression)
-            ? Option.empty()
-            : DataSourceV2Strategy$.MODULE$.translateFilterV2(condition);
-    return part.isDefined() && parts.add(part.get());
+    return Conditions.conjuncts(condition)
+        .allMatch(part -> Conditions.toPredicate(part).map(parts::add).isPresent());
   }
 
   /** An expression in terms of the scan's columns, under the names that the table has for them. */
@@ -142,16 +133,6 @@ public final class AggregateInLance extends ColumnarRule {
         inlined = RowExpressions.inline(inlined, project.projectList());
       }
     }
-    return named(inlined, Scala.list(scan.output()));
-  }
-
-  private static Expression named(Expression expression, List<Attribute> columns) {
-    if (expression instanceof Attribute reference) {
-      return columns.stream()
-          .filter(column -> column.exprId().equals(reference.exprId()))
-          .findFirst()
-          .orElseThrow();
-    }
-    return expression.mapChildren(child -> named(child, columns));
+    return Conditions.withNamesOf(Scala.list(scan.output()), inlined);
   }
 }

@@ -3,6 +3,7 @@ package dev.sparklance.rowlevel.rule;
 import dev.sparklance.rowlevel.LanceRowLevelOperation;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Trees;
+import dev.sparklance.table.ColumnNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,7 @@ public final class CarryUnassignedColumns extends Rule<LogicalPlan> {
     for (Attribute column : Scala.list(((LogicalPlan) write.table()).output())) {
       int position = names.indexOf(column.name());
       if (position >= 0
-          && LanceRowLevelOperation.canCarry(column.name())
+          && ColumnNames.isAddressable(column.name())
           && updates.stream().allMatch(values -> isJust(column, values.get(position)))) {
         unassigned.put(position, column);
       }
@@ -47,8 +48,9 @@ public final class CarryUnassignedColumns extends Rule<LogicalPlan> {
     if (updates.isEmpty() || unassigned.isEmpty()) {
       return plan;
     }
-    change.carry(unassigned.values().stream().map(Attribute::name).toList());
-    return Trees.withChildren(plan, without(unassigned, query));
+    return RowLevelPlans.withOperation(
+        (RowLevelWrite) Trees.withChildren(plan, without(unassigned, query)),
+        change.carrying(unassigned.values().stream().map(Attribute::name).toList()));
   }
 
   /** The values of an updated row, for each clause that updates. */

@@ -5,7 +5,6 @@ import dev.sparklance.scan.LoadedTable;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Trees;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,12 +31,9 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.RowLevelWrite;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.write.RowLevelOperation;
-import org.apache.spark.sql.connector.write.RowLevelOperationTable;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.internal.SQLConf;
-import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /**
@@ -144,21 +140,13 @@ public final class PruneMergeTarget extends Rule<LogicalPlan> {
     if (side instanceof Project || side instanceof Filter) {
       return scanned(side.children().head());
     }
-    return side instanceof DataSourceV2Relation relation && lanceTable(relation) != null
+    return side instanceof DataSourceV2Relation relation && LoadedTable.of(relation).isPresent()
         ? Optional.of(relation)
         : Optional.empty();
   }
 
-  private static @Nullable LoadedTable lanceTable(DataSourceV2Relation relation) {
-    Table table =
-        relation.table() instanceof RowLevelOperationTable changing
-            ? changing.table()
-            : relation.table();
-    return table instanceof LoadedTable lance ? lance : null;
-  }
-
   private static Optional<Integer> indexedKey(List<Key> keys, DataSourceV2Relation relation) {
-    LoadedTable table = Objects.requireNonNull(lanceTable(relation));
+    LoadedTable table = LoadedTable.of(relation).orElseThrow();
     return IntStream.range(0, keys.size())
         .boxed()
         .filter(

@@ -43,13 +43,7 @@ public final class SupplyMetadataColumns extends Rule<LogicalPlan> {
       return plan;
     }
     if (plan instanceof DataSourceV2Relation target) {
-      return Trees.construct(
-          DataSourceV2Relation.class,
-          target.table(),
-          concat(target.output(), columns),
-          target.catalog(),
-          target.identifier(),
-          target.options());
+      return Trees.replacing(target, target.output(), concat(target.output(), columns));
     }
     LogicalPlan node = plan.mapChildren(child -> adding(columns, child));
     return node instanceof Project project

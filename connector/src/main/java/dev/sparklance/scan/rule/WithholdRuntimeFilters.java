@@ -1,6 +1,7 @@
 package dev.sparklance.scan.rule;
 
 import dev.sparklance.scan.QueryState;
+import dev.sparklance.spark.SparkRelease;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 
@@ -11,8 +12,7 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 public final class WithholdRuntimeFilters extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    // By name, since Spark 4.0 has no recursion.
-    if (plan.exists(node -> node.nodeName().startsWith("UnionLoop"))) {
+    if (SparkRelease.isRecursive(plan)) {
       QueryState.current().runtimeFilters().withhold();
     }
     return plan;

@@ -1,6 +1,8 @@
 package dev.sparklance.rowlevel.rule;
 
 import dev.sparklance.rowlevel.LanceRowLevelOperation;
+import dev.sparklance.scan.LoadedTable;
+import dev.sparklance.scan.StatementContext;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Trees;
 import dev.sparklance.table.ColumnNames;
@@ -29,20 +31,29 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
- * Brings each fragment's updated rows to one task, in order, where it might be cheaper to rewrite
- * the assigned columns than to move the rows.
+ * Gives a MERGE, UPDATE or DELETE its context. It also brings each fragment's updated rows to one
+ * task, in order, where it might be cheaper to rewrite the assigned columns than to move the rows.
  */
-public final class GroupUpdatesByFragment extends Rule<LogicalPlan> {
+public final class PlanRowLevelWrite extends Rule<LogicalPlan> {
   private static final int HASH_SEED = 42;
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     if (!(plan instanceof RowLevelWrite write)
-        || !(write.operation() instanceof LanceRowLevelOperation change)
-        || change.group(isPlainScan(write.query())) != LanceRowLevelOperation.Grouping.BY_SHUFFLE) {
+        || !(write.operation() instanceof LanceRowLevelOperation change)) {
       return plan;
     }
-    List<Attribute> columns = Scala.list(write.query().output());
+    LoadedTable target = LoadedTable.of((DataSourceV2Relation) write.table()).orElseThrow();
+    LanceRowLevelOperation planned =
+        change.planned(StatementContext.of(target, write.query()), isPlainScan(write.query()));
+    LogicalPlan bound = RowLevelPlans.withOperation(write, planned);
+    return planned.grouping() == LanceRowLevelOperation.Grouping.BY_SHUFFLE
+        ? bound.mapChildren(PlanRowLevelWrite::byFragment)
+        : bound;
+  }
+
+  private static LogicalPlan byFragment(LogicalPlan query) {
+    List<Attribute> columns = Scala.list(query.output());
     Attribute address =
         columns.stream()
             .filter(column -> column.name().equals(ColumnNames.ROW_ADDRESS))
@@ -63,11 +74,10 @@ public final class GroupUpdatesByFragment extends Rule<LogicalPlan> {
                     new ShiftRight(address, Literal.create(Integer.SIZE, DataTypes.IntegerType)),
                     spread)));
     LogicalPlan shuffled =
-        Trees.construct(RepartitionByExpression.class, Scala.seq(List.of(fragment)), write.query());
+        Trees.construct(RepartitionByExpression.class, Scala.seq(List.of(fragment)), query);
     SortOrder order =
         new SortOrder(address, Ascending$.MODULE$, NullsLast$.MODULE$, Scala.seq(List.of()));
-    return Trees.withChildren(
-        plan, Trees.construct(Sort.class, Scala.seq(List.of(order)), false, shuffled));
+    return Trees.construct(Sort.class, Scala.seq(List.of(order)), false, shuffled);
   }
 
   /** A user's function may be so slow that it needs more tasks than there are fragments. */
