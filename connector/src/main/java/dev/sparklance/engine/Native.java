@@ -31,7 +31,7 @@ public final class Native {
     Thread.UncaughtExceptionHandler previous = Thread.getDefaultUncaughtExceptionHandler();
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, error) -> {
-          if (isHarmless(error)) {
+          if (error instanceof Expected) {
             return;
           }
           if (previous != null) {
@@ -53,14 +53,5 @@ public final class Native {
           e);
     }
     return new RootAllocator();
-  }
-
-  /**
-   * lance-core's dispatcher seeks a class that only the application's loader has. We never use it.
-   */
-  private static boolean isHarmless(Throwable error) {
-    return error instanceof Expected
-        || (error instanceof NoClassDefFoundError
-            && "org/lance/ipc/AsyncScanner".equals(error.getMessage()));
   }
 }

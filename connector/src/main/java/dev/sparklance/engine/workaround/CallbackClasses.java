@@ -15,10 +15,12 @@ import java.util.Objects;
 public final class CallbackClasses {
   private static final List<String> NAMES =
       List.of(
-          "Identity",
-          "ListTableVersionsRequest",
-          "DescribeTableVersionRequest",
-          "CreateTableVersionRequest");
+          "namespace.model.Identity",
+          "namespace.model.ListTableVersionsRequest",
+          "namespace.model.DescribeTableVersionRequest",
+          "namespace.model.CreateTableVersionRequest",
+          // A thread of lance-core's looks this up at the start, and panics without it.
+          "ipc.AsyncScanner");
 
   private CallbackClasses() {}
 
@@ -26,7 +28,7 @@ public final class CallbackClasses {
     ClassLoader system = ClassLoader.getSystemClassLoader();
     synchronized (system) {
       NAMES.stream()
-          .map(name -> "org.lance.namespace.model." + name)
+          .map(name -> "org.lance." + name)
           .filter(name -> !isVisible(name, system))
           .forEach(name -> define(name, system));
     }

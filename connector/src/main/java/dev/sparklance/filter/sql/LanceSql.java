@@ -8,13 +8,21 @@ import dev.sparklance.table.ColumnNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.commons.collections4.ListUtils;
 
 /** Spells a filter in Lance's SQL, so that Lance keeps the rows that Spark would. */
 public final class LanceSql {
   /** Beyond these, lance-core's parser gives up or its planner outlasts the scan. */
-  public static final int MAX_DEPTH = 24;
+  public static final int MAX_DEPTH = 20;
 
   private static final int MAX_TERMS = 20_000;
+
+  /**
+   * So many parts of a whole filter are joined without parentheses, which keeps them within the
+   * depth.
+   */
+  private static final int MOST_CHAINED = 128;
 
   private final TableSchema schema;
   private final Map<FilterColumn, ColumnSql> columns = new HashMap<>();
@@ -25,7 +33,12 @@ public final class LanceSql {
 
   /** The filter's fields are found by id, so it outlives a rename. */
   public static String render(Filter filter, TableSchema schema) {
-    return new LanceSql(schema).text(filter).sql();
+    List<SqlText> parts = filter.conjuncts().stream().map(new LanceSql(schema)::text).toList();
+    return parts.isEmpty()
+        ? "true"
+        : ListUtils.partition(parts, 1 + parts.size() / MOST_CHAINED).stream()
+            .map(some -> SqlText.allOf(some).sql())
+            .collect(Collectors.joining(" AND "));
   }
 
   /** Whether lance-core can parse and plan a filter in reasonable time. */
