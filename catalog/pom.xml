@@ -26,44 +26,21 @@
       <version>1.4.1</version>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-mllib_2.13</artifactId>
-      <version>${spark.version}</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>io.trino.tpcds</groupId>
-      <artifactId>tpcds</artifactId>
-      <version>1.4</version>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
     <plugins>
-      <!-- Only TPC-DS's queries are taken, as the rest of this jar registers data sources. -->
       <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
-        <version>3.11.0</version>
+        <artifactId>maven-compiler-plugin</artifactId>
         <executions>
           <execution>
-            <phase>generate-test-resources</phase>
-            <goals>
-              <goal>unpack</goal>
-            </goals>
+            <id>default-testCompile</id>
             <configuration>
-              <skip>${skipUnitTests}</skip>
-              <artifactItems>
-                <artifactItem>
-                  <groupId>org.apache.spark</groupId>
-                  <artifactId>spark-sql_2.13</artifactId>
-                  <version>${spark.version}</version>
-                  <classifier>tests</classifier>
-                  <includes>tpcds/*.sql</includes>
-                </artifactItem>
-              </artifactItems>
-              <outputDirectory>${project.build.testOutputDirectory}</outputDirectory>
+              <compileSourceRoots>
+                <root>${project.basedir}/src/test/java</root>
+                <!-- The fixtures that the tests of both modules use. -->
+                <root>${project.basedir}/../connector/src/test/java/dev/sparklance/testing</root>
+              </compileSourceRoots>
             </configuration>
           </execution>
         </executions>

@@ -3,6 +3,7 @@ package dev.sparklance.cases;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.testing.LanceTest;
+import dev.sparklance.testing.RunCases;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -17,13 +17,13 @@ import org.apache.spark.sql.connector.expressions.NamedReference;
 import scala.Option;
 
 /** CREATE INDEX and DROP INDEX. */
-final class IndexStatements {
+public final class IndexStatements {
   private static final String CREATE = "create_index";
   private static final String DROP = "drop_index";
 
   private IndexStatements() {}
 
-  static void create(
+  public static void create(
       TableState table, String name, NamedReference[] columns, Map<String, String> options)
       throws IndexAlreadyExistsException {
     Snapshot snapshot = table.snapshot();

@@ -24,7 +24,7 @@ class NewerIndexesIT {
   @ValueSource(strings = {"text_blocks", "text_blocks_stable"})
   void itsSearchesSeeOurChanges(String fixture) throws Exception {
     FileUtils.copyDirectory(
-        Project.file("catalog/src/test/resources/node/newer/" + fixture + ".lance").toFile(),
+        Project.file("connector/src/test/resources/node/newer/" + fixture + ".lance").toFile(),
         directory.resolve("t.lance").toFile());
     spark.addCatalog("cat", directory.toString(), Map.of());
     spark.sql("INSERT INTO cat.t VALUES (20, 'word1', 0)");

@@ -134,7 +134,7 @@ class S3CommitsIT {
     s3.put(table + "/marker", "");
     Path marker = s3.objects(table).get(0);
     FileUtils.copyDirectory(
-        Project.file("catalog/src/test/resources/node/newer/" + fixture + ".lance").toFile(),
+        Project.file("connector/src/test/resources/node/newer/" + fixture + ".lance").toFile(),
         marker.getParent().toFile());
     Files.delete(marker);
   }

@@ -61,6 +61,7 @@ final class RangeScanner {
   }
 
   Probe probe(Filter filter, long limit) {
+    deletions.ifPresent(unused -> ReadPath.DELETION_MASK.log(spec.snapshot()));
     LongStream.Builder ids = LongStream.builder();
     long found = 0;
     long last = 0;

@@ -37,7 +37,8 @@ public record SqlCases(List<Path> files) {
     Path runner = Project.file("catalog/target/test-classes");
     String report =
         spark
-            .submit(SparkHome.withBundle(jars), runner, "dev.sparklance.cases.RunCases", arguments)
+            .submit(
+                SparkHome.withBundle(jars), runner, "dev.sparklance.testing.RunCases", arguments)
             .awaitSuccess();
 
     assertThat(report.lines()).contains(cases + " passed, 0 failed");

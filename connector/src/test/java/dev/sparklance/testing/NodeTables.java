@@ -33,7 +33,8 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** The tables that the LanceDB Node client wrote, and the rows that it was given. */
 public final class NodeTables {
-  private static final Path FOLDER = Path.of("src/test/resources/node").toAbsolutePath();
+  private static final Path FOLDER =
+      Path.of("../connector/src/test/resources/node").toAbsolutePath().normalize();
 
   private NodeTables() {}
 

@@ -1,10 +1,9 @@
-package dev.sparklance.read;
+package dev.sparklance.scan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
-import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.DeletionMask;
 import dev.sparklance.scan.task.ReadPath;

@@ -1,13 +1,13 @@
-package dev.sparklance.index;
+package dev.sparklance.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.LanceTable;
-import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.change.AppendRows;
 import dev.sparklance.engine.ConflictException;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.index.IndexStatements;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.SparkTypes;

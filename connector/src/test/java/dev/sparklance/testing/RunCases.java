@@ -1,4 +1,4 @@
-package dev.sparklance.cases;
+package dev.sparklance.testing;
 
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -41,7 +41,7 @@ import scala.jdk.javaapi.CollectionConverters;
 public class RunCases {
   record Step(int line, String sql, List<String> expected) {}
 
-  record Case(Path file, String name, List<Step> steps) {}
+  public record Case(Path file, String name, List<Step> steps) {}
 
   static final String USAGE =
       "usage: RunCases --format NAME --catalog-class CLASS [--conf k=v]... FILE.sql...";
@@ -122,7 +122,7 @@ rootLogger.appenderRef.e.ref=e
     return builder.getOrCreate();
   }
 
-  static List<Case> parse(Path file) throws IOException {
+  public static List<Case> parse(Path file) throws IOException {
     if (!Files.isRegularFile(file)) abort(file + ": no such file");
     List<Case> cases = new ArrayList<>();
     List<Step> steps = null;
@@ -157,7 +157,7 @@ rootLogger.appenderRef.e.ref=e
     return cases;
   }
 
-  static boolean run(SparkSession session, Case c, Map<String, String> vars) {
+  public static boolean run(SparkSession session, Case c, Map<String, String> vars) {
     for (Step step : c.steps()) {
       String sql = expand(step.sql(), vars);
       List<String> expected = step.expected().stream().map(e -> expand(e, vars)).toList();

@@ -1,4 +1,4 @@
-package dev.sparklance.read;
+package dev.sparklance.scan;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,10 +1,8 @@
-package dev.sparklance.option;
+package dev.sparklance.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
-import dev.sparklance.storage.StorageOptions;
-import dev.sparklance.storage.TableRef;
 import dev.sparklance.testing.LanceTest;
 import java.util.HashMap;
 import java.util.Map;

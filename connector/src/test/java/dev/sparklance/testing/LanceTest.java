@@ -3,7 +3,6 @@ package dev.sparklance.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.sparklance.cases.RunCases;
 import dev.sparklance.catalog.LanceCatalog;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.storage.StorageOptions;
