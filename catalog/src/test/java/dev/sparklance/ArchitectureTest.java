@@ -6,6 +6,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.sparklance.option.FileFormat;
 import org.junit.jupiter.api.Test;
 
 /** The rules of docs/architecture.md. */
@@ -18,6 +19,36 @@ class ArchitectureTest {
   @Test
   void packagesFormNoCycle() {
     slices().matching("dev.sparklance.(*)..").should().beFreeOfCycles().check(CLASSES);
+  }
+
+  @Test
+  void aTablesValuesNeedNeitherSparkNorStorage() {
+    noClasses()
+        .that()
+        .resideInAPackage("..sparklance.table..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.apache.spark..",
+            "java.nio.file..",
+            "..sparklance.engine..",
+            "..sparklance.storage..")
+        .check(CLASSES);
+  }
+
+  @Test
+  void onlyTheTableAndTheFileWritersKnowOfTheLegacyFormat() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(
+            "..sparklance.table",
+            "..sparklance.option",
+            "..engine.format",
+            "..engine.file",
+            "..write.column")
+        .should()
+        .accessField(FileFormat.class, "LEGACY")
+        .check(CLASSES);
   }
 
   @Test

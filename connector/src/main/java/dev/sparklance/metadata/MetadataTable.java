@@ -14,17 +14,29 @@ import org.apache.spark.sql.types.StructType;
 
 /** The tables that describe a table, such as {@code t.history}. */
 public enum MetadataTable {
-  METADATA(MetadataRows.COLUMNS),
-  TAGS(RefRows.TAG_COLUMNS),
-  BRANCHES(RefRows.BRANCH_COLUMNS),
-  FRAGMENTS(FragmentRows.COLUMNS),
-  HISTORY(HistoryRows.COLUMNS),
-  INDEXES(IndexRows.COLUMNS);
+  METADATA(
+      "One row for each entry of the schema's metadata, and of each column's.",
+      MetadataRows.COLUMNS),
+  TAGS("One row for each tag.", RefRows.TAG_COLUMNS),
+  BRANCHES("One row for each branch.", RefRows.BRANCH_COLUMNS),
+  FRAGMENTS("One row for each fragment.", FragmentRows.COLUMNS),
+  HISTORY("One row for each version that is still stored.", HistoryRows.COLUMNS),
+  INDEXES("One row for each index.", IndexRows.COLUMNS);
 
+  private final String description;
   private final String columns;
 
-  MetadataTable(String columns) {
+  MetadataTable(String description, String columns) {
+    this.description = description;
     this.columns = columns;
+  }
+
+  public String description() {
+    return description;
+  }
+
+  public StructType columns() {
+    return StructType.fromDDL(columns);
   }
 
   public static Optional<MetadataTable> named(String name) {
@@ -35,8 +47,7 @@ public enum MetadataTable {
 
   /** This metadata table for whatever version {@code snapshot} gives when a query runs. */
   public Table of(TableRef table, Supplier<Snapshot> snapshot) {
-    return new RowsTable(
-        table.name() + "." + this, StructType.fromDDL(columns), () -> rows(snapshot.get()));
+    return new RowsTable(table.name() + "." + this, columns(), () -> rows(snapshot.get()));
   }
 
   private List<Row> rows(Snapshot snapshot) {

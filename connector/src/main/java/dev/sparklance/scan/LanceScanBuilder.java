@@ -116,8 +116,7 @@ public final class LanceScanBuilder extends FilteringScanBuilder
       ReadPath.INDEX_EXTREMES.log(table.snapshot());
       return extremes.get().areFinal()
           ? extremes.get().toScan(table.snapshot())
-          : new ExtremesScan(
-              spec.where(translator.narrowing(List.of(extremes.get().candidates()))));
+          : new ExtremesScan(spec, extremes.get().candidates(), translator);
     } else if (counting) {
       return new CountScan(spec, filters.pushed());
     } else if (limit != ReadSpec.NO_LIMIT || offset > 0) {

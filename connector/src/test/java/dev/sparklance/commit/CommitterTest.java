@@ -4,11 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.sparklance.commit.change.AppendRows;
+import dev.sparklance.commit.change.Change;
+import dev.sparklance.commit.change.ChangeProperties;
+import dev.sparklance.commit.conflict.ConcurrentCommit;
 import dev.sparklance.engine.ConflictException;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.commit.Publisher;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.option.Options;
+import dev.sparklance.table.Operation;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;
 import dev.sparklance.write.RowWriter;
@@ -16,6 +20,8 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -96,6 +102,56 @@ class CommitterTest extends LanceTest {
             rows("SELECT version, commit_attempts FROM cat.t.history WHERE operation = 'append'"))
         .containsExactly("4|3");
     assertThat(rows("SELECT * FROM cat.t")).containsExactly("1", "2");
+  }
+
+  @Test
+  void aChangeSeesEachConcurrentCommitOnceAndIsDescribedOnlyWhenItHasCaughtUp() {
+    List<String> steps = new ArrayList<>();
+    Change change =
+        new Change(snapshot(pathOf("t"))) {
+          @Override
+          public void check(ConcurrentCommit commit) {
+            steps.add("check " + commit.version() + " " + commit.kind());
+          }
+
+          @Override
+          public boolean prepare(Snapshot latest) {
+            steps.add("prepare " + latest.version());
+            if (latest.version() == 2) {
+              sql("DELETE FROM cat.t WHERE id = 2");
+            }
+            return latest.version() == 2;
+          }
+
+          @Override
+          public Proposal describe(Snapshot latest) {
+            steps.add("describe " + latest.version());
+            return new Proposal(new Operation.UpdateConfig(Map.of()), CommitNote.of("test"));
+          }
+        };
+    sql("INSERT INTO cat.t VALUES (2)");
+    assertThat(Committer.commit(change, Options.of(Map.of())).orElseThrow().attempts()).isOne();
+    assertThat(steps)
+        .containsExactly(
+            "check 2 APPEND",
+            "prepare 2",
+            "check 3 CHANGE",
+            "prepare 3",
+            "prepare 3",
+            "describe 3");
+  }
+
+  @Test
+  void noChangeLandsOnATableThatWasCreatedAnew() {
+    Change change = new ChangeProperties(snapshot(pathOf("t")), Map.of("a", Optional.of("b")));
+    sql(
+        "DROP TABLE cat.t",
+        "CREATE TABLE cat.t USING lance AS SELECT 5 id",
+        "INSERT INTO cat.t VALUES (6)");
+    assertThatThrownBy(() -> Committer.commit(change, Options.of(Map.of())))
+        .isInstanceOf(ConflictException.class)
+        .hasMessageContaining("DROP and re-creation");
+    assertThat(version("t")).isEqualTo(2);
   }
 
   @ParameterizedTest

@@ -2,19 +2,13 @@ package dev.sparklance.index;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.engine.Native;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;
 import java.util.List;
-import org.apache.arrow.c.ArrowArrayStream;
-import org.apache.arrow.c.Data;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.lance.Dataset;
 import org.lance.index.OptimizeOptions;
-import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
-import org.lance.merge.MergeInsertParams;
 
 /** Indexes in which a client of Lance 7 has left the old values of rows with stable ids. */
 class StaleEntriesTest extends LanceTest {
@@ -33,7 +27,7 @@ class StaleEntriesTest extends LanceTest {
         "CREATE INDEX bits ON cat.t USING bitmap (b)",
         "CREATE INDEX nested ON cat.t USING btree (s.x)",
         "CREATE INDEX words ON cat.t USING fts (body)");
-    upsert();
+    OtherClient.upsert(pathOf("t"), pathOf("changes"));
     if (optimized) {
       OtherClient.change(
           pathOf("t"), table -> table.optimizeIndices(OptimizeOptions.builder().build()));
@@ -55,20 +49,5 @@ class StaleEntriesTest extends LanceTest {
     }
     assertThat(rows("CALL cat.system.refresh_indexes('t')"))
         .allMatch(row -> row.contains("unchanged"));
-  }
-
-  private void upsert() throws Exception {
-    try (Dataset changes = Dataset.open(pathOf("changes"), Native.allocator());
-        LanceScanner scanner = changes.newScan();
-        ArrowArrayStream rows = ArrowArrayStream.allocateNew(Native.allocator())) {
-      Data.exportArrayStream(Native.allocator(), scanner.scanBatches(), rows);
-      OtherClient.change(
-          pathOf("t"),
-          table ->
-              table
-                  .mergeInsert(new MergeInsertParams(List.of("id")).withMatchedUpdateAll(), rows)
-                  .dataset()
-                  .close());
-    }
   }
 }

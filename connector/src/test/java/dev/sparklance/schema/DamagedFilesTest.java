@@ -2,25 +2,12 @@ package dev.sparklance.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.engine.Native;
 import dev.sparklance.testing.LanceTest;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import dev.sparklance.testing.OtherClient;
 import java.io.IOException;
 import java.util.List;
-import org.apache.arrow.c.ArrowArrayStream;
-import org.apache.arrow.c.Data;
-import org.apache.arrow.vector.IntVector;
-import org.apache.arrow.vector.VectorSchemaRoot;
-import org.apache.arrow.vector.complex.ListVector;
-import org.apache.arrow.vector.complex.impl.UnionListWriter;
-import org.apache.arrow.vector.ipc.ArrowStreamReader;
-import org.apache.arrow.vector.ipc.ArrowStreamWriter;
-import org.apache.arrow.vector.types.pojo.ArrowType;
-import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.lance.Dataset;
 
 /** A file with a long run of NULL lists, as lance-core 7 writes it when left alone. */
 class DamagedFilesTest extends LanceTest {
@@ -29,7 +16,7 @@ class DamagedFilesTest extends LanceTest {
   @ParameterizedTest
   @ValueSource(ints = {65_600, 70_000})
   void theDamagedRowsFailAndTheOthersAreRead(int nulls) throws IOException {
-    writeWithNullsFrom(20_000, nulls);
+    OtherClient.writeListsWithNulls(pathOf("t"), ROWS, 20_000, nulls);
 
     for (String query :
         List.of(
@@ -40,40 +27,5 @@ class DamagedFilesTest extends LanceTest {
     }
     assertThat(rows("SELECT x FROM cat.t WHERE id IN (5, 100000)"))
         .containsExactly("[100000,100000,100000]", "[5,5,5]");
-  }
-
-  private void writeWithNullsFrom(int first, int nulls) throws IOException {
-    ArrowType integer = new ArrowType.Int(32, true);
-    Schema schema =
-        new Schema(
-            List.of(
-                Fields.of("id", integer, true),
-                Fields.of("x", ArrowType.List.INSTANCE, true, Fields.of("item", integer, true))));
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (VectorSchemaRoot root = VectorSchemaRoot.create(schema, Native.allocator());
-        ArrowStreamWriter out = new ArrowStreamWriter(root, null, bytes)) {
-      UnionListWriter lists = ((ListVector) root.getVector("x")).getWriter();
-      for (int id = 0; id < ROWS; id++) {
-        ((IntVector) root.getVector("id")).setSafe(id, id);
-        if (id < first || id >= first + nulls) {
-          lists.setPosition(id);
-          lists.startList();
-          List.of(id, id, id).forEach(lists::writeInt);
-          lists.endList();
-        }
-      }
-      root.setRowCount(ROWS);
-      out.writeBatch();
-    }
-    try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(Native.allocator())) {
-      Data.exportArrayStream(
-          Native.allocator(),
-          new ArrowStreamReader(new ByteArrayInputStream(bytes.toByteArray()), Native.allocator()),
-          stream);
-      Dataset.write().allocator(Native.allocator()).stream(stream)
-          .uri(pathOf("t"))
-          .execute()
-          .close();
-    }
   }
 }

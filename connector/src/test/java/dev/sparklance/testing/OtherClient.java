@@ -1,6 +1,10 @@
 package dev.sparklance.testing;
 
 import dev.sparklance.engine.Native;
+import dev.sparklance.schema.Fields;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -9,8 +13,17 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.arrow.c.ArrowArrayStream;
+import org.apache.arrow.c.Data;
 import org.apache.arrow.vector.FieldVector;
+import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.complex.impl.UnionListWriter;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.ipc.ArrowStreamReader;
+import org.apache.arrow.vector.ipc.ArrowStreamWriter;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
@@ -23,6 +36,7 @@ import org.lance.index.scalar.ScalarIndexParams;
 import org.lance.index.vector.VectorIndexParams;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
+import org.lance.merge.MergeInsertParams;
 
 /** Does to a table what Python or Node would, straight through lance-core. */
 public final class OtherClient {
@@ -107,5 +121,64 @@ public final class OtherClient {
           }
           return values;
         });
+  }
+
+  /** Writes ids and a list {@code x} of each id three times, with one run of NULL lists. */
+  public static void writeListsWithNulls(String path, int rows, int first, int nulls)
+      throws IOException {
+    ArrowType integer = new ArrowType.Int(32, true);
+    Schema schema =
+        new Schema(
+            List.of(
+                Fields.of("id", integer, true),
+                Fields.of("x", ArrowType.List.INSTANCE, true, Fields.of("item", integer, true))));
+    try (VectorSchemaRoot root = VectorSchemaRoot.create(schema, Native.allocator())) {
+      UnionListWriter lists = ((ListVector) root.getVector("x")).getWriter();
+      for (int id = 0; id < rows; id++) {
+        ((IntVector) root.getVector("id")).setSafe(id, id);
+        if (id < first || id >= first + nulls) {
+          lists.setPosition(id);
+          lists.startList();
+          List.of(id, id, id).forEach(lists::writeInt);
+          lists.endList();
+        }
+      }
+      root.setRowCount(rows);
+      write(path, root, "2.1");
+    }
+  }
+
+  public static void write(String path, VectorSchemaRoot rows, String format) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (ArrowStreamWriter out = new ArrowStreamWriter(rows, null, bytes)) {
+      out.writeBatch();
+    }
+    try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(Native.allocator())) {
+      Data.exportArrayStream(
+          Native.allocator(),
+          new ArrowStreamReader(new ByteArrayInputStream(bytes.toByteArray()), Native.allocator()),
+          stream);
+      Dataset.write().allocator(Native.allocator()).stream(stream)
+          .uri(path)
+          .dataStorageVersion(format)
+          .execute()
+          .close();
+    }
+  }
+
+  /** Updates the rows that another table has too, by their {@code id}. */
+  public static void upsert(String path, String source) throws Exception {
+    try (Dataset changes = Dataset.open(source, Native.allocator());
+        LanceScanner scanner = changes.newScan();
+        ArrowArrayStream rows = ArrowArrayStream.allocateNew(Native.allocator())) {
+      Data.exportArrayStream(Native.allocator(), scanner.scanBatches(), rows);
+      change(
+          path,
+          table ->
+              table
+                  .mergeInsert(new MergeInsertParams(List.of("id")).withMatchedUpdateAll(), rows)
+                  .dataset()
+                  .close());
+    }
   }
 }

@@ -15,7 +15,6 @@ import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.catalog.Table;
@@ -28,17 +27,22 @@ import scala.collection.immutable.Seq;
 /** The table function {@code lance_changes}. */
 public final class ChangesFunction {
   private static final String NAME = "lance_changes";
-  private static final List<String> PARAMETERS = List.of("table", "from_version", "to_version");
+  public static final Signature SIGNATURE =
+      new Signature(
+          NAME,
+          "Lists the rows that a range of versions inserted and deleted.",
+          List.of("table", "from_version"),
+          List.of("to_version"),
+          List.of(),
+          "the table's columns, `_commit_version` and `_change_type`");
+  private static final List<String> PARAMETERS = SIGNATURE.positional();
 
   private ChangesFunction() {}
 
   public static void register(SparkSessionExtensions extensions) {
     Function1<Seq<Expression>, LogicalPlan> builder = given -> plan(bind(Scala.list(given)));
     extensions.injectTableFunction(
-        new Tuple3<>(
-            new FunctionIdentifier(NAME),
-            new ExpressionInfo(ChangesFunction.class.getName(), NAME),
-            builder));
+        new Tuple3<>(new FunctionIdentifier(NAME), SIGNATURE.info(ChangesFunction.class), builder));
   }
 
   private static LogicalPlan plan(Map<String, String> arguments) {

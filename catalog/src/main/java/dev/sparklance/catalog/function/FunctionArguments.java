@@ -4,7 +4,6 @@ import dev.sparklance.LanceTable;
 import dev.sparklance.catalog.procedure.TableLookup;
 import dev.sparklance.engine.ref.History;
 import dev.sparklance.error.Refusal;
-import dev.sparklance.option.SearchSettings;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -21,19 +20,13 @@ final class FunctionArguments {
   private final String function;
   private final Map<String, Expression> values = new LinkedHashMap<>();
 
-  /**
-   * @param leading those that may be given without their names; all but {@code k} are required
-   * @param further those that must be named
-   */
-  FunctionArguments(
-      String function, List<String> leading, List<String> further, List<Expression> given) {
-    this.function = function;
+  FunctionArguments(Signature signature, List<Expression> given) {
+    this.function = signature.name();
+    List<String> leading = signature.positional();
+    List<String> further = signature.named();
     String usage =
         "Write %s(%s), and name any of %s, as in column => 'c'."
-            .formatted(
-                function,
-                String.join(", ", leading),
-                further.stream().filter(name -> !leading.contains(name)).toList());
+            .formatted(function, String.join(", ", leading), further);
     for (int i = 0; i < given.size(); i++) {
       Expression value = given.get(i);
       String name;
@@ -62,8 +55,8 @@ final class FunctionArguments {
         throw refusal("is given '%s' twice. Give it once.".formatted(name));
       }
     }
-    for (String name : leading) {
-      if (!values.containsKey(name) && !name.equals(SearchSettings.K.key())) {
+    for (String name : signature.required()) {
+      if (!values.containsKey(name)) {
         throw refusal("needs the argument '%s'. %s".formatted(name, usage));
       }
     }

@@ -32,18 +32,22 @@ import scala.Option;
 final class KnnJoin {
   static final String NAME = "knn_join";
 
+  static final Signature SIGNATURE =
+      new Signature(
+          NAME,
+          "Finds the nearest rows for each row of a table or view of queries.",
+          List.of("table", "queries", "query_column"),
+          List.of("k"),
+          List.of("column", "metric", "filter", "exact", "nprobes", "refine_factor", "version"),
+          "the query's row as the struct `_query`, the table's columns, and `_distance`");
+
   /** The query's row is one struct, since its columns often have the same names as the table's. */
   private static final String QUERY_ROW = "_query";
 
   private KnnJoin() {}
 
   static LogicalPlan plan(List<Expression> given) {
-    FunctionArguments arguments =
-        new FunctionArguments(
-            NAME,
-            List.of("table", "queries", "query_column", "k"),
-            List.of("column", "metric", "filter", "exact", "nprobes", "refine_factor", "version"),
-            given);
+    FunctionArguments arguments = new FunctionArguments(SIGNATURE, given);
     LanceTable table = arguments.takeTable();
     String source = arguments.take("queries");
     String column = arguments.take("query_column");

@@ -40,18 +40,31 @@ final class SearchCall implements ScalarFunction<Boolean> {
     this.given = given;
   }
 
-  static LogicalPlan plan(SearchKind kind, List<Expression> given) {
-    String function = kind + "_search";
-    List<String> leading =
-        Stream.of("table", "query_vector", "query", "k")
+  static Signature signature(SearchKind kind) {
+    List<String> required =
+        Stream.of("table", "query_vector", "query")
             .filter(name -> name.equals("table") || kind.keys().contains(name))
             .toList();
-    FunctionArguments arguments =
-        new FunctionArguments(
-            function,
-            leading,
-            Stream.concat(kind.keys().stream(), Stream.of("version")).toList(),
-            given);
+    String description =
+        switch (kind) {
+          case VECTOR -> "Finds the rows whose vectors are nearest to a query vector.";
+          case TEXT -> "Finds the rows that best match some words, or a phrase.";
+          case HYBRID -> "Runs a vector search and a text search, and merges their rankings.";
+        };
+    return new Signature(
+        kind + "_search",
+        description,
+        required,
+        List.of("k"),
+        Stream.concat(kind.keys().stream(), Stream.of("version"))
+            .filter(name -> !required.contains(name) && !name.equals("k"))
+            .toList(),
+        "the table's columns, and `%s`".formatted(kind.resultColumn()));
+  }
+
+  static LogicalPlan plan(SearchKind kind, List<Expression> given) {
+    String function = kind + "_search";
+    FunctionArguments arguments = new FunctionArguments(signature(kind), given);
     LanceTable table = arguments.takeTable();
     SearchCall call = new SearchCall(function, arguments.rest());
     LogicalPlan result = InnerQuery.relation(new SearchTable(table, kind, call::options));

@@ -2,12 +2,13 @@ package dev.sparklance.catalog.function;
 
 import dev.sparklance.search.SearchKind;
 import dev.sparklance.spark.Scala;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import scala.Function1;
 import scala.Tuple3;
@@ -17,24 +18,32 @@ import scala.collection.immutable.Seq;
 public final class SearchFunctions {
   private SearchFunctions() {}
 
+  public static List<Signature> signatures() {
+    return Stream.concat(
+            Arrays.stream(SearchKind.values()).map(SearchCall::signature),
+            Stream.of(KnnJoin.SIGNATURE))
+        .toList();
+  }
+
   public static void register(SparkSessionExtensions extensions) {
     for (SearchKind kind : SearchKind.values()) {
-      register(extensions, kind + "_search", arguments -> SearchCall.plan(kind, arguments));
+      register(
+          extensions, SearchCall.signature(kind), arguments -> SearchCall.plan(kind, arguments));
     }
-    register(extensions, KnnJoin.NAME, KnnJoin::plan);
+    register(extensions, KnnJoin.SIGNATURE, KnnJoin::plan);
     extensions.injectPreCBORule(session -> new PlanSearches());
   }
 
   private static void register(
       SparkSessionExtensions extensions,
-      String name,
+      Signature signature,
       Function<List<Expression>, LogicalPlan> plan) {
     Function1<Seq<Expression>, LogicalPlan> builder =
         arguments -> plan.apply(Scala.list(arguments));
     extensions.injectTableFunction(
         new Tuple3<>(
-            new FunctionIdentifier(name),
-            new ExpressionInfo(SearchFunctions.class.getName(), name),
+            new FunctionIdentifier(signature.name()),
+            signature.info(SearchFunctions.class),
             builder));
   }
 }

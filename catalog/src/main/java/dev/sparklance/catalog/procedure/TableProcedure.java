@@ -39,6 +39,10 @@ abstract class TableProcedure {
     return name;
   }
 
+  final Procedures.Declaration declaration() {
+    return new Procedures.Declaration(name, description, parameters, result);
+  }
+
   final UnboundProcedure in(CatalogPlugin catalog) {
     // Spark would invoke one that is bound already without filling in its defaults.
     return new UnboundProcedure() {
@@ -49,7 +53,8 @@ abstract class TableProcedure {
 
       @Override
       public String description() {
-        return description;
+        // DESCRIBE PROCEDURE shows nothing but the name and this.
+        return declaration().toString();
       }
 
       @Override

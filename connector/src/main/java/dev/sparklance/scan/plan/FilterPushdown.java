@@ -61,7 +61,7 @@ public final class FilterPushdown {
    * Whether Spark would reach the same rows if Lance ignored the filter. A bound implies IS NOT
    * NULL.
    */
-  boolean isOptional() {
+  public boolean isOptional() {
     Set<FilterColumn> bounded =
         sharedBounds.stream().flatMap(Filter::columns).collect(Collectors.toSet());
     return required.stream()

@@ -11,7 +11,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
  * Foretells how lance-core 7 encodes a page, and whether it reads back. The numbers are those of
  * lance-encoding's primitive.rs, repdef.rs and rle.rs.
  */
-record PageRules(Page page, Layout layout, FileFormat format) {
+public record PageRules(Page page, Layout layout, FileFormat format) {
   /** Lance turns to full-zip if a chunk's share of the page's levels has more bits than this. */
   private static final long LEVEL_BITS_PER_CHUNK = 16 * 1024 * 8;
 
