@@ -84,7 +84,7 @@ public final class LanceTable
   private final Options loadedWith;
   private final Map<String, String> properties = new TreeMap<>();
 
-  /** The same for a table under any options, so that a write knows its query's scans. */
+  /** Stands for one load of the table, under any options. A statement's reads are found by it. */
   private final Object handle;
 
   private final Optional<StatementContext> statement;

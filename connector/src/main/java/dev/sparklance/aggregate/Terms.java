@@ -32,7 +32,7 @@ final class Terms {
   /** The most rows that Lance may add up at once. Its sums wrap around without a word. */
   static final int MAX_ROWS = 4 << 20;
 
-  /** So many values of these sizes overflow neither a BIGINT nor a DECIMAL(38). */
+  /** {@link #MAX_ROWS} values with this many digits overflow neither a BIGINT nor a DECIMAL(38). */
   private static final int LONG_DIGITS = 12;
 
   private static final int DECIMAL_DIGITS = 31;

@@ -54,7 +54,7 @@ record ColumnWrite(
   enum Others {
     BECOME_NULL,
     KEEP_THEIR_VALUES,
-    /** They keep them, and every fragment is rewritten, as the fields are new to it. */
+    /** The other rows keep their values, which are copied since the fields have new ids. */
     ARE_COPIED
   }
 

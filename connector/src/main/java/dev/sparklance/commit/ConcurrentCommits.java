@@ -45,8 +45,8 @@ public final class ConcurrentCommits {
   }
 
   /**
-   * Once a cleanup has taken the version, only our own files can tell: a DROP would have taken
-   * them.
+   * If a cleanup has removed the last version seen, the change's own files are the evidence, since
+   * a DROP would have deleted them.
    */
   private void requireSameTable(Snapshot last, Snapshot latest) {
     Optional<Snapshot> found = Snapshot.find(table, last.version());

@@ -86,7 +86,10 @@ public final class StreamLedger {
     return query.equals(commit.properties().get(QUERY)) && batchOf(commit) >= batch;
   }
 
-  /** The same for the commits whose marks a cleanup has copied. */
+  /**
+   * Whether the table's properties, where a cleanup copies the marks, show this batch or a later
+   * one.
+   */
   public static boolean recordsBatch(Snapshot latest, String query, long batch) {
     return Long.parseLong(latest.properties().getOrDefault(LAST_BATCH + query, "-1")) >= batch;
   }

@@ -3,7 +3,6 @@ package dev.sparklance.engine;
 import dev.sparklance.engine.format.ManifestFile;
 import dev.sparklance.engine.workaround.InheritedIndexes;
 import dev.sparklance.storage.Location;
-import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
 import java.io.IOException;
 import java.time.Instant;
@@ -50,7 +49,8 @@ public final class Datasets {
     UnknownFieldSet apply(UnknownFieldSet manifest) throws IOException;
   }
 
-  private record Key(Location location, StorageOptions storage, long version, Instant createdAt) {}
+  /** Those with other credentials get a dataset of their own. {@code storage} holds no secret. */
+  private record Key(Location location, String storage, long version, Instant createdAt) {}
 
   private static final class Open {
     final Dataset dataset;
@@ -85,7 +85,7 @@ public final class Datasets {
       return open.dataset;
     }
 
-    /** The same version under an edited manifest. It shares no cache, lest the two be mixed up. */
+    /** Opens the version again, under an edited manifest and with caches of its own. */
     public Dataset view(Snapshot snapshot, Object key, ManifestEdit edit) {
       used = true;
       return open.views.computeIfAbsent(key, unused -> openEdited(snapshot, edit));
@@ -133,7 +133,12 @@ public final class Datasets {
 
   public static Lease lease(Snapshot snapshot) {
     TableRef table = snapshot.table();
-    Key key = new Key(table.location(), table.storage(), snapshot.version(), snapshot.createdAt());
+    Key key =
+        new Key(
+            table.location(),
+            table.storage().fingerprint(),
+            snapshot.version(),
+            snapshot.createdAt());
     synchronized (OPEN) {
       Open cached = OPEN.get(key);
       if (cached != null) {

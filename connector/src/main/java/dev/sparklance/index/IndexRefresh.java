@@ -155,7 +155,10 @@ public final class IndexRefresh {
         Optional.empty());
   }
 
-  /** Such a segment would keep deleted values on disk after a cleanup has removed their files. */
+  /**
+   * A segment with rows of a removed fragment would keep deleted values on disk after a cleanup has
+   * removed their files.
+   */
   private boolean holdsRemovedRows(IndexSegment segment) {
     return !snapshot.fragmentsById().keySet().containsAll(segment.fragmentIds());
   }

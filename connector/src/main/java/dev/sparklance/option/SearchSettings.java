@@ -35,13 +35,14 @@ public final class SearchSettings {
           "offset",
           ValueType.between(0, Integer.MAX_VALUE),
           0,
-          "The best rows that a search passes over.");
+          "How many of the best rows a search skips.");
   public static final Setting<String> COLUMN =
       declare(
           "column",
           ValueType.TEXT,
           null,
-          "The column to search, if the table leaves a doubt. In a hybrid search, the vectors.");
+          "The column to search, if the table has several that could be meant. In a hybrid search,"
+              + " the vector column.");
   public static final Setting<String> TEXT_COLUMN =
       declare("text_column", ValueType.TEXT, null, "The text column of a hybrid search.");
   public static final Setting<String> FILTER =

@@ -266,7 +266,8 @@ public final class Settings {
           Set.of(WRITE),
           FLAG,
           false,
-          "Lets an appended DataFrame add columns, widen them, and leave some out.");
+          "Lets an append add the DataFrame's new columns to the table, and widen its types. A"
+              + " column of the table that the DataFrame lacks gets its DEFAULT or NULL.");
 
   public static final Setting<List<String>> BLOB_URI_COLUMNS =
       declare(
@@ -293,7 +294,8 @@ public final class Settings {
           INSERTS,
           FLAG,
           false,
-          "Permits references, which make the table depend on objects outside it.");
+          "Lets a blob be stored as a reference to a file elsewhere, on which the table then"
+              + " depends.");
 
   public static final Setting<Long> BLOB_PACK_BYTES =
       declare(
@@ -336,7 +338,8 @@ public final class Settings {
           Set.of(READ_STREAM),
           FLAG,
           false,
-          "Lets a stream pass over whole versions that update or delete rows.");
+          "Lets a stream skip each version that updates or deletes rows, with any rows that it"
+              + " inserts.");
 
   public static final Setting<String> COMMIT_LABEL =
       declare(

@@ -34,7 +34,10 @@ final class UpdateRouter implements AutoCloseable {
   private final List<Held> held = new ArrayList<>();
   private final List<ColumnPatch> patches = new ArrayList<>();
 
-  /** Those not met yet. Rows that come out of order are moved, which is always right. */
+  /**
+   * The fragments that no update has reached yet. Rows that come out of order are moved, which is
+   * always right.
+   */
   private final Map<Integer, DataFragment> unseen;
 
   private @Nullable DataFragment current;

@@ -7,6 +7,6 @@ public interface TableSource {
   /** The table as the query being planned finds it, under a call's options. */
   TableState state(Map<String, String> callOptions);
 
-  /** The same, for a statement that changes the table. It refuses a past version. */
+  /** Like {@link #state}, for a statement that changes the table. It refuses a past version. */
   TableState writableState(Map<String, String> callOptions);
 }

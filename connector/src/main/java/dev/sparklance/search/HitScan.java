@@ -64,7 +64,7 @@ final class HitScan implements Scan, Batch, SupportsReportStatistics {
     return ColumnarSupportMode.UNSUPPORTED;
   }
 
-  /** It lets Spark broadcast the result into a join. */
+  /** A small estimate lets Spark broadcast the result into a join. */
   @Override
   public Statistics estimateStatistics() {
     long most = rows.stored().options().get(SearchSettings.K);

@@ -8,8 +8,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
@@ -20,6 +24,8 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 public record StorageOptions(Map<String, String> entries) implements Serializable {
   public static final String PREFIX = "storage.";
   public static final StorageOptions NONE = new StorageOptions(Map.of());
+
+  private static final String SALT = UUID.randomUUID().toString();
 
   private static final Pattern BARE_KEY =
       Pattern.compile(
@@ -109,6 +115,13 @@ public record StorageOptions(Map<String, String> entries) implements Serializabl
       UnsupportedHadoopSettings.refuseForAzure(hadoop, authority, own);
     }
     return new StorageOptions(own);
+  }
+
+  /** Tells these options from any others in this JVM, and reveals none of them. */
+  public String fingerprint() {
+    return DigestUtils.sha256Hex(
+        new TreeMap<>(entries)
+            .entrySet().stream().map(Object::toString).collect(Collectors.joining("\0", SALT, "")));
   }
 
   /** A failure, or a copy without our secrets. A store's error may quote the request's headers. */

@@ -38,7 +38,10 @@ final class CommitAttempts {
           written.isEmpty() ? "" : written.get(0).files().get(0));
     }
 
-    /** Once a cleanup has taken our version, only the numbers can be compared. */
+    /**
+     * Whether the attempt may have been on this table. After a cleanup, only version numbers can be
+     * compared.
+     */
     boolean mayBeOn(Snapshot latest) {
       return version <= latest.version()
           && Snapshot.find(latest.table(), version).stream()

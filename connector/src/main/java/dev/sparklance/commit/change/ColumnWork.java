@@ -11,7 +11,9 @@ public interface ColumnWork {
   /** Returns the new data file of each of these fragments that gets one, by fragment id. */
   Map<Integer, DataFragment> perform(Snapshot snapshot, List<DataFragment> fragments);
 
-  /** The same work without a Spark job, for a few rows, if each needs nothing but itself. */
+  /**
+   * This work as the driver can do it for a few rows, if each value is computed from its row alone.
+   */
   default Optional<ColumnWork> onDriver(Snapshot snapshot) {
     return Optional.empty();
   }

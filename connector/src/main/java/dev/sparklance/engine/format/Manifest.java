@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.commons.io.function.Uncheck;
+import org.jspecify.annotations.Nullable;
 import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
 /**
@@ -47,6 +48,7 @@ public final class Manifest {
   private final SortedMap<Integer, String> sources = new TreeMap<>();
   private final StoredTransaction transaction;
   private final TableMetadata metadata;
+  private @Nullable List<String> unknownFeatures;
 
   Manifest(ManifestFile file) throws IOException {
     message = file.manifest();
@@ -138,8 +140,10 @@ public final class Manifest {
   }
 
   /** Refuses to build on this version, or to judge which files it needs. */
-  public void requireUnderstood(TableRef table) {
-    List<String> unknownFeatures = table.call("read", () -> UnknownFeatures.of(message, indexes));
+  public synchronized void requireUnderstood(TableRef table) {
+    if (unknownFeatures == null) {
+      unknownFeatures = table.call("read", () -> UnknownFeatures.of(message, indexes));
+    }
     if (!unknownFeatures.isEmpty()) {
       throw Refusal.newerFeature(
           table,

@@ -136,7 +136,10 @@ public record VectorScan(
     }
   }
 
-  /** Those that are in a covered fragment. An index goes on finding rows that have left it. */
+  /**
+   * The row ids that are still in a covered fragment. An index goes on finding rows that have left
+   * it.
+   */
   public List<Long> live(Collection<Long> rowIds) {
     if (rowIds.isEmpty() || snapshot.capabilities().rowIdsAreAddresses()) {
       return rowIds.stream().filter(id -> covered.contains(DataFragment.idOf(id))).toList();

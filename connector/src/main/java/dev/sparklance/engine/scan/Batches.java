@@ -228,7 +228,7 @@ public final class Batches implements AutoCloseable {
         && !namesEveryColumn(snapshot, columns);
   }
 
-  /** A scan of all columns is not given their names. */
+  /** Whether a scan wants every column. It is then given no names, which spares the checks. */
   private static boolean namesEveryColumn(Snapshot snapshot, List<List<String>> columns) {
     Set<List<String>> all =
         snapshot.schema().fields().stream()

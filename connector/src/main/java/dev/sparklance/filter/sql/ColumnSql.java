@@ -82,7 +82,7 @@ public abstract class ColumnSql {
     return SqlText.of(name + " " + operator + " " + literal);
   }
 
-  /** Without the guard, Lance merges two lists into one that lets NULL through. */
+  /** Without IS NOT NULL, Lance merges two lists into one that lets NULL through. */
   final SqlText inList(List<String> literals, boolean negated) {
     if (literals.isEmpty()) {
       return negated ? isNull(true) : never();

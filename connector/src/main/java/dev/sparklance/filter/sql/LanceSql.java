@@ -19,7 +19,7 @@ public final class LanceSql {
   private static final int MAX_TERMS = 20_000;
 
   /**
-   * So many parts of a whole filter are joined without parentheses, which keeps them within the
+   * The most parts of a filter that are joined without parentheses, which would add to each part's
    * depth.
    */
   private static final int MOST_CHAINED = 128;

@@ -70,10 +70,10 @@ public record CostModel(int divisor) {
   /** What one scan or fetch may gather, if a filter or a list of ids picks just the wide rows. */
   public static final long MOST_GATHERED_BYTES = 128 << 20;
 
-  /** So few rows are fetched at once without sampling their width. */
+  /** The most rows that are fetched at once without sampling their width. */
   public static final int UNSAMPLED_ROWS = 64;
 
-  /** So few rows are read at once without a look at their file's pages. */
+  /** The most rows that are read at once without a look at their file's pages. */
   public static final int UNINSPECTED_ROWS = 4;
 
   /** A footer costs an object store two requests, one after the other. */
@@ -100,7 +100,7 @@ public record CostModel(int divisor) {
    */
   public static final int SIZE_SAMPLES = 400;
 
-  /** So small a sample cannot show that less than this part of a table is returned. */
+  /** The sample cannot show that a filter keeps less than one row in this many. */
   public static final int MOST_SAMPLED_SHRINKING = 64;
 
   public static final long MOST_SAMPLED_ROW_BYTES = 1 << 10;
@@ -151,7 +151,7 @@ public record CostModel(int divisor) {
     return scaled(512 << 10);
   }
 
-  /** So few rows are fetched by id, however small the range that holds them. */
+  /** Up to this many matches are fetched by id, however small the range that holds them. */
   public long fewRows() {
     return scaled(256);
   }

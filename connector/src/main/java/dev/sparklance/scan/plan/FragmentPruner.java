@@ -90,9 +90,14 @@ public final class FragmentPruner {
                 && !text.negated()));
   }
 
-  /** A fragment that is older than a column has no file for it. */
+  /**
+   * A fragment that is older than a column has no file for it. A packed struct's file lists no
+   * fields.
+   */
   private static Bounds boundsOf(FilterColumn column, DataFragment fragment) {
-    return column.isStored() && fragment.fileOf(column.fieldId()).isEmpty()
+    return column.isStored()
+            && column.path().size() == 1
+            && fragment.fileOf(column.fieldId()).isEmpty()
         ? Bounds.ONLY_NULLS
         : Bounds.UNKNOWN;
   }

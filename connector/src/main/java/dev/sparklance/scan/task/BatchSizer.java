@@ -42,7 +42,10 @@ public final class BatchSizer {
     return new BatchSizer(spec, new Projection(spec)).widestByFiles(Split.of(fragment).slices());
   }
 
-  /** The same, from a few of its rows. Files cannot tell which column holds their bytes. */
+  /**
+   * The bytes in a row of a read, from a few of a fragment's rows. Files cannot tell which column
+   * holds their bytes.
+   */
   public static long sampleWidth(ReadSpec spec, DataFragment fragment) {
     BatchSizer sizer = new BatchSizer(spec, new Projection(spec));
     List<List<String>> variable = sizer.width.variablePaths();

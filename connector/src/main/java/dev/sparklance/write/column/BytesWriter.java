@@ -32,7 +32,7 @@ class BytesWriter extends ColumnWriter {
     put(text ? row.getUTF8String(ordinal) : bytesOf(row, ordinal));
   }
 
-  /** Such a row pads each value to whole words, so a short one is copied and checked by words. */
+  /** An UnsafeRow pads each value to whole words, so a short one is copied and checked by words. */
   final void writePresent(UnsafeRow row, int ordinal) {
     UTF8String value = row.getUTF8String(ordinal);
     int length = value.numBytes();

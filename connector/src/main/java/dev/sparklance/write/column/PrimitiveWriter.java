@@ -36,7 +36,7 @@ final class PrimitiveWriter extends FixedWidthWriter {
     }
   }
 
-  /** Such a row keeps a float's bits as it does an integer's. */
+  /** An UnsafeRow keeps a float's bits as it does an integer's. */
   void writePresent(UnsafeRow row, int ordinal) {
     if (width == 8) {
       Platform.putLong(null, data.append(8), row.getLong(ordinal));
