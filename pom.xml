@@ -124,6 +124,7 @@
           </annotationProcessorPaths>
           <compilerArgs>
             <arg>-Werror</arg>
+            <arg>-Xlint:deprecation</arg>
             <arg>-XDcompilePolicy=simple</arg>
             <arg>--should-stop=ifError=FLOW</arg>
           </compilerArgs>
@@ -152,7 +153,8 @@
         <version>3.5.6</version>
         <configuration>
           <skipTests>${skipUnitTests}</skipTests>
-          <argLine>-Xmx2g ${spark.jvm.args}</argLine>
+          <!-- The tests are too short to repay the optimizing compiler's work on two cores. -->
+          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m ${spark.jvm.args}</argLine>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>

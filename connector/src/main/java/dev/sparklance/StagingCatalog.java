@@ -27,6 +27,7 @@ import org.apache.spark.sql.connector.catalog.TableCatalogCapability;
 import org.apache.spark.sql.connector.expressions.Transform;
 
 /** The six ways in which Spark creates or replaces a table, as one. */
+@SuppressWarnings("deprecation") // Spark 4.0 lacks the methods that take a TableInfo.
 public abstract class StagingCatalog implements StagingTableCatalog {
   /** What the statement expects to find. */
   public enum Expectation {

@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  * Set as {@code spark_catalog}, gives the Lance tables in Spark's own catalog every feature. The
  * metastore keeps their names, and every other table is left to it.
  */
+@SuppressWarnings("deprecation") // Spark 4.0 lacks the methods that take a TableInfo.
 public final class LanceSessionCatalog extends DelegatingCatalogExtension
     implements StagingTableCatalog, ProcedureCatalog {
   /** The stored tables, by path. */

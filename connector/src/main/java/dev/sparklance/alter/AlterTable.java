@@ -79,6 +79,7 @@ public final class AlterTable {
     }
   }
 
+  @SuppressWarnings("deprecation") // Spark 4.0 gives a new default only as text.
   private static void apply(TableChange change, SchemaEdit edit) {
     if (!(change instanceof TableChange.ColumnChange column)) {
       throw unsupported(change);

@@ -36,7 +36,8 @@ public final class Datasets {
   private static final BufferAllocator ALLOCATOR = Native.allocator();
 
   /** Caches nothing, but keeps connections to object stores between looks at the latest version. */
-  private static final Session LOOKOUT = Session.create(0, 0);
+  private static final Session LOOKOUT =
+      Session.builder().indexCacheSizeBytes(0).metadataCacheSizeBytes(0).build();
 
   /** In order of use, the most recent last. */
   private static final Map<Key, Open> OPEN = new LinkedHashMap<>(16, 0.75f, true);

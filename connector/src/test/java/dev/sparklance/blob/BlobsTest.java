@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.catalog.blob.LanceBlobs;
-import dev.sparklance.engine.Native;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.testing.LanceTest;
+import dev.sparklance.testing.OtherClient;
 import java.io.File;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -23,7 +23,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.lance.WriteParams;
 
 /** Blobs: their bytes, their references, and what is not read. */
 class BlobsTest extends LanceTest {
@@ -173,12 +172,7 @@ class BlobsTest extends LanceTest {
                     Fields.of("b", ArrowType.LargeBinary.INSTANCE, true),
                     Fields.OLD_BLOB,
                     "true")));
-    org.lance.Dataset.create(
-            Native.allocator(),
-            pathOf("old"),
-            schema,
-            new WriteParams.Builder().withDataStorageVersion(format).build())
-        .close();
+    OtherClient.create(pathOf("old"), schema, format);
     sql(
         "INSERT INTO cat.old SELECT id, b FROM given WHERE id < 5",
         "UPDATE cat.old SET id = id + 0 WHERE id < 3");

@@ -58,7 +58,7 @@ class MemWalTest extends LanceTest {
   void aTableIsUsableOnceItsLoggedRowsAreMerged() throws Exception {
     NodeTables.copy("newer/logged", pathOf("t"));
     String generation = shard().toFile().list((folder, name) -> name.endsWith("_gen_1"))[0];
-    try (Dataset logged = Dataset.open(shard().resolve(generation).toString(), Native.allocator());
+    try (Dataset logged = OtherClient.open(shard().resolve(generation).toString());
         LanceScanner scan =
             logged.newScan(new ScanOptions.Builder().columns(List.of("id", "s", "n")).build());
         ArrowArrayStream rows = ArrowArrayStream.allocateNew(Native.allocator())) {

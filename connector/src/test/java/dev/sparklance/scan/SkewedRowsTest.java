@@ -30,7 +30,6 @@ import org.lance.CommitBuilder;
 import org.lance.Fragment;
 import org.lance.FragmentMetadata;
 import org.lance.Transaction;
-import org.lance.WriteParams;
 import org.lance.operation.Append;
 
 /** Batches stay small where rows are wide, and large elsewhere. */
@@ -113,11 +112,12 @@ class SkewedRowsTest extends LanceTest {
       batch.setRowCount(200_000);
       OtherClient.create(pathOf("t"), Map.of(), batch.getSchema().getFields().get(0));
       List<FragmentMetadata> written =
-          Fragment.create(
-              pathOf("t"),
-              Native.allocator(),
-              batch,
-              new WriteParams.Builder().withDataStorageVersion("2.2").build());
+          Fragment.write()
+              .datasetUri(pathOf("t"))
+              .allocator(Native.allocator())
+              .data(batch)
+              .dataStorageVersion("2.2")
+              .execute();
       try (Transaction append = new Transaction(1, Append.builder().fragments(written).build())) {
         new CommitBuilder(pathOf("t"), Native.allocator()).execute(append).close();
       }

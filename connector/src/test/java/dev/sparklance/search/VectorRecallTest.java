@@ -2,7 +2,7 @@ package dev.sparklance.search;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.engine.Native;
+import dev.sparklance.testing.OtherClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -218,7 +218,7 @@ class VectorRecallTest extends RecallFixture {
   }
 
   private Dataset open() {
-    return Dataset.open(pathOf("t"), Native.allocator());
+    return OtherClient.open(pathOf("t"));
   }
 
   private static IndexOptions.Builder index(VectorIndexParams.Builder params) {

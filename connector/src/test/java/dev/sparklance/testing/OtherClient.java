@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -27,9 +26,9 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.lance.Dataset;
-import org.lance.WriteParams;
 import org.lance.cleanup.CleanupPolicy;
 import org.lance.index.DistanceType;
+import org.lance.index.IndexOptions;
 import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
 import org.lance.index.scalar.ScalarIndexParams;
@@ -42,8 +41,12 @@ import org.lance.merge.MergeInsertParams;
 public final class OtherClient {
   private OtherClient() {}
 
+  public static Dataset open(String path) {
+    return Dataset.open().allocator(Native.allocator()).uri(path).build();
+  }
+
   public static <T> T ask(String path, Function<Dataset, T> question) {
-    try (Dataset dataset = Dataset.open(path, Native.allocator())) {
+    try (Dataset dataset = open(path)) {
       return question.apply(dataset);
     }
   }
@@ -58,11 +61,16 @@ public final class OtherClient {
   }
 
   public static void create(String path, Map<String, String> metadata, Field... fields) {
-    Dataset.create(
-            Native.allocator(),
-            path,
-            new Schema(List.of(fields), metadata),
-            new WriteParams.Builder().withDataStorageVersion("2.2").build())
+    create(path, new Schema(List.of(fields), metadata), "2.2");
+  }
+
+  public static void create(String path, Schema schema, String format) {
+    Dataset.write()
+        .allocator(Native.allocator())
+        .uri(path)
+        .schema(schema)
+        .dataStorageVersion(format)
+        .execute()
         .close();
   }
 
@@ -87,7 +95,10 @@ public final class OtherClient {
         path,
         dataset ->
             dataset.createIndex(
-                List.of(column), type, Optional.of(column + "_idx"), params.build(), true));
+                IndexOptions.builder(List.of(column), type, params.build())
+                    .withIndexName(column + "_idx")
+                    .replace(true)
+                    .build()));
   }
 
   public static void compact(String path) {
@@ -168,7 +179,7 @@ public final class OtherClient {
 
   /** Updates the rows that another table has too, by their {@code id}. */
   public static void upsert(String path, String source) throws Exception {
-    try (Dataset changes = Dataset.open(source, Native.allocator());
+    try (Dataset changes = open(source);
         LanceScanner scanner = changes.newScan();
         ArrowArrayStream rows = ArrowArrayStream.allocateNew(Native.allocator())) {
       Data.exportArrayStream(Native.allocator(), scanner.scanBatches(), rows);

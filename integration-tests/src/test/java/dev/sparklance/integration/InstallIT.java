@@ -109,7 +109,11 @@ class InstallIT {
   }
 
   private static void assertWorks(ChildProcess run) throws InterruptedException {
-    assertThat(run.awaitSuccess().lines()).contains("nearest: [[8], [6]]", "versions: 2");
+    ChildProcess.Result result = run.await();
+    assertThat(result.exitCode()).as(result.stderr()).isZero();
+    assertThat(result.stdout().lines()).contains("nearest: [[8], [6]]", "versions: 2");
+    assertThat(result.stderr())
+        .doesNotContainIgnoringCase("panicked", "deprecat", "future release");
   }
 
   private static Path applicationJar() {

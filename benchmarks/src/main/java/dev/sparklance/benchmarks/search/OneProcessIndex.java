@@ -29,7 +29,7 @@ final class OneProcessIndex {
     if (type.contains("hnsw")) {
       params.setHnswParams(new HnswBuildParams.Builder().build());
     }
-    try (Dataset dataset = Dataset.open(path, Native.allocator())) {
+    try (Dataset dataset = Dataset.open().allocator(Native.allocator()).uri(path).build()) {
       dataset.createIndex(
           IndexOptions.builder(
                   List.of("v"),

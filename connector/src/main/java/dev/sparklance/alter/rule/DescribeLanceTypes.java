@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 
 /** Ends DESCRIBE with the Lance types that Spark's own do not imply. */
 public final class DescribeLanceTypes extends Rule<LogicalPlan> {
@@ -25,7 +26,8 @@ public final class DescribeLanceTypes extends Rule<LogicalPlan> {
         && resolved.table() instanceof LoadedTable table)) {
       return plan;
     }
-    Map<String, String> types = Declarations.byColumn(table.schema());
+    Map<String, String> types =
+        Declarations.byColumn(CatalogV2Util.v2ColumnsToStructType(table.columns()));
     if (types.isEmpty()) {
       return plan;
     }

@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
@@ -42,7 +43,10 @@ public final class MissingColumns extends Rule<LogicalPlan> {
         && write.table() instanceof DataSourceV2Relation relation
         && relation.table() instanceof LoadedTable table
         && !relation.skipSchemaResolution()) {
-      missing("", table.schema(), plan.getTagValue(GIVEN).get())
+      missing(
+              "",
+              CatalogV2Util.v2ColumnsToStructType(table.columns()),
+              plan.getTagValue(GIVEN).get())
           .findFirst()
           .ifPresent(
               column -> {

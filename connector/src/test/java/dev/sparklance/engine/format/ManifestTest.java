@@ -3,7 +3,6 @@ package dev.sparklance.engine.format;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.LanceFragments;
 import dev.sparklance.storage.Location;
@@ -12,6 +11,7 @@ import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.TableMetadata;
 import dev.sparklance.testing.NodeTables;
+import dev.sparklance.testing.OtherClient;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +47,7 @@ class ManifestTest {
       })
   void itSaysWhatLanceCoreDoes(String name) {
     String path = NodeTables.path(name);
-    try (Dataset lance = Dataset.open(path, Native.allocator())) {
+    try (Dataset lance = OtherClient.open(path)) {
       TableMetadata ours = read(name, lance.version()).metadata();
       assertThat(ours.schema().withoutIds().arrow()).isEqualTo(lance.getSchema());
       assertThat(LanceFragments.toLance(ours.fragments()))
