@@ -18,6 +18,7 @@ import dev.sparklance.engine.format.StoredIndex;
 import dev.sparklance.engine.workaround.FileModes;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
+import dev.sparklance.statistics.StatisticsStore;
 import dev.sparklance.storage.TableRef;
 import java.time.Instant;
 import java.util.List;
@@ -70,8 +71,9 @@ public final class Committer {
     if (change.isEmpty()) {
       return Optional.empty();
     }
+    CommitResult result;
     try {
-      return Optional.of(keepTrying());
+      result = keepTrying();
     } catch (CommitUnknownException e) {
       throw e;
     } catch (RuntimeException e) {
@@ -79,6 +81,8 @@ public final class Committer {
       TableDirectory.removeIfEmpty(table);
       throw e;
     }
+    StatisticsStore.record(table, change.written());
+    return Optional.of(result);
   }
 
   private CommitResult keepTrying() {

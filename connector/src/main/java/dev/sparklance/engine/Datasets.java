@@ -132,6 +132,11 @@ public final class Datasets {
                     }));
   }
 
+  /** Opens the latest version without caches, for a caller that closes it. */
+  public static Optional<Dataset> openLatest(TableRef table) {
+    return open(table, OptionalLong.empty(), new ReadOptions.Builder().setSession(LOOKOUT));
+  }
+
   public static Lease lease(Snapshot snapshot) {
     TableRef table = snapshot.table();
     Key key =

@@ -27,6 +27,8 @@ public final class TableDirectory {
   /** The file by which a directory namespace disowns a table, and keeps its data. */
   public static final String DEREGISTERED = ".lance-deregistered";
 
+  public static final String STATISTICS = "_spark_stats";
+
   /** Versions come first, so that a table that is being dropped stops being one at once. */
   private static final List<String> FOLDERS =
       List.of(
@@ -38,6 +40,7 @@ public final class TableDirectory {
           "_transactions",
           "_refs",
           "_mem_wal",
+          STATISTICS,
           ExternalMark.FOLDER,
           "_commit.lance");
 
@@ -84,15 +87,19 @@ public final class TableDirectory {
 
   /** Whether these files are all there, on any store. */
   public static boolean holds(TableRef table, Collection<DataFragment> written) {
-    for (String file : written.stream().flatMap(fragment -> fragment.files().stream()).toList()) {
-      try {
-        Batches.openFile(table, table.location().child("data/" + file)).close();
-      } catch (Exception e) {
-        LOG.debug("Cannot open {}", file, table.storage().hiddenIn(e));
-        return false;
-      }
+    return written.stream()
+        .flatMap(fragment -> fragment.files().stream())
+        .allMatch(file -> holds(table, file));
+  }
+
+  public static boolean holds(TableRef table, String dataFile) {
+    try {
+      Batches.openFile(table, table.location().child("data/" + dataFile)).close();
+      return true;
+    } catch (Exception e) {
+      LOG.debug("Cannot open {}", dataFile, table.storage().hiddenIn(e));
+      return false;
     }
-    return true;
   }
 
   /** Deletes files that no version will ever name. On an object store they wait for a cleanup. */

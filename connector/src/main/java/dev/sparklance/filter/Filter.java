@@ -2,7 +2,7 @@ package dev.sparklance.filter;
 
 import dev.sparklance.filter.sql.LanceSql;
 import java.io.Serializable;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -24,6 +24,9 @@ public sealed interface Filter extends Serializable {
 
   /** False only if no row within these bounds can pass. */
   boolean mayMatch(Function<FilterColumn, Bounds> bounds);
+
+  /** True only if every row within these bounds passes. */
+  boolean mustMatch(Function<FilterColumn, Bounds> bounds);
 
   /** The parts that a row must all pass. */
   default List<Filter> conjuncts() {
@@ -77,6 +80,11 @@ public sealed interface Filter extends Serializable {
     public boolean mayMatch(Function<FilterColumn, Bounds> bounds) {
       return conjuncts.stream().allMatch(part -> part.mayMatch(bounds));
     }
+
+    @Override
+    public boolean mustMatch(Function<FilterColumn, Bounds> bounds) {
+      return conjuncts.stream().allMatch(part -> part.mustMatch(bounds));
+    }
   }
 
   record Or(List<Filter> choices) implements Filter {
@@ -94,6 +102,11 @@ public sealed interface Filter extends Serializable {
     public boolean mayMatch(Function<FilterColumn, Bounds> bounds) {
       return choices.stream().anyMatch(choice -> choice.mayMatch(bounds));
     }
+
+    @Override
+    public boolean mustMatch(Function<FilterColumn, Bounds> bounds) {
+      return choices.stream().anyMatch(choice -> choice.mustMatch(bounds));
+    }
   }
 
   /** A test of one column. */
@@ -103,6 +116,9 @@ public sealed interface Filter extends Serializable {
     boolean passes(@Nullable Object value);
 
     boolean mayPass(Bounds bounds);
+
+    /** The test that the other values pass. */
+    Leaf opposite();
 
     @Override
     default Stream<FilterColumn> columns() {
@@ -116,7 +132,14 @@ public sealed interface Filter extends Serializable {
 
     @Override
     default boolean mayMatch(Function<FilterColumn, Bounds> bounds) {
-      return mayPass(bounds.apply(column()));
+      Bounds known = bounds.apply(column());
+      return known.isConstant() ? passes(known.min()) : mayPass(known);
+    }
+
+    @Override
+    default boolean mustMatch(Function<FilterColumn, Bounds> bounds) {
+      return (passes(null) || !bounds.apply(column()).mayHoldNulls())
+          && !opposite().mayMatch(bounds);
     }
   }
 
@@ -130,6 +153,11 @@ public sealed interface Filter extends Serializable {
     public boolean mayPass(Bounds bounds) {
       return negated ? bounds.mayHoldValues() : bounds.mayHoldNulls();
     }
+
+    @Override
+    public Leaf opposite() {
+      return new IsNull(column, !negated);
+    }
   }
 
   record Comparison(FilterColumn column, Operator operator, Object literal) implements Leaf {
@@ -142,24 +170,34 @@ public sealed interface Filter extends Serializable {
     public boolean mayPass(Bounds bounds) {
       return bounds.mayHold(operator, literal, column.order());
     }
+
+    @Override
+    public Leaf opposite() {
+      return new Comparison(column, operator.negated(), literal);
+    }
   }
 
+  /** A test for values that are in order, as {@link #of} gives them. */
   record In(FilterColumn column, List<Object> literals, boolean negated) implements Leaf {
+
+    public static In of(FilterColumn column, List<Object> literals, boolean negated) {
+      return new In(column, literals.stream().sorted(column.order()).toList(), negated);
+    }
+
     @Override
     public boolean passes(@Nullable Object value) {
-      Comparator<Object> order = column.order();
       return value != null
-          && literals.stream().anyMatch(literal -> order.compare(value, literal) == 0) != negated;
+          && (Collections.binarySearch(literals, value, column.order()) >= 0) != negated;
     }
 
     @Override
     public boolean mayPass(Bounds bounds) {
-      Comparator<Object> order = column.order();
-      return negated
-          ? bounds.mayHoldValues()
-          : bounds.mayHoldValues()
-              && literals.stream()
-                  .anyMatch(literal -> bounds.mayHold(Operator.EQUAL, literal, order));
+      return negated ? bounds.mayHoldValues() : bounds.mayHoldAny(literals, column.order());
+    }
+
+    @Override
+    public Leaf opposite() {
+      return new In(column, literals, !negated);
     }
   }
 
@@ -184,9 +222,16 @@ public sealed interface Filter extends Serializable {
 
     @Override
     public boolean mayPass(Bounds bounds) {
-      return (kind == Kind.STARTS_WITH && !negated)
-          ? bounds.mayHold(Operator.AT_LEAST, text, column.order())
-          : bounds.mayHoldValues();
+      if (kind != Kind.STARTS_WITH || negated) {
+        return bounds.mayHoldValues();
+      }
+      return bounds.mayHold(Operator.AT_LEAST, text, column.order())
+          && (bounds.mayHold(Operator.AT_MOST, text, column.order()) || passes(bounds.min()));
+    }
+
+    @Override
+    public Leaf opposite() {
+      return new TextMatch(column, kind, text, !negated);
     }
   }
 
@@ -207,6 +252,11 @@ public sealed interface Filter extends Serializable {
     @Override
     public boolean mayMatch(Function<FilterColumn, Bounds> bounds) {
       return columns().map(bounds).allMatch(Bounds::mayHoldValues);
+    }
+
+    @Override
+    public boolean mustMatch(Function<FilterColumn, Bounds> bounds) {
+      return false;
     }
   }
 }

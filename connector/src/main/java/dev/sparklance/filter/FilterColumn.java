@@ -45,7 +45,7 @@ public record FilterColumn(int fieldId, List<String> path, DataType type, boolea
   }
 
   /** Spark's order of its values, in which NaN is highest and the two zeros are equal. */
-  Comparator<Object> order() {
+  public Comparator<Object> order() {
     return TypeUtils.getInterpretedOrdering(type);
   }
 }

@@ -195,8 +195,7 @@ public final class FilterTranslator {
     // last word.
     return Optional.of(
             new Translation(
-                new Filter.In(tested.column(), List.copyOf(values), negated),
-                tested.sql().isOrdered()))
+                Filter.In.of(tested.column(), values, negated), tested.sql().isOrdered()))
         .filter(unused -> tested.sql().takesList(negated));
   }
 

@@ -8,6 +8,7 @@ import dev.sparklance.engine.ref.History;
 import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
+import dev.sparklance.statistics.StatisticsStore;
 import dev.sparklance.storage.TableRef;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -65,7 +66,9 @@ public final class Cleanup {
             ? unneededFiles(pinned)
             : Map.of();
     History.Removed removed = removeOldVersions();
-    return passedOver.isEmpty() ? removed : alsoDelete(passedOver, removed);
+    History.Removed all = passedOver.isEmpty() ? removed : alsoDelete(passedOver, removed);
+    StatisticsStore.cleanUp(latest);
+    return all;
   }
 
   /** What {@link #run} would remove of the versions and their data files. */

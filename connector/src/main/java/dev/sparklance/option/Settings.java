@@ -102,6 +102,15 @@ public final class Settings {
           true,
           "Lets filters and MERGE use scalar indexes.");
 
+  public static final Setting<Boolean> USE_STATISTICS =
+      declare(
+          "use_statistics",
+          TABLE,
+          SCANS,
+          FLAG,
+          true,
+          "Lets a read skip fragments, and answer MIN, MAX and counts, by each file's statistics.");
+
   public static final Setting<Integer> COST_MODEL_DIVISOR =
       declare(
           "cost_model_divisor",
@@ -171,6 +180,16 @@ public final class Settings {
           BYTES,
           1L << 30,
           "A data file ends once its values, before encoding, reach this size.");
+
+  public static final Setting<Integer> STATISTICS_COLUMNS =
+      declare(
+          "statistics_columns",
+          TABLE,
+          WRITES,
+          ValueType.between(0, 10_000),
+          100,
+          "How many columns, from the first on, get statistics. Lists, maps and blobs do not"
+              + " count.");
 
   public static final Setting<String> UPDATE_MODE =
       declare(

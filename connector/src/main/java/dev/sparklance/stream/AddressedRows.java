@@ -56,7 +56,7 @@ final class AddressedRows implements AutoCloseable {
   }
 
   private static Filter among(RoaringBitmap offsets) {
-    return new Filter.In(
+    return Filter.In.of(
         FilterColumn.ROW_OFFSET, offsets.stream().<Object>mapToObj(Long::valueOf).toList(), false);
   }
 

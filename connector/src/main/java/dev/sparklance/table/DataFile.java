@@ -1,7 +1,7 @@
 package dev.sparklance.table;
 
 import java.io.Serializable;
-import java.util.Arrays;
+import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param columnIndices where in the file each of the fields lies
  * @param bytes 0 if an old writer did not record the size
  * @param baseId the table that holds it, if that is the source of a clone or a branch
+ * @param statistics what its writer found. A manifest has none.
  */
 public record DataFile(
     String name,
@@ -19,17 +20,42 @@ public record DataFile(
     int majorVersion,
     int minorVersion,
     long bytes,
-    @Nullable Integer baseId)
+    @Nullable Integer baseId,
+    @Nullable FileStatistics statistics)
     implements Serializable {
+
+  public DataFile(
+      String name,
+      int[] fieldIds,
+      int[] columnIndices,
+      int majorVersion,
+      int minorVersion,
+      long bytes,
+      @Nullable Integer baseId) {
+    this(name, fieldIds, columnIndices, majorVersion, minorVersion, bytes, baseId, null);
+  }
+
   public StoredFile stored() {
     return new StoredFile("data/" + name, baseId);
   }
 
   public DataFile withFields(int[] ids, int[] indices) {
-    return new DataFile(name, ids, indices, majorVersion, minorVersion, bytes, baseId);
+    return new DataFile(name, ids, indices, majorVersion, minorVersion, bytes, baseId, statistics);
+  }
+
+  DataFile plus(FileStatistics more) {
+    return new DataFile(
+        name,
+        fieldIds,
+        columnIndices,
+        majorVersion,
+        minorVersion,
+        bytes,
+        baseId,
+        statistics == null ? more : statistics.plus(more));
   }
 
   boolean holds(int fieldId) {
-    return Arrays.stream(fieldIds).anyMatch(id -> id == fieldId);
+    return ArrayUtils.contains(fieldIds, fieldId);
   }
 }

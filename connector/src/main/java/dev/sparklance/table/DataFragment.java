@@ -61,10 +61,21 @@ public record DataFragment(
 
   /** The name of the data file that holds a field, unless the field is NULL throughout. */
   public Optional<String> fileOf(int fieldId) {
-    return dataFiles.stream()
-        .filter(file -> fieldId >= 0 && file.holds(fieldId))
-        .map(DataFile::name)
-        .findFirst();
+    return dataFileOf(fieldId).map(DataFile::name);
+  }
+
+  public Optional<DataFile> dataFileOf(int fieldId) {
+    for (DataFile file : dataFiles) {
+      if (fieldId >= 0 && file.holds(fieldId)) {
+        return Optional.of(file);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** This fragment, which has just been written as one file, with more that is known of that. */
+  public DataFragment withStatistics(FileStatistics more) {
+    return withFiles(List.of(dataFiles.get(0).plus(more)));
   }
 
   /** Whether another version of this fragment keeps a column in the same files. */

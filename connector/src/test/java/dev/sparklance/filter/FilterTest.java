@@ -89,9 +89,10 @@ class FilterTest {
   }
 
   @Test
-  void boundsRuleOutOnlyFilesThatHoldNoMatch() {
+  void boundsDecideOnlyWhatHoldsForEveryRow() {
     Random random = new Random(1);
     int ruledOut = 0;
+    int ruledIn = 0;
     for (int trial = 0; trial < 5000; trial++) {
       Filter filter = filter(randomPredicate(random, 3));
       List<Integer> values =
@@ -99,18 +100,24 @@ class FilterTest {
       List<Integer> present = values.stream().filter(Objects::nonNull).sorted().toList();
       Bounds bounds =
           present.isEmpty()
-              ? Bounds.ONLY_NULLS
+              ? Bounds.ofNulls(values.size())
               : new Bounds(
                   present.get(0),
                   present.get(present.size() - 1),
-                  present.size() < values.size(),
-                  true);
+                  values.size() - present.size(),
+                  present.size(),
+                  random.nextBoolean());
       if (!filter.mayMatch(column -> bounds)) {
         ruledOut++;
         assertThat(values).as("%s", filter).noneMatch(value -> filter.test(column -> value));
       }
+      if (filter.mustMatch(column -> bounds)) {
+        ruledIn++;
+        assertThat(values).as("%s", filter).allMatch(value -> filter.test(column -> value));
+      }
     }
     assertThat(ruledOut).isGreaterThan(1000);
+    assertThat(ruledIn).isGreaterThan(500);
   }
 
   @Test

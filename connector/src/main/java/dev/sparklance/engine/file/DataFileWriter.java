@@ -1,6 +1,7 @@
 package dev.sparklance.engine.file;
 
 import dev.sparklance.engine.Native;
+import dev.sparklance.engine.statistics.StatisticsCollector;
 import dev.sparklance.engine.workaround.BlobLayout;
 import dev.sparklance.engine.workaround.WrittenFiles;
 import dev.sparklance.engine.workaround.page.FilePages;
@@ -89,12 +90,16 @@ record DataFileWriter(FileSpec spec, FilePurpose purpose, Consumer<DataFragment>
         purpose == FilePurpose.NEW_ROWS || spec.format() == FileFormat.LEGACY
             ? Optional.empty()
             : Optional.of(new ReadBack(spec.table(), schema));
+    StatisticsCollector statistics =
+        new StatisticsCollector(spec.schema(), spec.columnsWithStatistics());
     AtomicReference<RuntimeException> failure = new AtomicReference<>();
     Supplier<Optional<FilledBatch>> rows =
         () -> {
           try {
             Optional<FilledBatch> next = failure.get() == null ? batches.next() : Optional.empty();
             next.ifPresent(batch -> proof.ifPresent(check -> check.expect(batch)));
+            next.ifPresent(
+                batch -> statistics.add(batch.columns(schema), batch.rows().getLength()));
             return next;
           } catch (RuntimeException e) {
             // If the stream failed, lance-core would leave a file whose name we do not know.
@@ -102,7 +107,11 @@ record DataFileWriter(FileSpec spec, FilePurpose purpose, Consumer<DataFragment>
             return Optional.empty();
           }
         };
-    List<DataFragment> files = encode(schema, rows).stream().map(this::visible).toList();
+    List<DataFragment> files =
+        encode(schema, rows).stream()
+            .map(this::visible)
+            .map(file -> file.withStatistics(statistics.finish(file.storedRows())))
+            .toList();
     files.forEach(written);
     if (failure.get() != null) {
       throw failure.get();

@@ -1,12 +1,14 @@
 package dev.sparklance.engine.file;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.statistics.StatisticsCollector;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
 import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.storage.TableRef;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * How the data files of one write are made.
@@ -22,6 +24,10 @@ public record FileSpec(TableRef table, TableSchema schema, FileFormat format, Op
         Compression.apply(snapshot.schema(), options),
         snapshot.format(),
         options);
+  }
+
+  List<List<String>> columnsWithStatistics() {
+    return format == FileFormat.LEGACY ? List.of() : StatisticsCollector.columnsOf(schema, options);
   }
 
   /** Whether a version can take these files. */

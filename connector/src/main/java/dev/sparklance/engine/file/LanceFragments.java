@@ -33,7 +33,7 @@ public final class LanceFragments {
   private LanceFragments() {}
 
   /** A fragment that lance-core has just written. */
-  static DataFragment ofWritten(FragmentMetadata written) {
+  public static DataFragment ofWritten(FragmentMetadata written) {
     List<DataFile> files =
         written.getFiles().stream()
             .map(

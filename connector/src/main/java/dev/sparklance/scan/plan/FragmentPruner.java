@@ -4,12 +4,11 @@ import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.workaround.StaleEntries;
-import dev.sparklance.filter.Bounds;
 import dev.sparklance.filter.Filter;
-import dev.sparklance.filter.FilterColumn;
 import dev.sparklance.filter.Operator;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.statistics.TableStatistics;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
@@ -47,7 +46,10 @@ public final class FragmentPruner {
     Optional<Set<Integer>> chosen = spec.options().find(Settings.FRAGMENTS);
     return spec.snapshot().fragments().stream()
         .filter(fragment -> chosen.map(ids -> ids.contains(fragment.id())).orElse(true))
-        .filter(fragment -> spec.filter().mayMatch(column -> boundsOf(column, fragment)))
+        .filter(
+            fragment ->
+                spec.filter()
+                    .mayMatch(TableStatistics.of(spec.snapshot(), spec.options()).in(fragment)))
         .filter(fragment -> mayMatch(fragment.id(), 0, fragment.storedRows()))
         .toList();
   }
@@ -88,18 +90,6 @@ public final class FragmentPruner {
             || (test instanceof Filter.TextMatch text
                 && text.kind() == Filter.TextMatch.Kind.STARTS_WITH
                 && !text.negated()));
-  }
-
-  /**
-   * A fragment that is older than a column has no file for it. A packed struct's file lists no
-   * fields.
-   */
-  private static Bounds boundsOf(FilterColumn column, DataFragment fragment) {
-    return column.isStored()
-            && column.path().size() == 1
-            && fragment.fileOf(column.fieldId()).isEmpty()
-        ? Bounds.ONLY_NULLS
-        : Bounds.UNKNOWN;
   }
 
   private boolean mayMatch(int fragment, long from, long to) {

@@ -95,11 +95,11 @@ public record FieldData(
   }
 
   /** The type of what the buffers hold, which for a dictionary is its keys. */
-  ArrowType type() {
+  public ArrowType type() {
     return storedType(field);
   }
 
-  boolean isNull(int slot) {
+  public boolean isNull(int slot) {
     return nulls > 0 && (buffers.isEmpty() || !bit(buffers.get(0), slot));
   }
 
@@ -121,11 +121,11 @@ public record FieldData(
     return to;
   }
 
-  boolean hasOffsets() {
+  public boolean hasOffsets() {
     return Nesting.isList(field) || buffers.size() == 3;
   }
 
-  int offsetWidth() {
+  public int offsetWidth() {
     return switch (type().getTypeID()) {
       case LargeList, LargeUtf8, LargeBinary -> Long.BYTES;
       default -> Integer.BYTES;
@@ -163,7 +163,7 @@ public record FieldData(
     return children.stream().mapToLong(child -> child.bytes(childSlot(from), childSlot(to))).sum();
   }
 
-  static boolean bit(ArrowBuf bits, long index) {
+  public static boolean bit(ArrowBuf bits, long index) {
     return (bits.getByte(index >> 3) >> (index & 7) & 1) != 0;
   }
 }

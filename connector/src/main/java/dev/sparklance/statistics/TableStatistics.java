@@ -1,0 +1,159 @@
+package dev.sparklance.statistics;
+
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.filter.Bounds;
+import dev.sparklance.filter.FilterColumn;
+import dev.sparklance.option.Options;
+import dev.sparklance.option.Settings;
+import dev.sparklance.schema.Fields;
+import dev.sparklance.storage.Location;
+import dev.sparklance.table.DataFile;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.FileStatistics;
+import java.lang.ref.SoftReference;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.apache.commons.collections4.map.LRUMap;
+import org.apache.commons.lang3.ObjectUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What statistics say of the fragments of one version. It reads them when it is first asked, and
+ * its answers then stay the same.
+ */
+public final class TableStatistics {
+
+  private static final int MOST_VERSIONS = 32;
+  private static final Duration SHORTEST_WAIT = Duration.ofSeconds(1);
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
+
+  private record Key(Location table, long version, Instant createdAt) {}
+
+  private static final Map<Key, SoftReference<TableStatistics>> KEPT = new LRUMap<>(MOST_VERSIONS);
+
+  private final Snapshot snapshot;
+  private final Map<FilterColumn, Map<Integer, Bounds>> bounds = new ConcurrentHashMap<>();
+  private @Nullable Map<String, FileStatistics> byFile;
+
+  /** When it is worth asking again for the statistics that were missing. */
+  private volatile Instant expiry = Instant.MAX;
+
+  private TableStatistics(Snapshot snapshot, @Nullable Map<String, FileStatistics> byFile) {
+    this.snapshot = snapshot;
+    this.byFile = byFile;
+  }
+
+  /** For a read, which an option can tell to do without them. */
+  public static TableStatistics of(Snapshot snapshot, Options options) {
+    return options.get(Settings.USE_STATISTICS)
+        ? of(snapshot)
+        : new TableStatistics(snapshot, Map.of());
+  }
+
+  public static TableStatistics of(Snapshot snapshot) {
+    Key key = new Key(snapshot.table().location(), snapshot.version(), snapshot.createdAt());
+    synchronized (KEPT) {
+      TableStatistics kept =
+          Optional.ofNullable(KEPT.get(key)).map(SoftReference::get).orElse(null);
+      if (kept == null || kept.expiry.isBefore(Instant.now()) || !kept.snapshot.equals(snapshot)) {
+        kept = new TableStatistics(snapshot, null);
+        // Two versions of a table are enough to check a concurrent commit.
+        KEPT.keySet()
+            .removeIf(
+                other ->
+                    other.table().equals(key.table())
+                        && Math.abs(other.version() - key.version()) > 1);
+        KEPT.put(key, new SoftReference<>(kept));
+      }
+      return kept;
+    }
+  }
+
+  static void forget(Location table) {
+    synchronized (KEPT) {
+      KEPT.keySet().removeIf(key -> key.table().equals(table));
+    }
+  }
+
+  /** The bounds of each column in a fragment of this version. */
+  public Function<FilterColumn, Bounds> in(DataFragment fragment) {
+    return column -> bounds(fragment, column);
+  }
+
+  public Bounds bounds(DataFragment fragment, FilterColumn column) {
+    return bounds
+        .computeIfAbsent(column, unused -> new ConcurrentHashMap<>())
+        .computeIfAbsent(fragment.id(), unused -> find(fragment, column));
+  }
+
+  /** The statistics of the file that holds a field of a fragment. */
+  public Optional<FileStatistics> ofFile(DataFragment fragment, int fieldId) {
+    return fragment
+        .fileOf(fieldId)
+        .map(byFile()::get)
+        .filter(file -> file.rows() == fragment.storedRows());
+  }
+
+  private Bounds find(DataFragment fragment, FilterColumn column) {
+    if (!column.isStored() || !snapshot.capabilities().canReadParts()) {
+      return Bounds.UNKNOWN;
+    } else if (fragment.dataFileOf(column.fieldId()).isEmpty()) {
+      // A fragment that is older than a column has no file for it. A packed struct's file lists no
+      // fields.
+      return column.path().size() == 1 ? Bounds.ofNulls(fragment.storedRows()) : Bounds.UNKNOWN;
+    }
+    return ofFile(fragment, column.fieldId())
+        .flatMap(file -> file.column(column.fieldId()))
+        .flatMap(
+            stored ->
+                snapshot
+                    .schema()
+                    .find(column.path())
+                    .filter(field -> Fields.id(field) == column.fieldId())
+                    .map(
+                        field -> new StoredBounds(field, column).of(stored, fragment.storedRows())))
+        .orElse(Bounds.UNKNOWN);
+  }
+
+  private synchronized Map<String, FileStatistics> byFile() {
+    if (byFile == null) {
+      byFile = read();
+    }
+    return byFile;
+  }
+
+  /** A clone or a branch also has those of the tables that hold its older files. */
+  private Map<String, FileStatistics> read() {
+    List<DataFile> files =
+        snapshot.fragments().stream().flatMap(fragment -> fragment.dataFiles().stream()).toList();
+    Map<String, FileStatistics> found =
+        StatisticsStore.find(snapshot.table(), files.stream().map(DataFile::name).toList());
+    for (int base : snapshot.manifest().sources().keySet()) {
+      List<String> held =
+          files.stream()
+              .filter(file -> Objects.equals(file.baseId(), base))
+              .map(DataFile::name)
+              .toList();
+      snapshot
+          .manifest()
+          .source(snapshot.table(), base)
+          .ifPresent(
+              source ->
+                  StatisticsStore.find(source, held)
+                      .forEach((file, more) -> found.merge(file, more, FileStatistics::plus)));
+    }
+    if (found.size() < files.size()) {
+      // A writer records them just after its commit, so a young version is asked about again soon.
+      Duration age = Duration.between(snapshot.createdAt(), Instant.now());
+      expiry =
+          Instant.now().plus(ObjectUtils.min(LONGEST_WAIT, ObjectUtils.max(SHORTEST_WAIT, age)));
+    }
+    return found;
+  }
+}
