@@ -6,12 +6,15 @@ import dev.sparklance.alter.rule.AlterRules;
 import dev.sparklance.alter.rule.DescribeLanceTypes;
 import dev.sparklance.alter.rule.EvolveSchema;
 import dev.sparklance.alter.rule.HoldEvolvingWrites;
+import dev.sparklance.maintenance.rule.PlanAnalyze;
 import dev.sparklance.rowlevel.rule.CarryUnassignedColumns;
+import dev.sparklance.rowlevel.rule.NoteMergeKeys;
 import dev.sparklance.rowlevel.rule.PlanRowLevelWrite;
 import dev.sparklance.rowlevel.rule.PruneMergeTarget;
 import dev.sparklance.rowlevel.rule.RewriteBeforeMetadataColumns;
 import dev.sparklance.rowlevel.rule.SupplyMetadataColumns;
 import dev.sparklance.scan.rule.LookUpOnDriver;
+import dev.sparklance.scan.rule.SkipByConstants;
 import dev.sparklance.scan.rule.WithholdRuntimeFilters;
 import dev.sparklance.spark.SparkRelease;
 import dev.sparklance.write.rule.AnalyzeWrittenFrame;
@@ -63,11 +66,14 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectColumnar(session -> new LookUpOnDriver());
     extensions.injectColumnar(session -> new AggregateInLance());
     extensions.injectPreCBORule(session -> new DistinctSubqueryKeys());
-    // The context comes first, as pruning adds a scan and a join that are no part of the statement.
+    extensions.injectPreCBORule(NoteMergeKeys::new);
+    // The context comes next, as pruning adds a scan and a join that are no part of the statement.
     extensions.injectPreCBORule(session -> new BindStatement());
     extensions.injectPreCBORule(session -> new PlanRowLevelWrite());
     extensions.injectPreCBORule(PruneMergeTarget::new);
+    extensions.injectPreCBORule(session -> new SkipByConstants());
 
+    extensions.injectPlannerStrategy(session -> new PlanAnalyze());
     extensions.injectPostHocResolutionRule(session -> new AlterRules());
     extensions.injectCheckRule(session -> AlterRules::refuseInSparksCatalog);
     if (SparkRelease.is40()) {

@@ -20,6 +20,7 @@ import dev.sparklance.scan.LanceScanBuilder;
 import dev.sparklance.scan.LoadedTable;
 import dev.sparklance.scan.MetadataColumns;
 import dev.sparklance.scan.QueryState;
+import dev.sparklance.scan.ScanHints;
 import dev.sparklance.scan.StatementContext;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.Declarations;
@@ -234,6 +235,7 @@ public final class LanceTable
             () ->
                 new LanceScanBuilder(
                     state,
+                    ScanHints.of(options),
                     spec -> {
                       LanceStream stream = new LanceStream(spec, past);
                       loaded

@@ -6,6 +6,7 @@ import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.scan.plan.FragmentSlice;
 import dev.sparklance.scan.plan.ScanPlanner;
+import dev.sparklance.scan.plan.Skipping;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.BatchSizer;
 import dev.sparklance.spark.Scala;
@@ -63,7 +64,8 @@ public final class PartialAggregation implements Serializable {
                 .anyMatch(
                     buffer ->
                         buffer.name().equals("sum") && buffer.dataType() instanceof DecimalType);
-    if (!gains || snapshot.countRows() < rows.costs().leastAggregatedRows()) {
+    Skipping skipping = new Skipping(rows);
+    if (!gains || skipping.rows() < rows.costs().leastAggregatedRows()) {
       return Optional.empty();
     }
     List<Attribute> columns = columnsOf(Stream.concat(keys.stream(), functions.stream()));
@@ -79,10 +81,10 @@ public final class PartialAggregation implements Serializable {
             ? Terms.MAX_ROWS
             : Math.min(
                 Terms.MAX_ROWS, CostModel.MOST_GROUP_BYTES / groupBytes(rows, keys, query.get()));
-    return snapshot.fragments().stream().allMatch(fragment -> fragment.liveRows() <= maxRows)
+    return skipping.fragments().stream().allMatch(fragment -> fragment.liveRows() <= maxRows)
         ? Optional.of(
             new PartialAggregation(
-                rows.selecting(schemaOf(columns)),
+                skipping.resolved().selecting(schemaOf(columns)),
                 query.get(),
                 RowAggregator.of(columns, keys, functions),
                 maxRows))

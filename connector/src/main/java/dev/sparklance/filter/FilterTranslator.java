@@ -68,6 +68,21 @@ public final class FilterTranslator {
             .toList());
   }
 
+  /**
+   * A filter that keeps at least the rows which pass a predicate, and may be too long for Lance.
+   */
+  public Filter forSkipping(Predicate predicate) {
+    return translate(predicate, false, 0)
+        .filter(unused -> supported)
+        .map(Translation::filter)
+        .orElse(Filter.all());
+  }
+
+  /** Whether the filter for a predicate keeps just the rows that pass it. */
+  public boolean isComplete(Predicate predicate) {
+    return translate(predicate).filter(Translation::complete).isPresent();
+  }
+
   /** Whether Lance compares and sorts a column's values as Spark does. */
   public boolean isOrdered(List<String> path) {
     return supported && column(path).filter(tested -> tested.sql().isOrdered()).isPresent();

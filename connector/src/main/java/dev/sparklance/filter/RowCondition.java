@@ -5,6 +5,7 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.not;
 
+import dev.sparklance.spark.RowExpressions;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -17,6 +18,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.package$;
 import org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions;
@@ -103,7 +105,7 @@ public final class RowCondition implements Serializable {
 
   private final org.apache.spark.sql.catalyst.expressions.Expression bound;
 
-  RowCondition(org.apache.spark.sql.catalyst.expressions.Expression bound) {
+  private RowCondition(org.apache.spark.sql.catalyst.expressions.Expression bound) {
     this.bound = bound;
   }
 
@@ -118,6 +120,10 @@ public final class RowCondition implements Serializable {
             .flatMap(predicate -> Arrays.stream(predicate.references()))
             .map(reference -> reference.fieldNames()[0])
             .collect(Collectors.toSet());
+    return columnsNamed(names, schema);
+  }
+
+  public static StructType columnsNamed(Set<String> names, StructType schema) {
     return new StructType(
         Arrays.stream(schema.fields())
             .filter(field -> names.contains(field.name()))
@@ -142,6 +148,21 @@ public final class RowCondition implements Serializable {
             ((Alias) project.projectList().head()).child(),
             package$.MODULE$.AttributeSeq(project.child().output()),
             false));
+  }
+
+  /** A condition of Catalyst's, on rows of this schema, in which it finds its columns by name. */
+  public static RowCondition of(
+      org.apache.spark.sql.catalyst.expressions.Expression condition, StructType schema) {
+    return new RowCondition(RowExpressions.bind(condition, schema));
+  }
+
+  public RowCondition and(RowCondition other) {
+    return new RowCondition(new And(bound, other.bound));
+  }
+
+  /** Tests one row without generating code, which would take longer for a few. */
+  public boolean holdsFor(InternalRow row) {
+    return Boolean.TRUE.equals(bound.eval(row));
   }
 
   /** A test for one thread. */

@@ -6,7 +6,6 @@ import dev.sparklance.error.Refusal;
 import dev.sparklance.spark.Conditions;
 import dev.sparklance.spark.RowExpressions;
 import dev.sparklance.spark.Scala;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -15,7 +14,6 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.types.BooleanType;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** A condition on a table's rows that a user typed. It may use any of Spark's functions. */
@@ -52,15 +50,12 @@ public final class SqlCondition {
         Scala.list(expression.references().toSeq()).stream()
             .map(Attribute::name)
             .collect(Collectors.toSet());
-    return new StructType(
-        Arrays.stream(schema.fields())
-            .filter(field -> names.contains(field.name()))
-            .toArray(StructField[]::new));
+    return RowCondition.columnsNamed(names, schema);
   }
 
   /** The condition for rows of a schema that has its columns. */
   public RowCondition on(StructType schema) {
-    return new RowCondition(RowExpressions.bind(expression, schema));
+    return RowCondition.of(expression, schema);
   }
 
   /** The parts that Spark could offer to a scan. A row that meets the condition meets them all. */

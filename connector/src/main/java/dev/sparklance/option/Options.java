@@ -5,6 +5,7 @@ import dev.sparklance.spark.SessionSettings;
 import dev.sparklance.storage.StorageOptions;
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -50,6 +51,13 @@ public record Options(
     Map<String, String> more = new HashMap<>(call);
     more.put(setting.key(), value.toString());
     return new Options(Map.copyOf(more), session, table);
+  }
+
+  /** These settings, as if the call had left some out. */
+  public Options without(List<Setting<?>> settings) {
+    Map<String, String> fewer = new HashMap<>(call);
+    settings.forEach(setting -> fewer.remove(setting.key()));
+    return new Options(Map.copyOf(fewer), session, table);
   }
 
   /** The value of a setting that has a default. */

@@ -2,6 +2,7 @@ package dev.sparklance.rowlevel;
 
 import dev.sparklance.commit.conflict.ReadSet;
 import dev.sparklance.scan.FilteringScanBuilder;
+import dev.sparklance.scan.ScanHints;
 import dev.sparklance.scan.StatementContext;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.table.ColumnNames;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.spark.sql.catalyst.plans.logical.Command;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.read.ScanBuilder;
@@ -109,7 +111,9 @@ public final class LanceRowLevelOperation implements SupportsDelta {
   @Override
   public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
     return FilteringScanBuilder.ofChangedRows(
-        table.apply(options.asCaseSensitiveMap()), grouping == Grouping.BY_SCAN);
+        table.apply(options.asCaseSensitiveMap()),
+        ScanHints.of(options),
+        grouping == Grouping.BY_SCAN);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.sparklance.scan;
 
 import dev.sparklance.option.Settings;
+import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.ScanTask;
 import java.util.List;
@@ -26,13 +27,12 @@ final class CountScan extends LanceScan {
           return Optional.of(List.of(UnsafeProjection.create(readSchema()).apply(row)));
         };
     return Optional.of(count)
-        .filter(
-            unused -> spec().filter().keepsAll() && spec().options().get(Settings.DRIVER_LOOKUPS));
+        .filter(unused -> spec().keepsAll() && spec().options().get(Settings.DRIVER_LOOKUPS));
   }
 
   @Override
-  List<Split> splits(ReadSpec read) {
-    List<Split> splits = read.filter().keepsAll() ? List.of(Split.WHOLE_TABLE) : super.splits(read);
+  List<Split> splits(ScanPlanner read) {
+    List<Split> splits = spec().keepsAll() ? List.of(Split.WHOLE_TABLE) : super.splits(read);
     // The sum of no counts would be NULL.
     return splits.isEmpty() ? List.of(Split.NO_ROWS) : splits;
   }
@@ -54,7 +54,7 @@ final class CountScan extends LanceScan {
 
   @Override
   String accessPaths() {
-    return spec().filter().keepsAll() ? "manifest" : "filtered scan";
+    return spec().keepsAll() ? "manifest" : "filtered scan";
   }
 
   @Override

@@ -1,11 +1,12 @@
 package dev.sparklance.scan;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.filter.Filter;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.scan.plan.FilterPushdown;
-import java.util.ArrayList;
+import dev.sparklance.scan.plan.Skipping;
 import java.util.List;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.Scan;
@@ -21,33 +22,37 @@ import org.apache.spark.sql.types.StructType;
 public abstract class FilteringScanBuilder
     implements SupportsPushDownV2Filters, SupportsPushDownRequiredColumns {
   final TableState table;
+  final ScanHints hints;
   final FilterTranslator translator;
   final FilterPushdown filters;
   StructType columns;
   boolean wasOfferedFilters;
 
-  FilteringScanBuilder(TableState table) {
-    this.table = table;
-    translator = new FilterTranslator(table.snapshot().metadata(), table.options());
+  FilteringScanBuilder(TableState table, ScanHints hints) {
+    this.table = hints.pin(table);
+    this.hints = hints;
+    wasOfferedFilters = hints.fragments() != null;
+    translator = new FilterTranslator(this.table.snapshot().metadata(), table.options());
     filters = new FilterPushdown(translator);
     columns = table.columns();
   }
 
   /** For the target of a MERGE, UPDATE or DELETE. See {@link RowLevelScan}. */
-  public static ScanBuilder ofChangedRows(TableState table, boolean wholeFragments) {
-    return new FilteringScanBuilder(table) {
+  public static ScanBuilder ofChangedRows(
+      TableState table, ScanHints hints, boolean wholeFragments) {
+    return new FilteringScanBuilder(table, hints) {
       @Override
       public Scan build() {
-        return new RowLevelScan(spec(), filters.pushed(), wholeFragments);
+        return new RowLevelScan(spec(), filters.pushed(), hints, wholeFragments);
       }
     };
   }
 
   /** For a query that is planned only to learn its filter. Lance takes all of that which it can. */
-  public static ScanBuilder ofFilterAlone(TableState table) {
-    return new FilteringScanBuilder(table) {
+  public static ScanBuilder ofFilterAlone(TableState table, ScanHints hints) {
+    return new FilteringScanBuilder(table, hints) {
       @Override
-      boolean sharesBounds() {
+      boolean sharesBound(Skipping read, Filter bound) {
         return false;
       }
 
@@ -61,13 +66,14 @@ public abstract class FilteringScanBuilder
   @Override
   public final Predicate[] pushPredicates(Predicate[] predicates) {
     wasOfferedFilters |= predicates.length > 0;
-    List<Predicate> forSpark = new ArrayList<>();
-    for (Predicate predicate : predicates) {
-      if (filters.offer(predicate, this::sharesBounds)) {
-        forSpark.add(predicate);
-      }
-    }
-    return forSpark.toArray(Predicate[]::new);
+    return filters
+        .offer(
+            List.of(predicates),
+            whole -> {
+              Skipping read = new Skipping(unfiltered().where(whole));
+              return bound -> sharesBound(read, bound);
+            })
+        .toArray(Predicate[]::new);
   }
 
   @Override
@@ -80,8 +86,8 @@ public abstract class FilteringScanBuilder
     columns = required;
   }
 
-  boolean sharesBounds() {
-    return table.snapshot().countRows() >= CostModel.of(table.options()).largeTableRows();
+  boolean sharesBound(Skipping read, Filter bound) {
+    return read.rows() >= CostModel.of(table.options()).largeTableRows() && !read.decides(bound);
   }
 
   /** The read so far, once the version is known to have its columns. */
@@ -92,6 +98,10 @@ public abstract class FilteringScanBuilder
     SchemaDrift.requireReadable(snapshot, columns, table.options());
     SchemaDrift.requireReadable(
         snapshot, RowCondition.columnsOf(filters.pushed(), table.columns()), table.options());
-    return filters.applyTo(ReadSpec.of(snapshot, columns, table.options()));
+    return filters.applyTo(unfiltered());
+  }
+
+  final ReadSpec unfiltered() {
+    return ReadSpec.of(table.snapshot(), columns, table.options()).within(hints.fragments());
   }
 }

@@ -1,7 +1,6 @@
 package dev.sparklance.scan;
 
 import dev.sparklance.engine.index.IndexEntry;
-import dev.sparklance.filter.Filter;
 import dev.sparklance.scan.plan.FragmentPruner;
 import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Split;
@@ -15,6 +14,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.metric.CustomMetric;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
@@ -24,6 +24,7 @@ import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.Statistics;
 import org.apache.spark.sql.connector.read.SupportsReportStatistics;
+import org.apache.spark.sql.connector.read.colstats.ColumnStatistics;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -33,26 +34,35 @@ import org.jspecify.annotations.Nullable;
 public abstract class LanceScan implements Scan, SupportsReportStatistics {
   private static final int MAX_DESCRIBED_FILTER = 1_000;
 
-  record Estimate(OptionalLong sizeInBytes, OptionalLong numRows) implements Statistics {
+  record Estimate(
+      OptionalLong sizeInBytes,
+      OptionalLong numRows,
+      Map<NamedReference, ColumnStatistics> columnStats)
+      implements Statistics {
+
     Estimate(long bytes, long rows) {
-      this(OptionalLong.of(bytes), OptionalLong.of(rows));
+      this(OptionalLong.of(bytes), OptionalLong.of(rows), Map.of());
     }
   }
 
   private final ReadSpec spec;
   private final List<Predicate> pushed;
   private final String pushedText;
+  private final ScanPlanner planner;
 
-  /** The splits for each filter, since Spark asks again whenever it copies the plan. */
-  private final Map<Filter, List<Split>> planned = new ConcurrentHashMap<>();
+  /**
+   * The tasks for each narrowing of the read, since Spark asks again whenever it copies the plan.
+   */
+  private final Map<ReadSpec, List<ScanTask>> planned = new ConcurrentHashMap<>();
 
-  private volatile List<Split> lastPlanned = List.of();
+  private volatile List<ScanTask> lastPlanned = List.of();
   private @Nullable Estimate estimate;
 
   /** {@code pushed} are the predicates that the read's filter was made from. */
   LanceScan(ReadSpec spec, List<Predicate> pushed) {
     this.spec = spec;
     this.pushed = pushed;
+    planner = new ScanPlanner(spec);
     pushedText = StringUtils.abbreviate(pushed.toString(), MAX_DESCRIBED_FILTER);
   }
 
@@ -75,8 +85,22 @@ public abstract class LanceScan implements Scan, SupportsReportStatistics {
     return List.of();
   }
 
-  List<Split> splits(ReadSpec read) {
-    return new ScanPlanner(read).plan();
+  /** What else an equal scan has. */
+  Object otherState() {
+    return List.of();
+  }
+
+  final ScanPlanner planner() {
+    return planner;
+  }
+
+  /** {@code read} plans this scan's read, or a narrower one. */
+  List<Split> splits(ScanPlanner read) {
+    return read.plan();
+  }
+
+  List<ScanTask> tasks(ScanPlanner read) {
+    return splits(read).stream().map(split -> task(read.skipping().leftIn(split), split)).toList();
   }
 
   ScanTask task(ReadSpec read, Split split) {
@@ -84,7 +108,7 @@ public abstract class LanceScan implements Scan, SupportsReportStatistics {
   }
 
   Estimate estimate() {
-    return new Estimate(new ScanPlanner(spec).estimateBytes(), spec.snapshot().countRows());
+    return new Estimate(planner.estimateBytes(), planner.skipping().rows());
   }
 
   /** The ways in which tasks may get the rows. Spark's UI shows which they chose. */
@@ -116,6 +140,12 @@ public abstract class LanceScan implements Scan, SupportsReportStatistics {
             .toList();
     if (!indexes.isEmpty()) {
       parts.add("Indexes: " + indexes);
+    }
+    if (planner.skipping().applies()) {
+      int read = planner.skipping().fragments().size();
+      parts.add(
+          "FragmentsRead: %d, FragmentsSkipped: %d"
+              .formatted(read, spec.snapshot().fragments().size() - read));
     }
     parts.add("AccessPath: " + accessPaths());
     parts.add("ReadSchema: " + readSchema().simpleString());
@@ -152,7 +182,7 @@ public abstract class LanceScan implements Scan, SupportsReportStatistics {
 
   @Override
   public final CustomTaskMetric[] reportDriverMetrics() {
-    return ReadMetrics.ofPlan(spec.snapshot(), lastPlanned);
+    return ReadMetrics.ofPlan(spec.snapshot(), lastPlanned.stream().map(ScanTask::split).toList());
   }
 
   /** Spark reuses the result of an equal scan. It compares runtime filters itself. */
@@ -161,7 +191,8 @@ public abstract class LanceScan implements Scan, SupportsReportStatistics {
     return other instanceof LanceScan scan
         && getClass() == scan.getClass()
         && spec.equals(scan.spec)
-        && pushedOperators().equals(scan.pushedOperators());
+        && pushedOperators().equals(scan.pushedOperators())
+        && otherState().equals(scan.otherState());
   }
 
   @Override
@@ -172,9 +203,12 @@ public abstract class LanceScan implements Scan, SupportsReportStatistics {
   private record ScanBatch(LanceScan scan, ReadSpec read) implements Batch {
     @Override
     public InputPartition[] planInputPartitions() {
-      List<Split> splits = scan.planned.computeIfAbsent(read.filter(), unused -> scan.splits(read));
-      scan.lastPlanned = splits;
-      return splits.stream().map(split -> scan.task(read, split)).toArray(InputPartition[]::new);
+      List<ScanTask> tasks =
+          scan.planned.computeIfAbsent(
+              read,
+              unused -> scan.tasks(read.equals(scan.spec) ? scan.planner : new ScanPlanner(read)));
+      scan.lastPlanned = tasks;
+      return tasks.toArray(InputPartition[]::new);
     }
 
     @Override

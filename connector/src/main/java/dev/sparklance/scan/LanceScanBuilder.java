@@ -1,9 +1,11 @@
 package dev.sparklance.scan;
 
 import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.filter.RowCondition;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.scan.plan.IndexExtremes;
+import dev.sparklance.scan.plan.StatisticsAggregation;
 import dev.sparklance.scan.task.ReadPath;
 import java.util.Arrays;
 import java.util.List;
@@ -36,24 +38,26 @@ public final class LanceScanBuilder extends FilteringScanBuilder
   private long offset;
   private boolean counting;
   private Optional<IndexExtremes> extremes = Optional.empty();
+  private Optional<StatisticsAggregation> summary = Optional.empty();
 
   /** Spark says only after it has built a scan whether that is to be a stream's source. */
-  public LanceScanBuilder(TableState table, Function<ReadSpec, MicroBatchStream> stream) {
-    super(table);
+  public LanceScanBuilder(
+      TableState table, ScanHints hints, Function<ReadSpec, MicroBatchStream> stream) {
+    super(table, hints);
     this.stream = stream;
     enabled = table.options().get(Settings.PUSHDOWN);
   }
 
   @Override
   public void pruneColumns(StructType required) {
-    if (!counting && extremes.isEmpty()) {
+    if (!isAggregated()) {
       columns = required;
     }
   }
 
   @Override
   public boolean pushLimit(int rows) {
-    if (!enabled || counting || extremes.isPresent() || offset > 0) {
+    if (!enabled || isAggregated() || offset > 0) {
       return false;
     }
     limit = Math.min(limit, rows);
@@ -81,7 +85,7 @@ public final class LanceScanBuilder extends FilteringScanBuilder
 
   @Override
   public boolean pushOffset(int rows) {
-    if (!enabled || counting || extremes.isPresent() || !knowsPositions()) {
+    if (!enabled || isAggregated() || !knowsPositions()) {
       return false;
     }
     offset += rows;
@@ -91,22 +95,34 @@ public final class LanceScanBuilder extends FilteringScanBuilder
   @Override
   public boolean supportCompletePushDown(Aggregation aggregation) {
     // Spark asks this first, and pushes the aggregation next.
+    ReadSpec rows = filters.applyTo(unfiltered());
+    if (isCount(aggregation) && rows.keepsAll()) {
+      return true;
+    }
+    summary =
+        enabled && limit == ReadSpec.NO_LIMIT && offset == 0
+            ? StatisticsAggregation.of(rows, aggregation)
+            : Optional.empty();
+    if (summary.filter(StatisticsAggregation::isFinal).isPresent()) {
+      return true;
+    }
     boolean ofWholeColumns =
         isUngrouped(aggregation) && !wasOfferedFilters && table.options().get(Settings.USE_INDEX);
     extremes = ofWholeColumns ? IndexExtremes.find(table, aggregation) : Optional.empty();
-    return extremes
-        .map(IndexExtremes::areFinal)
-        .orElse(isCount(aggregation) && filters.pushed().isEmpty());
+    summary = summary.filter(unused -> extremes.isEmpty());
+    return extremes.filter(IndexExtremes::areFinal).isPresent();
   }
 
   @Override
   public boolean pushAggregation(Aggregation aggregation) {
-    counting = isCount(aggregation);
+    counting = isCount(aggregation) && summary.isEmpty();
     if (counting) {
       columns = new StructType();
     }
     extremes.ifPresent(found -> columns = found.columns());
-    return counting || extremes.isPresent();
+    summary.ifPresent(
+        found -> columns = RowCondition.columnsNamed(found.columns(), table.columns()));
+    return isAggregated();
   }
 
   @Override
@@ -117,18 +133,28 @@ public final class LanceScanBuilder extends FilteringScanBuilder
       return extremes.get().areFinal()
           ? extremes.get().toScan(table.snapshot())
           : new ExtremesScan(spec, extremes.get().candidates(), translator);
+    } else if (summary.isPresent()) {
+      ReadPath.STATISTICS.log(table.snapshot());
+      return summary.get().isFinal()
+          ? summary.get().toScan()
+          : new MeasuresScan(spec, filters.pushed(), summary.get());
     } else if (counting) {
       return new CountScan(spec, filters.pushed());
     } else if (limit != ReadSpec.NO_LIMIT || offset > 0) {
       return new LimitScan(
           knowsPositions() ? spec : spec.first(limit, order), filters.pushed(), offset, limit);
     }
-    return new TableScan(spec, filters.pushed(), stream);
+    return new TableScan(spec, filters.pushed(), hints, stream);
+  }
+
+  private boolean isAggregated() {
+    return counting || extremes.isPresent() || summary.isPresent();
   }
 
   /** Whether the planner can tell in which fragment the n-th row of the result lies. */
   private boolean knowsPositions() {
     return filters.pushed().isEmpty()
+        && hints.fragments() == null
         && order.isEmpty()
         && table.snapshot().capabilities().countsLiveRows();
   }

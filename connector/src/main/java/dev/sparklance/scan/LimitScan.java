@@ -32,9 +32,9 @@ final class LimitScan extends LanceScan {
   }
 
   @Override
-  List<Split> splits(ReadSpec read) {
-    return read.limit() == ReadSpec.NO_LIMIT
-        ? new ScanPlanner(read).planWindow(offset, limit)
+  List<Split> splits(ScanPlanner read) {
+    return spec().limit() == ReadSpec.NO_LIMIT
+        ? read.planWindow(offset, limit)
         : super.splits(read);
   }
 
@@ -55,10 +55,9 @@ final class LimitScan extends LanceScan {
 
   @Override
   Estimate estimate() {
-    long all = spec().snapshot().countRows();
+    long all = planner().skipping().rows();
     long rows = Math.max(0, Math.min(all, limit) - offset);
     return new Estimate(
-        (long) (new ScanPlanner(spec()).estimateBytes() * ((double) rows / Math.max(1, all))),
-        rows);
+        (long) (planner().estimateBytes() * ((double) rows / Math.max(1, all))), rows);
   }
 }

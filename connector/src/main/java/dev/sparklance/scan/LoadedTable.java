@@ -1,7 +1,6 @@
 package dev.sparklance.scan;
 
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.option.Settings;
 import dev.sparklance.spark.Trees;
 import java.util.Map;
 import java.util.Optional;
@@ -12,7 +11,7 @@ import org.apache.spark.sql.connector.write.RowLevelOperationTable;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /** A Lance table as a plan holds it, for the Catalyst rules of each feature. */
-public interface LoadedTable extends Table, TableSource {
+public interface LoadedTable extends Table, TableSource, ScanHints.Source {
   /** The name of the hidden catalog that holds the tables of {@code format("lance")}. */
   String PATH_CATALOG = "_lance_paths";
 
@@ -42,12 +41,6 @@ public interface LoadedTable extends Table, TableSource {
 
   /** Whether an option has chosen the branch, so that the table's name does not tell it. */
   boolean isLoadedWithBranch();
-
-  /** Whether a scan with these options would look up a column's values in an index. */
-  default boolean usesIndexOn(String column, Map<String, String> callOptions) {
-    TableState state = state(callOptions);
-    return state.options().get(Settings.USE_INDEX) && state.snapshot().hasLookupIndex(column);
-  }
 
   /** The relation of a plan, with this table and its columns in place of the one that it has. */
   @SuppressWarnings("deprecation")

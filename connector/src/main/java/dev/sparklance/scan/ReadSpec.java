@@ -12,11 +12,14 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * What to read from each split of a version.
  *
  * @param columns stored and metadata columns, with structs cut down to the fields wanted
+ * @param fragments the only ones whose rows are wanted, unless it is null. Splits have no others.
  * @param filterIsOptional whether the caller applies the filter too, so that a task may skip it
  * @param limit the most rows wanted from one split. With an {@code order}, the split's first rows
  *     in that order are among those returned, and the caller sorts them.
@@ -24,6 +27,7 @@ import org.apache.spark.sql.types.StructType;
 public record ReadSpec(
     Snapshot snapshot,
     StructType columns,
+    @Nullable RoaringBitmap fragments,
     Filter filter,
     boolean filterIsOptional,
     List<ScanRequest.Ordering> order,
@@ -34,30 +38,61 @@ public record ReadSpec(
 
   /** All rows of these columns. */
   public static ReadSpec of(Snapshot snapshot, StructType columns, Options options) {
-    return new ReadSpec(snapshot, columns, Filter.all(), true, List.of(), NO_LIMIT, options);
+    return new ReadSpec(snapshot, columns, null, Filter.all(), true, List.of(), NO_LIMIT, options);
   }
 
   /** This read, of other columns, by a caller that does not check its filter. */
   public ReadSpec selecting(StructType others) {
-    return new ReadSpec(snapshot, others, filter, filter.keepsAll(), order, limit, options);
+    return new ReadSpec(
+        snapshot, others, fragments, filter, filter.keepsAll(), order, limit, options);
   }
 
   /** This read, of only the rows that also pass a filter. */
   public ReadSpec where(Filter more) {
     return more.keepsAll()
         ? this
-        : new ReadSpec(snapshot, columns, filter.and(more), false, order, limit, options);
+        : new ReadSpec(
+            snapshot, columns, fragments, filter.and(more), false, order, limit, options);
   }
 
   /** This read, which may leave out the rows that fail a filter. The caller checks them all. */
   public ReadSpec narrowedBy(Filter more) {
     return new ReadSpec(
-        snapshot, columns, filter.and(more), filterIsOptional, order, limit, options);
+        snapshot, columns, fragments, filter.and(more), filterIsOptional, order, limit, options);
   }
 
   /** This read, of only the first rows of each split, in an order unless that is empty. */
   public ReadSpec first(long rows, List<ScanRequest.Ordering> inOrder) {
-    return new ReadSpec(snapshot, columns, filter, filterIsOptional, inOrder, rows, options);
+    return new ReadSpec(
+        snapshot, columns, fragments, filter, filterIsOptional, inOrder, rows, options);
+  }
+
+  /** This read, of only the rows in some fragments. Null stands for all. */
+  public ReadSpec within(@Nullable RoaringBitmap ids) {
+    return ids == null
+        ? this
+        : new ReadSpec(
+            snapshot,
+            columns,
+            fragments == null ? ids : RoaringBitmap.and(fragments, ids),
+            filter,
+            filterIsOptional,
+            order,
+            limit,
+            options);
+  }
+
+  /**
+   * This read, for fragments that have been chosen already, and in which only {@code left} need be
+   * tested.
+   */
+  public ReadSpec testing(Filter left) {
+    return new ReadSpec(snapshot, columns, null, left, filterIsOptional, order, limit, options);
+  }
+
+  /** Whether neither a filter nor a choice of fragments leaves out any row. */
+  public boolean keepsAll() {
+    return fragments == null && filter.keepsAll();
   }
 
   public CostModel costs() {

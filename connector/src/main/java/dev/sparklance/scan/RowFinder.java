@@ -9,10 +9,12 @@ import dev.sparklance.option.Options;
 import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.SplitReader;
+import dev.sparklance.spark.Scala;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -30,6 +32,8 @@ import org.roaringbitmap.RoaringBitmap;
 public final class RowFinder implements Serializable {
   private static final long serialVersionUID = 1;
 
+  private static final int MOST_LISTED_OFFSETS = 10_000;
+
   private final StructType columns;
   private final RowCondition condition;
   private final Filter filter;
@@ -37,11 +41,20 @@ public final class RowFinder implements Serializable {
 
   /** Predicates that cannot be evaluated, such as those on metadata columns, are left out. */
   public RowFinder(TableState table, List<Predicate> offered) {
+    this(table, new StatementContext.Read(offered, null));
+  }
+
+  RowFinder(TableState table, StatementContext.Read read) {
     this(
         table,
-        offered,
-        RowCondition.columnsOf(usable(table, offered), table.columns()),
-        columns -> RowCondition.of(usable(table, offered), columns));
+        read.predicates(),
+        columnsOf(table, read),
+        columns -> {
+          RowCondition passes = RowCondition.of(usable(table, read.predicates()), columns);
+          return read.condition() == null
+              ? passes
+              : passes.and(RowCondition.of(read.condition(), columns));
+        });
   }
 
   public RowFinder(TableState table, SqlCondition condition) {
@@ -59,6 +72,18 @@ public final class RowFinder implements Serializable {
     filter =
         new FilterTranslator(table.snapshot().metadata(), options)
             .narrowing(usable(table, offered));
+  }
+
+  private static StructType columnsOf(TableState table, StatementContext.Read read) {
+    Set<String> names =
+        new HashSet<>(
+            List.of(
+                RowCondition.columnsOf(usable(table, read.predicates()), table.columns())
+                    .fieldNames()));
+    if (read.condition() != null) {
+      Scala.list(read.condition().references().toSeq()).forEach(column -> names.add(column.name()));
+    }
+    return RowCondition.columnsNamed(names, table.columns());
   }
 
   private static List<Predicate> usable(TableState table, List<Predicate> offered) {
@@ -99,7 +124,16 @@ public final class RowFinder implements Serializable {
     }
     var matches = condition.compile();
     LongAdder count = new LongAdder();
-    ReadSpec spec = spec(snapshot);
+    ReadSpec spec =
+        spec(snapshot)
+            .narrowedBy(
+                offsets
+                    .filter(
+                        few ->
+                            few.getCardinality() <= MOST_LISTED_OFFSETS
+                                && snapshot.capabilities().canFilter())
+                    .map(Filter::offsets)
+                    .orElse(Filter.all()));
     for (Split split : new ScanPlanner(spec).planFragments(fragments)) {
       SplitReader.forEachRow(
           spec,

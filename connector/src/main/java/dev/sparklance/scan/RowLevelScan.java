@@ -1,5 +1,6 @@
 package dev.sparklance.scan;
 
+import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Split;
 import java.util.List;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -10,8 +11,8 @@ final class RowLevelScan extends RuntimeFilteredScan {
   private final boolean wholeFragments;
 
   /** {@code wholeFragments} keeps each fragment in one task, which may then rewrite its columns. */
-  RowLevelScan(ReadSpec spec, List<Predicate> pushed, boolean wholeFragments) {
-    super(spec, pushed);
+  RowLevelScan(ReadSpec spec, List<Predicate> pushed, ScanHints hints, boolean wholeFragments) {
+    super(spec, pushed, hints);
     this.wholeFragments = wholeFragments;
   }
 
@@ -25,7 +26,7 @@ final class RowLevelScan extends RuntimeFilteredScan {
   }
 
   @Override
-  List<Split> splits(ReadSpec read) {
+  List<Split> splits(ScanPlanner read) {
     return wholeFragments ? Split.uncut(super.splits(read)) : super.splits(read);
   }
 }

@@ -1,9 +1,12 @@
 package dev.sparklance.scan;
 
+import dev.sparklance.filter.Filter;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.plan.CostModel;
+import dev.sparklance.scan.plan.Skipping;
 import dev.sparklance.scan.task.ReadPath;
+import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -12,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.Batch;
 import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
+import org.roaringbitmap.RoaringBitmap;
 
 /** A scan that the keys of a join, or of a MERGE's source, can narrow once they are known. */
 public abstract class RuntimeFilteredScan extends LanceScan implements SupportsRuntimeV2Filtering {
@@ -21,28 +25,52 @@ public abstract class RuntimeFilteredScan extends LanceScan implements SupportsR
    */
   private final Map<Thread, List<Predicate>> runtimeFilters = new ConcurrentHashMap<>();
 
-  RuntimeFilteredScan(ReadSpec spec, List<Predicate> pushed) {
+  private final ScanHints hints;
+
+  RuntimeFilteredScan(ReadSpec spec, List<Predicate> pushed, ScanHints hints) {
     super(spec, pushed);
+    this.hints = hints;
   }
 
   @Override
   public final void filter(Predicate[] offered) {
-    for (Predicate predicate : offered) {
-      if (predicate.children().length <= CostModel.MOST_UNINDEXED_KEYS
-          || Arrays.stream(predicate.references())
-              .allMatch(column -> usesIndexOn(column.fieldNames()[0]))) {
-        ReadPath.RUNTIME_FILTER.log(spec().snapshot());
-        runtimeFilters
-            .computeIfAbsent(Thread.currentThread(), unused -> new ArrayList<>())
-            .add(predicate);
-      }
-    }
+    runtimeFilters
+        .computeIfAbsent(Thread.currentThread(), unused -> new ArrayList<>())
+        .addAll(List.of(offered));
   }
 
   @Override
   public final Batch toBatch() {
     List<Predicate> joinKeys = runtimeFilters.remove(Thread.currentThread());
-    return batchOf(joinKeys == null ? spec() : spec().where(translator().narrowing(joinKeys)));
+    ReadSpec read = spec();
+    for (Predicate keys : joinKeys == null ? List.<Predicate>of() : joinKeys) {
+      read = narrowed(read, keys);
+    }
+    return batchOf(read);
+  }
+
+  /**
+   * Any list of keys skips fragments. Lance also gets one that is short, or that an index answers.
+   */
+  private ReadSpec narrowed(ReadSpec read, Predicate keys) {
+    Filter filter = translator().forSkipping(keys);
+    if (hints.joinKeysAreBounds()) {
+      filter = filter instanceof Filter.In list ? list.range() : filter;
+    } else if (keys.children().length <= CostModel.MOST_UNINDEXED_KEYS
+        || Arrays.stream(keys.references())
+            .allMatch(column -> usesIndexOn(column.fieldNames()[0]))) {
+      ReadPath.RUNTIME_FILTER.log(spec().snapshot());
+      read = read.where(translator().narrowing(List.of(keys)));
+    }
+    return filter.keepsAll()
+        ? read
+        : read.within(
+            RoaringBitmap.bitmapOf(DataFragment.ids(new Skipping(read.where(filter)).fragments())));
+  }
+
+  @Override
+  final Object otherState() {
+    return hints;
   }
 
   final FilterTranslator translator() {

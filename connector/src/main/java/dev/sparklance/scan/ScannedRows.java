@@ -3,21 +3,21 @@ package dev.sparklance.scan;
 import dev.sparklance.commit.conflict.FragmentDiff;
 import dev.sparklance.commit.conflict.ReadSet;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.scan.plan.FragmentSummary;
 import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.TableMetadata;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The rows that pass the filters which a query offered to any of its scans of a table. */
 final class ScannedRows implements ReadSet {
   private final TableState table;
-  private final List<List<Predicate>> reads;
+  private final List<StatementContext.Read> reads;
   private final List<RowFinder> finders = new ArrayList<>();
 
-  ScannedRows(TableState table, List<List<Predicate>> reads) {
+  ScannedRows(TableState table, List<StatementContext.Read> reads) {
     this.table = table;
     this.reads = reads;
   }
@@ -38,6 +38,22 @@ final class ScannedRows implements ReadSet {
         || count(handle(after), List.of(fragment.after()), offsets) > 0;
   }
 
+  @Override
+  public boolean isDeletedIn(
+      TableMetadata before, TableMetadata after, FragmentDiff.Pair fragment) {
+    FragmentSummary was = FragmentSummary.of(fragment.before());
+    FragmentSummary is = FragmentSummary.of(fragment.after());
+    if (!was.knowsDeletions(handle(before)) || !is.knowsDeletions(handle(after))) {
+      return ReadSet.super.isDeletedIn(before, after, fragment);
+    }
+    return count(
+            handle(before),
+            List.of(fragment.before()),
+            Optional.of(
+                RoaringBitmap.andNot(is.deleted(handle(after)), was.deleted(handle(before)))))
+        > 0;
+  }
+
   private Snapshot handle(TableMetadata version) {
     return Snapshot.of(table.snapshot().table(), version);
   }
@@ -45,7 +61,7 @@ final class ScannedRows implements ReadSet {
   private long count(
       Snapshot snapshot, List<DataFragment> fragments, Optional<RoaringBitmap> offsets) {
     if (finders.isEmpty()) {
-      reads.forEach(offered -> finders.add(new RowFinder(table, offered)));
+      reads.forEach(read -> finders.add(new RowFinder(table, read)));
     }
     return finders.stream()
         .mapToLong(finder -> finder.countAtLeast(snapshot, fragments, offsets))

@@ -11,18 +11,27 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a statement reads of the table that it writes, worked out once from its plan.
  *
- * @param reads for each scan of the table, predicates that all the rows which it depends on pass
+ * @param reads one for each scan of the table
  */
-public record StatementContext(List<List<Predicate>> reads) {
+public record StatementContext(List<Read> reads) {
+
+  /**
+   * The rows that one scan depends on pass all its predicates, and meet its condition if it has
+   * one.
+   */
+  public record Read(List<Predicate> predicates, @Nullable Expression condition) {}
+
   public static final StatementContext READS_NOTHING = new StatementContext(List.of());
 
   /** {@code query} is optimized as far as Spark goes before it builds scans. */
@@ -46,15 +55,16 @@ public record StatementContext(List<List<Predicate>> reads) {
 
   /** This statement, which also reads the rows that pass these predicates. */
   public StatementContext plus(List<Predicate> read) {
-    return new StatementContext(Stream.concat(reads.stream(), Stream.of(read)).toList());
+    return new StatementContext(
+        Stream.concat(reads.stream(), Stream.of(new Read(read, null))).toList());
   }
 
   public ReadSet readSet(TableState table) {
     return new ScannedRows(table, reads);
   }
 
-  private static Stream<List<Predicate>> readsIn(LoadedTable target, LogicalPlan plan) {
-    Stream<List<Predicate>> here;
+  private static Stream<Read> readsIn(LoadedTable target, LogicalPlan plan) {
+    Stream<Read> here;
     if (plan instanceof Filter filter && filter.child().children().isEmpty()) {
       here =
           readOf(
@@ -79,22 +89,27 @@ public record StatementContext(List<List<Predicate>> reads) {
   /**
    * A filter above a search, or above a pushed limit, does not bound the rows that were looked at.
    */
-  private static Optional<List<Predicate>> readOf(
+  private static Optional<Read> readOf(
       LoadedTable target, LogicalPlan leaf, Supplier<List<Predicate>> above) {
     if (leaf instanceof DataSourceV2Relation relation && isOf(target, relation)) {
       boolean searches =
           SearchSettings.ALL.stream()
               .flatMap(Setting::spellings)
               .anyMatch(relation.options()::containsKey);
-      return Optional.of(searches ? List.of() : above.get());
+      return Optional.of(
+          searches
+              ? new Read(List.of(), null)
+              : new Read(above.get(), ScanHints.of(relation.options()).relevant()));
     }
     // A subquery has been optimized to its end, and so has its scan.
     if (leaf instanceof DataSourceV2ScanRelation read && isOf(target, read.relation())) {
       List<Predicate> pushed = read.scan() instanceof LanceScan scan ? scan.pushed() : List.of();
       return Optional.of(
-          read.scan() instanceof TableScan
-              ? Stream.concat(pushed.stream(), above.get().stream()).toList()
-              : pushed);
+          new Read(
+              read.scan() instanceof TableScan
+                  ? Stream.concat(pushed.stream(), above.get().stream()).toList()
+                  : pushed,
+              null));
     }
     return Optional.empty();
   }

@@ -3,11 +3,13 @@ package dev.sparklance.scan;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
+import dev.sparklance.scan.plan.ColumnEstimates;
 import dev.sparklance.scan.plan.SampledSize;
 import dev.sparklance.scan.task.SmallLookup;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
@@ -15,14 +17,19 @@ import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
+import org.apache.spark.sql.internal.SQLConf;
 
 /** Returns every row that passes its filter. A join can narrow it, and Lance can aggregate it. */
 public final class TableScan extends RuntimeFilteredScan {
   private final BooleanSupplier invitesRuntimeFilters;
   private final Function<ReadSpec, MicroBatchStream> stream;
 
-  TableScan(ReadSpec spec, List<Predicate> pushed, Function<ReadSpec, MicroBatchStream> stream) {
-    super(spec, pushed);
+  TableScan(
+      ReadSpec spec,
+      List<Predicate> pushed,
+      ScanHints hints,
+      Function<ReadSpec, MicroBatchStream> stream) {
+    super(spec, pushed, hints);
     this.stream = stream;
     invitesRuntimeFilters = QueryState.current().runtimeFilters().enter(spec.snapshot());
   }
@@ -49,14 +56,20 @@ public final class TableScan extends RuntimeFilteredScan {
 
   @Override
   Estimate estimate() {
-    Estimate whole = super.estimate();
-    return SampledSize.of(spec(), whole.sizeInBytes().orElseThrow())
-        .map(
-            sample -> {
-              long rows = (long) Math.ceil(whole.numRows().orElseThrow() * sample.share());
-              return new Estimate(rows * sample.rowBytes(), rows);
-            })
-        .orElse(whole);
+    long bytes = planner().estimateBytes();
+    long rows = planner().skipping().rows();
+    Optional<SampledSize> sample =
+        bytes > SQLConf.get().autoBroadcastJoinThreshold()
+            ? SampledSize.of(spec(), planner().estimateTableBytes())
+            : Optional.empty();
+    if (sample.isPresent()) {
+      rows = Math.min(rows, (long) Math.ceil(spec().snapshot().countRows() * sample.get().share()));
+      bytes = rows * sample.get().rowBytes();
+    }
+    return new Estimate(
+        OptionalLong.of(bytes),
+        OptionalLong.of(rows),
+        ColumnEstimates.of(spec(), planner().skipping()));
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.sparklance.scan.FilteringScanBuilder;
 import dev.sparklance.scan.LanceScan;
 import dev.sparklance.scan.MetadataColumns;
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.ScanHints;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.spark.Cluster;
@@ -14,6 +15,7 @@ import dev.sparklance.spark.Shipped;
 import dev.sparklance.table.ColumnNames;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -30,6 +32,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
@@ -37,22 +40,25 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
  * that query runs when the search does.
  *
  * @param pushed what Lance applies
+ * @param fragments the only ones with a row that passes, unless it is null
  * @param rowIds the rows that pass, if Lance's filter lets through more
  */
-record RowFilter(Filter pushed, @Nullable Roaring64NavigableMap rowIds) implements Serializable {
+record RowFilter(
+    Filter pushed, @Nullable RoaringBitmap fragments, @Nullable Roaring64NavigableMap rowIds)
+    implements Serializable {
   /**
    * A filter that has been planned, and has run nothing yet.
    *
    * @param query gives the ids of the rows that pass, unless {@code pushed} is the whole filter
    */
-  record Planned(Filter pushed, Optional<LogicalPlan> query) {
+  record Planned(Filter pushed, @Nullable RoaringBitmap fragments, Optional<LogicalPlan> query) {
     /** Enough of the filter to check and describe a search, but not to run it. */
     RowFilter lancesPart() {
-      return new RowFilter(pushed, null);
+      return new RowFilter(pushed, fragments, null);
     }
 
     RowFilter run() {
-      return new RowFilter(pushed, query.map(RowFilter::collect).orElse(null));
+      return new RowFilter(pushed, fragments, query.map(RowFilter::collect).orElse(null));
     }
 
     @Override
@@ -62,7 +68,15 @@ record RowFilter(Filter pushed, @Nullable Roaring64NavigableMap rowIds) implemen
   }
 
   /** The version that the search reads, whatever is the latest by now. */
-  private record Pinned(TableState table) implements SupportsRead, SupportsMetadataColumns {
+  private record Pinned(TableState table)
+      implements SupportsRead, SupportsMetadataColumns, ScanHints.Source {
+
+    @Override
+    public TableState state(Map<String, String> callOptions) {
+      return new TableState(
+          table.snapshot(), table.columns(), table.options().without(SearchSettings.ALL));
+    }
+
     @Override
     public String name() {
       return table.snapshot().table().name();
@@ -86,14 +100,14 @@ record RowFilter(Filter pushed, @Nullable Roaring64NavigableMap rowIds) implemen
 
     @Override
     public ScanBuilder newScanBuilder(CaseInsensitiveStringMap options) {
-      return FilteringScanBuilder.ofFilterAlone(table);
+      return FilteringScanBuilder.ofFilterAlone(table, ScanHints.of(options));
     }
   }
 
   static Planned plan(TableState table) {
     Optional<String> condition = table.options().given(SearchSettings.FILTER);
     if (condition.isEmpty()) {
-      return new Planned(Filter.all(), Optional.empty());
+      return new Planned(Filter.all(), null, Optional.empty());
     }
     LogicalPlan plan = InnerQuery.optimize(analyze(table, condition.get()));
     LogicalPlan leaf = plan;
@@ -105,9 +119,13 @@ record RowFilter(Filter pushed, @Nullable Roaring64NavigableMap rowIds) implemen
     }
     if (leaf instanceof DataSourceV2ScanRelation relation
         && relation.scan() instanceof LanceScan scan) {
-      return new Planned(scan.spec().filter(), whole ? Optional.empty() : Optional.of(plan));
+      ReadSpec read = scan.spec();
+      return new Planned(
+          read.filter(),
+          read.fragments(),
+          whole && read.fragments() == null ? Optional.empty() : Optional.of(plan));
     }
-    return new Planned(Filter.all(), Optional.of(plan));
+    return new Planned(Filter.all(), null, Optional.of(plan));
   }
 
   boolean allows(long rowId) {
@@ -120,7 +138,7 @@ record RowFilter(Filter pushed, @Nullable Roaring64NavigableMap rowIds) implemen
         new StructType()
             .add(SparkTypes.of(table.options()).field(column))
             .add(ColumnNames.ROW_ID, DataTypes.LongType, false);
-    return ReadSpec.of(table.snapshot(), columns, table.options()).where(pushed);
+    return ReadSpec.of(table.snapshot(), columns, table.options()).where(pushed).within(fragments);
   }
 
   private static LogicalPlan analyze(TableState table, String condition) {

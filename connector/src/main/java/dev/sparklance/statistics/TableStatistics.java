@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.commons.collections4.map.LRUMap;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
@@ -90,6 +91,22 @@ public final class TableStatistics {
     return bounds
         .computeIfAbsent(column, unused -> new ConcurrentHashMap<>())
         .computeIfAbsent(fragment.id(), unused -> find(fragment, column));
+  }
+
+  /**
+   * Whether some two fragments have no value of a column in common, so that its values can skip
+   * one.
+   */
+  public boolean separates(FilterColumn column) {
+    List<Bounds> all =
+        snapshot.fragments().stream().map(fragment -> bounds(fragment, column)).toList();
+    Optional<Object> latestStart =
+        all.stream().flatMap(each -> Stream.ofNullable(each.min())).max(column.order());
+    Optional<Object> earliestEnd =
+        all.stream().flatMap(each -> Stream.ofNullable(each.max())).min(column.order());
+    return latestStart.isPresent()
+        && earliestEnd.isPresent()
+        && column.order().compare(earliestEnd.get(), latestStart.get()) < 0;
   }
 
   /** The statistics of the file that holds a field of a fragment. */

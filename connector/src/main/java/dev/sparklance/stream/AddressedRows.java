@@ -1,7 +1,6 @@
 package dev.sparklance.stream;
 
 import dev.sparklance.filter.Filter;
-import dev.sparklance.filter.FilterColumn;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.SplitReader;
@@ -40,7 +39,7 @@ final class AddressedRows implements AutoCloseable {
         only != null
                 && only.getCardinality() <= FEW_ROWS
                 && view.snapshot().capabilities().canFilter()
-            ? among(only)
+            ? Filter.offsets(only)
             : Filter.all();
     Reshaping reshaping = view.reshaping();
     this.values =
@@ -53,11 +52,6 @@ final class AddressedRows implements AutoCloseable {
         new SplitReader(
             ReadSpec.of(view.snapshot(), columns, view.options()).narrowedBy(filter), split);
     this.rows = reader.rows();
-  }
-
-  private static Filter among(RoaringBitmap offsets) {
-    return Filter.In.of(
-        FilterColumn.ROW_OFFSET, offsets.stream().<Object>mapToObj(Long::valueOf).toList(), false);
   }
 
   boolean next() {

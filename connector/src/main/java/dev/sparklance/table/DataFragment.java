@@ -36,7 +36,11 @@ public record DataFragment(
 
   /** The size of its data files, or 0 if an old writer did not record it. */
   public long bytes() {
-    return dataFiles.stream().mapToLong(DataFile::bytes).sum();
+    long bytes = 0;
+    for (DataFile file : dataFiles) {
+      bytes += file.bytes();
+    }
+    return bytes;
   }
 
   /** The names of its data files. */
@@ -127,6 +131,10 @@ public record DataFragment(
 
   public static long liveRows(Collection<DataFragment> fragments) {
     return fragments.stream().mapToLong(DataFragment::liveRows).sum();
+  }
+
+  public static int[] ids(Collection<DataFragment> fragments) {
+    return fragments.stream().mapToInt(DataFragment::id).toArray();
   }
 
   /** The id of the fragment that holds the row at an address. */

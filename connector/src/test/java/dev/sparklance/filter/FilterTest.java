@@ -124,12 +124,15 @@ class FilterTest {
   void sparkKeepsABoundOnlyWhenAskedTo() {
     Predicate bound = of("<", column("n"), number(3));
     FilterPushdown shared = new FilterPushdown(TRANSLATOR);
-    assertThat(shared.offer(bound, () -> true)).isTrue();
-    assertThat(shared.offer(of("IS_NOT_NULL", column("n")), () -> true)).isFalse();
+    assertThat(shared.offer(List.of(bound), all -> part -> true)).containsExactly(bound);
+    assertThat(shared.offer(List.of(of("IS_NOT_NULL", column("n"))), all -> part -> true))
+        .isEmpty();
     assertThat(shared.isOptional()).isTrue();
-    assertThat(shared.offer(of("IS_NOT_NULL", column("s")), () -> true)).isFalse();
+    assertThat(shared.offer(List.of(of("IS_NOT_NULL", column("s"))), all -> part -> true))
+        .isEmpty();
     assertThat(shared.isOptional()).isFalse();
-    assertThat(new FilterPushdown(TRANSLATOR).offer(bound, () -> false)).isFalse();
+    assertThat(new FilterPushdown(TRANSLATOR).offer(List.of(bound), all -> part -> false))
+        .isEmpty();
   }
 
   private static Predicate randomPredicate(Random random, int depth) {

@@ -36,10 +36,15 @@ class SearchIT {
                     + " 'pmod(id, 2) = 0')",
                 path))
         .containsExactly("2100");
+    // A graph is built at random, and can leave a row out of reach.
     assertThat(
-            spark.sql(
-                "SELECT count(*) FROM knn_join('%s', '%<s', 'v', 1) WHERE _query.id = id", path))
-        .containsExactly("2400");
+            Integer.parseInt(
+                spark
+                    .sql(
+                        "SELECT count(*) FROM knn_join('%s', '%<s', 'v', 1) WHERE _query.id = id",
+                        path)
+                    .get(0)))
+        .isBetween(type.contains("hnsw") ? 2376 : 2400, 2400);
     assertThat(spark.sql("CALL lance.system.refresh_indexes('%s')", path))
         .hasSize(4)
         .noneMatch(row -> row.contains("skipped"));

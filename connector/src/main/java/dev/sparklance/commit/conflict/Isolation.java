@@ -50,11 +50,11 @@ public final class Isolation {
 
   private boolean changesReadSet(TableMetadata before, TableMetadata after) {
     FragmentDiff diff = FragmentDiff.between(before, after);
-    List<FragmentDiff.Pair> thinned = diff.withOtherDeletions();
+
     return count(after, diff.added()) > 0
         || count(before, diff.removed()) > 0
-        || count(before, thinned.stream().map(FragmentDiff.Pair::before).toList())
-            != count(after, thinned.stream().map(FragmentDiff.Pair::after).toList())
+        || diff.withOtherDeletions().stream()
+            .anyMatch(fragment -> reads.isDeletedIn(before, after, fragment))
         || diff.rewritten().stream()
             .anyMatch(fragment -> reads.isRewrittenIn(before, after, fragment));
   }

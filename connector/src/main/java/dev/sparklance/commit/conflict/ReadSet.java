@@ -11,6 +11,12 @@ public interface ReadSet {
   /** How many of these fragments' rows belong to the set. */
   long countIn(TableMetadata version, List<DataFragment> fragments);
 
+  /** Whether a row of the set has been deleted, from a fragment that both versions have. */
+  default boolean isDeletedIn(
+      TableMetadata before, TableMetadata after, FragmentDiff.Pair fragment) {
+    return countIn(before, List.of(fragment.before())) != countIn(after, List.of(fragment.after()));
+  }
+
   /** Whether a row of the set may have other values, in a fragment whose files have changed. */
   default boolean isRewrittenIn(
       TableMetadata before, TableMetadata after, FragmentDiff.Pair fragment) {

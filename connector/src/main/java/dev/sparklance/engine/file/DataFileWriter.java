@@ -90,8 +90,7 @@ record DataFileWriter(FileSpec spec, FilePurpose purpose, Consumer<DataFragment>
         purpose == FilePurpose.NEW_ROWS || spec.format() == FileFormat.LEGACY
             ? Optional.empty()
             : Optional.of(new ReadBack(spec.table(), schema));
-    StatisticsCollector statistics =
-        new StatisticsCollector(spec.schema(), spec.columnsWithStatistics());
+    StatisticsCollector statistics = spec.newCollector(spec.columnsWithStatistics());
     AtomicReference<RuntimeException> failure = new AtomicReference<>();
     Supplier<Optional<FilledBatch>> rows =
         () -> {

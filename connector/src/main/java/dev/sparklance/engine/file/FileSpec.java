@@ -26,7 +26,11 @@ public record FileSpec(TableRef table, TableSchema schema, FileFormat format, Op
         options);
   }
 
-  List<List<String>> columnsWithStatistics() {
+  public StatisticsCollector newCollector(List<List<String>> columns) {
+    return new StatisticsCollector(schema, columns);
+  }
+
+  public List<List<String>> columnsWithStatistics() {
     return format == FileFormat.LEGACY ? List.of() : StatisticsCollector.columnsOf(schema, options);
   }
 

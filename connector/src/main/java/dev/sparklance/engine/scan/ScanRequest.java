@@ -56,6 +56,10 @@ public record ScanRequest(
         columns, fragments, filter, List.of(column), offset, limit, tuning, withDeleted);
   }
 
+  public ScanRequest includingDeleted(boolean included) {
+    return new ScanRequest(columns, fragments, filter, order, offset, limit, tuning, included);
+  }
+
   public ScanRequest limitedTo(OptionalLong rows) {
     return new ScanRequest(columns, fragments, filter, order, offset, rows, tuning, withDeleted);
   }

@@ -1,56 +1,53 @@
 package dev.sparklance.rowlevel.rule;
 
-import dev.sparklance.rowlevel.LanceRowLevelOperation;
-import dev.sparklance.scan.LoadedTable;
+import dev.sparklance.filter.FilterColumn;
+import dev.sparklance.filter.FilterTranslator;
+import dev.sparklance.option.Settings;
+import dev.sparklance.scan.ScanHints;
+import dev.sparklance.scan.TableState;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Trees;
+import dev.sparklance.statistics.TableStatistics;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.DynamicPruningSubquery;
-import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.plans.Inner$;
-import org.apache.spark.sql.catalyst.plans.LeftAnti$;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Max;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Min;
 import org.apache.spark.sql.catalyst.plans.LeftSemi$;
-import org.apache.spark.sql.catalyst.plans.RightOuter$;
-import org.apache.spark.sql.catalyst.plans.logical.AppendData;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.BROADCAST$;
+import org.apache.spark.sql.catalyst.plans.logical.Expand;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
-import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.catalyst.plans.logical.RowLevelWrite;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.connector.write.RowLevelOperation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
+import scala.collection.immutable.Seq;
 
 /**
- * Lets a small source prune a MERGE's target. Spark cannot broadcast the source into an outer join,
- * so it would shuffle the whole target. This first filters the target by the source's keys, and
- * where a key has an index, passes them on to the scan.
+ * Lets a MERGE's source prune its target. Spark cannot broadcast the source into an outer join, so
+ * it would shuffle the whole target. This filters the target by a small source's keys. Where an
+ * index or statistics can use them, the scan gets those keys, or a large source's least and
+ * greatest.
  */
 public final class PruneMergeTarget extends Rule<LogicalPlan> {
+
   private static final JoinHint BROADCAST_KEYS =
       new JoinHint(Option.empty(), Option.apply(new HintInfo(Option.apply(BROADCAST$.MODULE$))));
 
-  /** An equality in the join's condition. */
-  private record Key(Expression target, Expression source, BinaryComparison equality) {
-    Expression against(Attribute column) {
-      return equality.withNewChildren(Scala.seq(List.of(target, column)));
-    }
-  }
+  /** Each key that the scan gets can cost a pass over the source. */
+  private static final int MOST_SCAN_KEYS = 2;
 
   private final SparkSession session;
 
@@ -60,102 +57,91 @@ public final class PruneMergeTarget extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    boolean merge =
-        plan instanceof RowLevelWrite write
-            && write.operation() instanceof LanceRowLevelOperation change
-            && change.command() == RowLevelOperation.Command.MERGE;
-    boolean append =
-        plan instanceof AppendData data
-            && data.table() instanceof DataSourceV2Relation relation
-            && relation.table() instanceof LoadedTable;
-    return merge || append ? pruneFirstJoin(plan, merge) : plan;
+    return MergeJoin.change(plan, merge -> merge.with(prune(merge), merge.source()));
   }
 
-  private LogicalPlan pruneFirstJoin(LogicalPlan plan, boolean merge) {
-    if (!(plan instanceof Join join)) {
-      return plan.children().size() == 1
-          ? Trees.withChildren(plan, pruneFirstJoin(plan.children().head(), merge))
-          : plan;
-    }
-    if (merge && (join.joinType() == Inner$.MODULE$ || join.joinType() == RightOuter$.MODULE$)) {
-      return Trees.withChildren(join, prune(join.left(), join.right(), join), join.right());
-    }
-    // A MERGE that only inserts is an append of the source rows that match nothing.
-    if (!merge && join.joinType() == LeftAnti$.MODULE$) {
-      return Trees.withChildren(join, join.left(), prune(join.right(), join.left(), join));
-    }
-    return plan;
-  }
-
-  private LogicalPlan prune(LogicalPlan target, LogicalPlan source, Join join) {
-    List<Key> keys =
-        join.condition().isEmpty()
-            ? List.of()
-            : keys(join.condition().get(), target, source).toList();
-    Optional<DataSourceV2Relation> scanned = scanned(target);
-    if (keys.isEmpty() || scanned.isEmpty()) {
-      return target;
-    }
+  private LogicalPlan prune(MergeJoin merge) {
+    List<MergeJoin.Key> keys = merge.keys();
     LogicalPlan sourceKeys =
-        SourceKeys.of(source, keys.stream().map(Key::source).toList()).orElse(null);
-    if (sourceKeys == null) {
-      return target;
+        SourceKeys.of(
+                NoteMergeKeys.undo(merge.source()),
+                keys.stream().map(MergeJoin.Key::source).toList())
+            .orElse(null);
+    TableState table = ScanHints.stateOf(merge.relation()).orElse(null);
+    if (sourceKeys == null || table == null) {
+      return merge.target();
     }
     // Only an optimized plan has statistics, and a subquery made now is not optimized later.
     LogicalPlan optimized = session.sessionState().optimizer().execute(sourceKeys);
+    List<Attribute> columns = Scala.list(sourceKeys.output());
     if (optimized.stats().sizeInBytes().doubleValue()
         > SQLConf.get().autoBroadcastJoinThreshold()) {
+      LogicalPlan target = merge.hintedTarget(ScanHints::withJoinKeysAsBounds);
+      for (int i : scanKeys(merge, column -> liesInRanges(table, column))) {
+        target =
+            filterScan(target, lookup(keys.get(i).target(), ends(sourceKeys, columns.get(i)), 0));
+      }
       return target;
     }
-    List<Attribute> columns = Scala.list(sourceKeys.output());
+    LogicalPlan target = merge.target();
+    for (int i :
+        scanKeys(merge, column -> isIndexed(table, column) || liesInRanges(table, column))) {
+      target = filterScan(target, lookup(keys.get(i).target(), optimized, i));
+    }
     Expression matches =
         IntStream.range(0, keys.size())
             .mapToObj(i -> keys.get(i).against(columns.get(i)))
             .reduce(And::new)
             .orElseThrow();
-    LogicalPlan narrowed =
-        indexedKey(keys, scanned.get())
-            .map(i -> filterScan(target, lookup(keys.get(i).target(), optimized, i)))
-            .orElse(target);
-    return new Join(narrowed, sourceKeys, LeftSemi$.MODULE$, Option.apply(matches), BROADCAST_KEYS);
+    return new Join(target, sourceKeys, LeftSemi$.MODULE$, Option.apply(matches), BROADCAST_KEYS);
   }
 
-  private static Stream<Key> keys(Expression condition, LogicalPlan target, LogicalPlan source) {
-    if (condition instanceof And both) {
-      return Stream.concat(keys(both.left(), target, source), keys(both.right(), target, source));
-    }
-    if (!(condition instanceof EqualTo || condition instanceof EqualNullSafe)
-        || !condition.deterministic()) {
-      return Stream.empty();
-    }
-    BinaryComparison equality = (BinaryComparison) condition;
-    return Stream.of(
-            new Key(equality.left(), equality.right(), equality),
-            new Key(equality.right(), equality.left(), equality))
-        .filter(key -> Trees.isFrom(key.target(), target) && Trees.isFrom(key.source(), source))
-        .limit(1);
-  }
-
-  private static Optional<DataSourceV2Relation> scanned(LogicalPlan side) {
-    if (side instanceof Project || side instanceof Filter) {
-      return scanned(side.children().head());
-    }
-    return side instanceof DataSourceV2Relation relation && LoadedTable.of(relation).isPresent()
-        ? Optional.of(relation)
-        : Optional.empty();
-  }
-
-  private static Optional<Integer> indexedKey(List<Key> keys, DataSourceV2Relation relation) {
-    LoadedTable table = LoadedTable.of(relation).orElseThrow();
-    return IntStream.range(0, keys.size())
-        .boxed()
+  /** The positions of the keys that are plain columns, and useful ones. */
+  private static int[] scanKeys(MergeJoin merge, Predicate<String> useful) {
+    return IntStream.range(0, merge.keys().size())
         .filter(
-            i ->
-                keys.get(i).equality() instanceof EqualTo
-                    && keys.get(i).target() instanceof Attribute column
-                    && Trees.isFrom(column, relation)
-                    && table.usesIndexOn(column.name(), relation.options().asCaseSensitiveMap()))
-        .findFirst();
+            i -> {
+              MergeJoin.Key key = merge.keys().get(i);
+              return key.equality() instanceof EqualTo
+                  && key.target() instanceof Attribute
+                  && Trees.isFrom(key.target(), merge.relation())
+                  && useful.test(((Attribute) merge.ofRelation(key)).name());
+            })
+        .limit(MOST_SCAN_KEYS)
+        .toArray();
+  }
+
+  private static boolean isIndexed(TableState table, String column) {
+    return table.options().get(Settings.USE_INDEX) && table.snapshot().hasLookupIndex(column);
+  }
+
+  private static boolean liesInRanges(TableState table, String column) {
+    return new FilterTranslator(table.snapshot().metadata(), table.options())
+            .isOrdered(List.of(column))
+        && FilterColumn.bounded(table.snapshot().schema(), List.of(column), table.options())
+            .filter(TableStatistics.of(table.snapshot(), table.options())::separates)
+            .isPresent();
+  }
+
+  /** Two rows: a column's least value, and its greatest. */
+  private LogicalPlan ends(LogicalPlan rows, Attribute column) {
+    LogicalPlan both =
+        Trees.construct(
+            Aggregate.class,
+            Scala.seq(List.of()),
+            Scala.seq(
+                List.of(
+                    Trees.alias(new Min(column).toAggregateExpression(), "least"),
+                    Trees.alias(new Max(column).toAggregateExpression(), "greatest"))),
+            rows);
+    List<Seq<Expression>> each =
+        Scala.list(both.output()).stream().map(end -> Scala.<Expression>seq(List.of(end))).toList();
+    return session
+        .sessionState()
+        .optimizer()
+        .execute(
+            new Expand(
+                Scala.seq(each), Scala.seq(List.of(both.output().head().newInstance())), both));
   }
 
   private static Expression lookup(Expression column, LogicalPlan sourceKeys, int position) {

@@ -105,7 +105,7 @@ final class SourceKeys {
   /**
    * A user's function counts as deterministic unless marked, though many that make keys are not.
    */
-  private static boolean isRepeatable(Expression expression) {
+  static boolean isRepeatable(Expression expression) {
     return expression.deterministic()
         && !expression.exists(
             part -> part instanceof SubqueryExpression || part instanceof UserDefinedExpression);

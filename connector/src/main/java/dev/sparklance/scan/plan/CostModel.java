@@ -105,6 +105,12 @@ public record CostModel(int divisor) {
 
   public static final long MOST_SAMPLED_ROW_BYTES = 1 << 10;
 
+  /**
+   * Unless Spark's cost-based optimizer is on, it gets no column statistics that take more bounds
+   * to work out.
+   */
+  public static final int MOST_UNASKED_BOUNDS = 20_000;
+
   // Lookups on the driver
 
   /** Lance searches this much of a local table in the time that Spark takes to run an empty job. */

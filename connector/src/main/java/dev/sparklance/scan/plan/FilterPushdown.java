@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.spark.sql.connector.expressions.Expression;
 import org.apache.spark.sql.connector.expressions.Literal;
@@ -27,24 +27,41 @@ public final class FilterPushdown {
   }
 
   /**
-   * Returns whether Spark must check the predicate too.
+   * Returns the predicates that Spark must check too.
    *
-   * @param sharesBounds whether Spark is to keep a bound that Lance could check alone, which leaves
-   *     each task free to choose who applies it
+   * @param sharing given the whole filter, picks the bounds that Spark is to keep though Lance
+   *     could check them alone, which leaves each task free to choose who applies them
    */
-  public boolean offer(Predicate predicate, BooleanSupplier sharesBounds) {
-    Optional<FilterTranslator.Translation> found =
-        pushed.size() < CostModel.MOST_FILTERS && !mentionsNull(predicate)
-            ? translator.translate(predicate)
-            : Optional.empty();
-    if (found.isEmpty()) {
-      return true;
+  public List<Predicate> offer(
+      List<Predicate> offered, Function<Filter, java.util.function.Predicate<Filter>> sharing) {
+    List<Optional<FilterTranslator.Translation>> translations = new ArrayList<>();
+    for (Predicate predicate : offered) {
+      Optional<FilterTranslator.Translation> found =
+          pushed.size() < CostModel.MOST_FILTERS && !mentionsNull(predicate)
+              ? translator.translate(predicate)
+              : Optional.empty();
+      found.ifPresent(unused -> pushed.add(predicate));
+      translations.add(found);
     }
-    Filter filter = found.get().filter();
-    boolean shared = isBound(filter) && sharesBounds.getAsBoolean();
-    pushed.add(predicate);
-    (shared ? sharedBounds : required).add(filter);
-    return shared || !found.get().complete();
+    var isShared =
+        sharing.apply(
+            Filter.allOf(
+                translations.stream()
+                    .flatMap(Optional::stream)
+                    .map(FilterTranslator.Translation::filter)
+                    .toList()));
+    List<Predicate> forSpark = new ArrayList<>();
+    for (int i = 0; i < offered.size(); i++) {
+      FilterTranslator.Translation found = translations.get(i).orElse(null);
+      boolean shared = found != null && isBound(found.filter()) && isShared.test(found.filter());
+      if (found != null) {
+        (shared ? sharedBounds : required).add(found.filter());
+      }
+      if (found == null || shared || !found.complete()) {
+        forSpark.add(offered.get(i));
+      }
+    }
+    return forSpark;
   }
 
   public List<Predicate> pushed() {

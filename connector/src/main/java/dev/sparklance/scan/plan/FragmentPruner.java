@@ -8,7 +8,6 @@ import dev.sparklance.filter.Filter;
 import dev.sparklance.filter.Operator;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
-import dev.sparklance.statistics.TableStatistics;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
@@ -27,7 +26,10 @@ import org.apache.spark.sql.types.DoubleType;
 import org.apache.spark.sql.types.FloatType;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Finds the places that cannot hold a row of a read, so that no task is started for them. */
+/**
+ * Asks indexes for the places that cannot hold a row of a read, so that no task is started for
+ * them.
+ */
 public final class FragmentPruner {
   private static final int BATCH_ROWS = 1 << 16;
   private static final List<String> ADDRESS = List.of(ColumnNames.ROW_ADDRESS);
@@ -37,21 +39,13 @@ public final class FragmentPruner {
   /** For each fragment that the indexes have answered for, the offsets that they found in it. */
   private final Map<Integer, RoaringBitmap> matches;
 
-  FragmentPruner(ReadSpec spec) {
+  FragmentPruner(ReadSpec spec, List<DataFragment> fragments) {
     this.spec = spec;
-    matches = askIndexes(spec);
+    matches = askIndexes(spec, fragments);
   }
 
-  List<DataFragment> fragments() {
-    Optional<Set<Integer>> chosen = spec.options().find(Settings.FRAGMENTS);
-    return spec.snapshot().fragments().stream()
-        .filter(fragment -> chosen.map(ids -> ids.contains(fragment.id())).orElse(true))
-        .filter(
-            fragment ->
-                spec.filter()
-                    .mayMatch(TableStatistics.of(spec.snapshot(), spec.options()).in(fragment)))
-        .filter(fragment -> mayMatch(fragment.id(), 0, fragment.storedRows()))
-        .toList();
+  boolean mayMatch(DataFragment fragment) {
+    return mayMatch(fragment.id(), 0, fragment.storedRows());
   }
 
   boolean mayMatch(FragmentSlice slice) {
@@ -97,7 +91,8 @@ public final class FragmentPruner {
     return offsets == null || offsets.intersects(from, to);
   }
 
-  private static Map<Integer, RoaringBitmap> askIndexes(ReadSpec spec) {
+  private static Map<Integer, RoaringBitmap> askIndexes(
+      ReadSpec spec, List<DataFragment> fragments) {
     List<Filter> answered = new ArrayList<>();
     List<IndexEntry> indexes = new ArrayList<>();
     for (Filter part : spec.filter().conjuncts()) {
@@ -111,7 +106,8 @@ public final class FragmentPruner {
     if (indexes.isEmpty()) {
       return Map.of();
     }
-    Set<Integer> covered = new TreeSet<>(spec.snapshot().fragmentsById().keySet());
+    Set<Integer> covered =
+        fragments.stream().map(DataFragment::id).collect(Collectors.toCollection(TreeSet::new));
     indexes.forEach(index -> covered.retainAll(index.fragmentIds()));
     return covered.isEmpty() ? Map.of() : offsets(spec, covered, Filter.allOf(answered));
   }

@@ -5,7 +5,7 @@ import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.option.Options;
-import dev.sparklance.scan.KnownRow;
+import dev.sparklance.scan.KnownRows;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.SchemaDrift;
 import dev.sparklance.scan.TableState;
@@ -73,9 +73,9 @@ public record IndexExtremes(List<Extreme> extremes) {
 
   /** The answer, if it is final. */
   public Scan toScan(Snapshot snapshot) {
-    return new KnownRow(
+    return new KnownRows(
         columns(),
-        new GenericInternalRow(extremes.stream().map(Extreme::value).toArray()),
+        new InternalRow[] {new GenericInternalRow(extremes.stream().map(Extreme::value).toArray())},
         "Lance version %d, MIN and MAX from indexes".formatted(snapshot.version()));
   }
 

@@ -8,62 +8,86 @@ import dev.sparklance.table.DataFragment;
 import java.util.List;
 
 /**
- * The driver's steps of a read: prune the fragments, and split what is left among tasks. Each task
- * then chooses its own {@link AccessPath}.
+ * The driver's steps of a read: skip fragments, and split what is left among tasks. Each task then
+ * chooses its own {@link AccessPath}.
  */
 public final class ScanPlanner {
+
   private final ReadSpec spec;
   private final Snapshot snapshot;
   private final RowWidth width;
-  private final SplitPlanner splitter;
+  private final Skipping skipping;
 
   public ScanPlanner(ReadSpec spec) {
     this.spec = spec;
     snapshot = spec.snapshot();
     width = new RowWidth(snapshot.schema(), new Projection(spec));
-    splitter =
-        new SplitPlanner(
-            snapshot.capabilities(),
-            spec.isSelective(),
-            fragment -> width.estimate(fragment.bytesPerRow()),
-            spec.costs(),
-            SplitPlanner.Capacity.ofSession());
+    skipping = new Skipping(spec);
   }
 
-  /** Splits for the places that may hold a row of the read. */
+  public Skipping skipping() {
+    return skipping;
+  }
+
+  /** Splits for the places that may hold a row of the read, by statistics and by indexes. */
   public List<Split> plan() {
     if (!snapshot.capabilities().canSplit()) {
       return planAll();
     }
-    FragmentPruner pruner = new FragmentPruner(spec);
-    return Split.keeping(splitter.split(pruner.fragments()), pruner::mayMatch);
+    ReadSpec left = skipping.leftIn(skipping.fragments());
+    FragmentPruner pruner = new FragmentPruner(left, skipping.fragments());
+    return Split.keeping(
+        splitter(left).split(skipping.fragments().stream().filter(pruner::mayMatch).toList()),
+        pruner::mayMatch);
   }
 
-  /** Splits for every row. */
+  /** Splits for the whole table, but for the fragments that statistics rule out. */
   public List<Split> planAll() {
-    return planWindow(0, ReadSpec.NO_LIMIT);
+    return snapshot.capabilities().canSplit()
+        ? planFragments(snapshot.fragments())
+        : List.of(Split.WHOLE_TABLE);
   }
 
   /** Splits for the live rows from one position in the table up to another. */
   public List<Split> planWindow(long start, long end) {
     return snapshot.capabilities().canSplit()
-        ? splitter.split(snapshot.fragments(), start, end)
+        ? splitter(spec).split(snapshot.fragments(), start, end)
         : List.of(Split.WHOLE_TABLE);
   }
 
-  /** Splits for every row of some fragments. */
+  /** Splits for some fragments, but for those that statistics rule out. */
   public List<Split> planFragments(List<DataFragment> fragments) {
-    return splitter.split(fragments);
+    return splitter(spec).split(skipping.among(fragments));
+  }
+
+  /**
+   * The bytes that the read would return if every row passed in the fragments that it does not
+   * skip.
+   */
+  public long estimateBytes() {
+    return skipping.applies() ? bytesOf(skipping.fragments()) : estimateTableBytes();
   }
 
   /** The bytes that the read would return with no filter or limit. */
-  public long estimateBytes() {
-    if (!snapshot.capabilities().listsFragments()) {
-      return snapshot.countRows() * width.estimate(0);
-    }
-    return snapshot.fragments().stream()
+  public long estimateTableBytes() {
+    return snapshot.capabilities().listsFragments()
+        ? bytesOf(snapshot.fragments())
+        : snapshot.countRows() * width.estimate(0);
+  }
+
+  private long bytesOf(List<DataFragment> fragments) {
+    return fragments.stream()
         .map(FragmentSummary::of)
         .mapToLong(fragment -> fragment.liveRows() * width.estimate(fragment.bytesPerRow()))
         .sum();
+  }
+
+  private SplitPlanner splitter(ReadSpec read) {
+    return new SplitPlanner(
+        snapshot.capabilities(),
+        read.isSelective(),
+        fragment -> width.estimate(fragment.bytesPerRow()),
+        spec.costs(),
+        SplitPlanner.Capacity.ofSession());
   }
 }

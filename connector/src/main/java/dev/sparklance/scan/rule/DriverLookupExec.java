@@ -1,7 +1,7 @@
 package dev.sparklance.scan.rule;
 
 import dev.sparklance.scan.DriverRead;
-import dev.sparklance.scan.KnownRow;
+import dev.sparklance.scan.KnownRows;
 import dev.sparklance.scan.LanceScan;
 import dev.sparklance.spark.Scala;
 import java.util.Arrays;
@@ -50,7 +50,7 @@ public final class DriverLookupExec extends SparkPlan {
       return scan.runtimeFilters().isEmpty() && lookup(scan).isPresent();
     }
     if (plan instanceof LocalTableScanExec) {
-      return plan.logicalLink().exists(DriverLookupExec::isOfKnownRow);
+      return plan.logicalLink().exists(DriverLookupExec::isOfKnownRows);
     }
     return (plan instanceof ProjectExec
             || plan instanceof FilterExec
@@ -111,9 +111,9 @@ public final class DriverLookupExec extends SparkPlan {
     return scan.scan() instanceof LanceScan lance ? lance.onDriver() : Optional.empty();
   }
 
-  private static boolean isOfKnownRow(LogicalPlan plan) {
+  private static boolean isOfKnownRows(LogicalPlan plan) {
     return plan.exists(
-        node -> node instanceof DataSourceV2ScanRelation read && read.scan() instanceof KnownRow);
+        node -> node instanceof DataSourceV2ScanRelation read && read.scan() instanceof KnownRows);
   }
 
   private static boolean isPlain(Expression expression) {

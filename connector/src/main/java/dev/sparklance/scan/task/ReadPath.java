@@ -18,6 +18,7 @@ public enum ReadPath {
   COUNT(null),
   DRIVER_LOOKUP(null),
   INDEX_EXTREMES(null),
+  STATISTICS(null),
   RUNTIME_FILTER(null);
 
   private static final Logger LOG = LoggerFactory.getLogger(ReadPath.class);

@@ -1,15 +1,20 @@
 package dev.sparklance.scan.task;
 
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.Measure;
 import dev.sparklance.scan.plan.Split;
+import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
 
 /** What Spark sends to one reading task. */
 public sealed interface ScanTask extends InputPartition {
+  Split split();
+
   PartitionReader<ColumnarBatch> open();
 
   /** Returns the rows of a split. */
@@ -25,6 +30,16 @@ public sealed interface ScanTask extends InputPartition {
     @Override
     public PartitionReader<ColumnarBatch> open() {
       return new CountReader(spec, split);
+    }
+  }
+
+  /** Returns one row of aggregates, which begin at {@code start}. */
+  record Measures(ReadSpec spec, Split split, List<Measure> measures, @Nullable Object[] start)
+      implements ScanTask {
+
+    @Override
+    public PartitionReader<ColumnarBatch> open() {
+      return new MeasuresReader(this);
     }
   }
 

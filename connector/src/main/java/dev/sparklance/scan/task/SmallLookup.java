@@ -11,6 +11,7 @@ import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.scan.plan.FragmentPruner;
 import dev.sparklance.scan.plan.ScanRange;
+import dev.sparklance.scan.plan.Skipping;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
@@ -27,9 +28,11 @@ import org.apache.spark.sql.types.StructType;
 public final class SmallLookup implements DriverRead {
 
   private final ReadSpec spec;
+  private final List<DataFragment> fragments;
 
-  private SmallLookup(ReadSpec spec) {
+  private SmallLookup(ReadSpec spec, List<DataFragment> fragments) {
     this.spec = spec;
+    this.fragments = fragments;
   }
 
   /** Nothing unless the rows are cheap to find. It reads none of them. */
@@ -50,7 +53,9 @@ public final class SmallLookup implements DriverRead {
             field -> keys.getFieldIndex(field.getName()).isDefined() && Fields.holdsBlob(field))) {
       return Optional.empty();
     }
-    List<DataFragment> searched = unindexed(spec).orElse(snapshot.fragments());
+    Skipping skipping = new Skipping(spec);
+    List<DataFragment> searched =
+        unindexed(spec).map(skipping::among).orElseGet(skipping::fragments);
     ReadSpec search = ReadSpec.of(snapshot, keys, spec.options());
     long most =
         CostModel.MOST_SEARCHED_BYTES
@@ -60,14 +65,13 @@ public final class SmallLookup implements DriverRead {
                     .mapToLong(each -> each.storedRows() * BatchSizer.estimateWidth(search, each))
                     .sum()
                 <= most
-        ? Optional.of(new SmallLookup(spec))
+        ? Optional.of(new SmallLookup(spec, skipping.fragments()))
         : Optional.empty();
   }
 
   @Override
   public Optional<List<InternalRow>> rows() {
-    AccessPathPlanner planner =
-        new AccessPathPlanner(spec, ScanRange.Fragments.of(spec.snapshot().fragments()));
+    AccessPathPlanner planner = new AccessPathPlanner(spec, ScanRange.Fragments.of(fragments));
     return planner.fetchIfFew().map(planner::parts).flatMap(this::fetch);
   }
 

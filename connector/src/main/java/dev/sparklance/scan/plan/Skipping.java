@@ -1,0 +1,127 @@
+package dev.sparklance.scan.plan;
+
+import dev.sparklance.engine.scan.ScanRequest;
+import dev.sparklance.filter.Filter;
+import dev.sparklance.filter.FilterColumn;
+import dev.sparklance.option.Settings;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.statistics.TableStatistics;
+import dev.sparklance.table.DataFragment;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Decides, from statistics alone, which fragments a read needs and what is left of its filter in
+ * them.
+ */
+public final class Skipping {
+
+  private final ReadSpec spec;
+  private final TableStatistics statistics;
+  private final Optional<Set<Integer>> named;
+  private @Nullable List<DataFragment> needed;
+
+  public Skipping(ReadSpec spec) {
+    this.spec = spec;
+    statistics = TableStatistics.of(spec.snapshot(), spec.options());
+    named = spec.options().find(Settings.FRAGMENTS);
+  }
+
+  /** Whether the read has anything to skip by. */
+  public boolean applies() {
+    return (!spec.keepsAll() || spec.isSelective()) && spec.snapshot().capabilities().canSplit();
+  }
+
+  public synchronized List<DataFragment> fragments() {
+    if (needed == null) {
+      List<DataFragment> matching = among(spec.snapshot().fragments());
+      needed = spec.order().isEmpty() ? matching : holdingFirstRows(matching);
+    }
+    return needed;
+  }
+
+  /** At most this many rows are read. */
+  public long rows() {
+    return applies() ? DataFragment.liveRows(fragments()) : spec.snapshot().countRows();
+  }
+
+  /** Those of some fragments that may hold a row which passes. */
+  public List<DataFragment> among(List<DataFragment> fragments) {
+    RoaringBitmap chosen = spec.fragments();
+    return fragments.stream()
+        .filter(fragment -> chosen == null || chosen.contains(fragment.id()))
+        .filter(fragment -> named.isEmpty() || named.get().contains(fragment.id()))
+        .filter(fragment -> spec.filter().mayMatch(statistics.in(fragment)))
+        .toList();
+  }
+
+  public boolean allRowsPass(DataFragment fragment) {
+    return spec.filter().mustMatch(statistics.in(fragment));
+  }
+
+  /** Whether skipping does all the work of one part of the filter. */
+  public boolean decides(Filter part) {
+    return holdsIn(fragments(), part);
+  }
+
+  /**
+   * The read, with the fragments that it needs and only the parts of its filter that some row there
+   * may fail.
+   */
+  public ReadSpec resolved() {
+    return applies()
+        ? leftIn(fragments()).within(RoaringBitmap.bitmapOf(DataFragment.ids(fragments())))
+        : spec;
+  }
+
+  /** The read, as the task of one split needs it. */
+  public ReadSpec leftIn(Split split) {
+    return applies()
+        ? leftIn(
+            split.slices().stream()
+                .map(slice -> spec.snapshot().metadata().fragment(slice.fragment().id()))
+                .toList())
+        : spec;
+  }
+
+  ReadSpec leftIn(List<DataFragment> fragments) {
+    return spec.testing(
+        Filter.allOf(
+            spec.filter().conjuncts().stream().filter(part -> !holdsIn(fragments, part)).toList()));
+  }
+
+  private boolean holdsIn(List<DataFragment> fragments, Filter part) {
+    return fragments.stream().allMatch(fragment -> part.mustMatch(statistics.in(fragment)));
+  }
+
+  /**
+   * For a top-N: finds a value that enough rows are certain to reach, and keeps the fragments that
+   * may reach it.
+   */
+  private List<DataFragment> holdingFirstRows(List<DataFragment> fragments) {
+    ScanRequest.Ordering by = spec.order().get(0);
+    FilterColumn column =
+        FilterColumn.bounded(spec.snapshot().schema(), List.of(by.column()), spec.options())
+            .orElse(null);
+    if (column == null) {
+      return fragments;
+    }
+    Ranking ranking = new Ranking(statistics, column, by.ascending());
+    return ranking
+        .reachedBy(
+            spec.limit(), fragments.stream().filter(this::allRowsPass).toList(), by.nullsFirst())
+        .map(
+            last ->
+                fragments.stream()
+                    .filter(
+                        fragment ->
+                            ranking.mayReach(fragment, last)
+                                || (by.nullsFirst()
+                                    && statistics.bounds(fragment, column).mayHoldNulls()))
+                    .toList())
+        .orElse(fragments);
+  }
+}
