@@ -5,6 +5,7 @@ import dev.sparklance.commit.change.DefineTable;
 import dev.sparklance.commit.change.TableDefinition;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.layout.Layout;
 import dev.sparklance.option.SettingKeys;
 import dev.sparklance.schema.Declarations;
 import dev.sparklance.storage.TableRef;
@@ -18,6 +19,7 @@ import org.apache.spark.sql.connector.catalog.SupportsRead;
 import org.apache.spark.sql.connector.catalog.SupportsWrite;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.WriteBuilder;
@@ -91,7 +93,9 @@ final class DeclaredTables {
   /**
    * {@code entries} are options and table properties alike, which Spark does not tell apart here.
    */
-  static Table open(TableRef table, StructType columns, Map<String, String> entries) {
+  static Table open(
+      TableRef table, StructType columns, Transform[] partitions, Map<String, String> entries) {
+    Layout layout = table.naming(() -> Layout.of(partitions));
     Map<String, String> settings = new HashMap<>(entries);
     settings
         .keySet()
@@ -106,7 +110,7 @@ final class DeclaredTables {
                       && !Declarations.isDeclaration(key)
                       && !key.startsWith(TableRequest.METADATA_PREFIX));
       TableDefinition definition =
-          new TableRequest(table, columns, properties, Optional.empty()).define(Map.of());
+          new TableRequest(table, columns, layout, properties, Optional.empty()).define(Map.of());
       try {
         Committer.commit(
             new DefineTable(definition, Optional.empty(), DefineTable.Intent.CREATE, List.of()),
@@ -115,6 +119,8 @@ final class DeclaredTables {
         LoggerFactory.getLogger(DeclaredTables.class).debug("Another session created it first", e);
       }
     }
-    return LanceTable.of(Snapshot.latest(table), Map.of(), Map.of());
+    Snapshot latest = Snapshot.latest(table);
+    table.check(() -> latest.layout().require(layout, latest.schema()));
+    return LanceTable.of(latest, Map.of(), Map.of());
   }
 }

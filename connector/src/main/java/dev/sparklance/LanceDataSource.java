@@ -12,9 +12,8 @@ import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.SparkRelease;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
-import dev.sparklance.write.TableRequest;
 import dev.sparklance.write.WriteOptions;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +23,7 @@ import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.SupportsCatalogOptions;
 import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.expressions.ClusterByTransform;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.execution.datasources.DataSourceUtils;
@@ -78,18 +78,14 @@ public final class LanceDataSource
   @Override
   public Table getTable(StructType schema, Transform[] partitions, Map<String, String> properties) {
     CaseInsensitiveStringMap options = new CaseInsensitiveStringMap(properties);
-    if (partitions.length > 0) {
-      throw Refusal.unsupported(
-          "A Lance table cannot be partitioned by %s, as Lance has no partitions. Leave that out."
-              .formatted(Arrays.toString(partitions)));
-    }
+
     if (!options.containsKey("path")) {
       return DeclaredTables.withoutPath(schema);
     }
     TableRef table = table(options);
     return options.containsKey(CREATED_BY_CATALOG) && Snapshot.findLatest(table).isEmpty()
         ? DeclaredTables.missing(table, schema)
-        : DeclaredTables.open(table, schema, properties);
+        : DeclaredTables.open(table, schema, partitions, properties);
   }
 
   /** Checks all that it can before the stream starts, and before a missing table is created. */
@@ -103,21 +99,24 @@ public final class LanceDataSource
     Map<String, String> options =
         CollectionConverters.asJava(CaseInsensitiveMap$.MODULE$.apply(parameters).originalMap());
     TableRef table = table(new CaseInsensitiveStringMap(options));
-    List<String> grouping = Scala.list(partitionColumns);
+    List<Transform> partitions = new ArrayList<>();
+    Scala.list(partitionColumns)
+        .forEach(name -> partitions.add(Expressions.identity(QuotingUtils.quoteIdentifier(name))));
     Optional.ofNullable(options.get(DataSourceUtils.CLUSTERING_COLUMNS_KEY()))
         .ifPresent(
-            json -> grouping.addAll(Scala.list(DataSourceUtils.decodePartitioningColumns(json))));
-    TableRequest.refusePartitioning(
-        table,
-        grouping.stream()
-            .map(name -> Expressions.identity(QuotingUtils.quoteIdentifier(name)))
-            .toArray(Transform[]::new));
+            json ->
+                partitions.add(
+                    new ClusterByTransform(
+                        Scala.seq(
+                            Scala.list(DataSourceUtils.decodePartitioningColumns(json)).stream()
+                                .map(Expressions::column)
+                                .toList()))));
     table.check(
         () -> {
           WriteOptions.refusePastVersion(Options.of(options));
           Use.WRITE_STREAM.check(options);
         });
-    return new UnstartedSink(table, options);
+    return new UnstartedSink(table, partitions.toArray(Transform[]::new), options);
   }
 
   @Override

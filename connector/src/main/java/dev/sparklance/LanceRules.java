@@ -25,6 +25,7 @@ import dev.sparklance.write.rule.BypassCacheOfTarget;
 import dev.sparklance.write.rule.MissingColumns;
 import dev.sparklance.write.rule.OmittedColumns;
 import dev.sparklance.write.rule.ReplaceRowsNotTable;
+import dev.sparklance.write.rule.ShuffleByLayout;
 import dev.sparklance.write.rule.StreamedColumns;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
@@ -72,6 +73,7 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectPreCBORule(session -> new PlanRowLevelWrite());
     extensions.injectPreCBORule(PruneMergeTarget::new);
     extensions.injectPreCBORule(session -> new SkipByConstants());
+    extensions.injectPreCBORule(session -> new ShuffleByLayout());
 
     extensions.injectPlannerStrategy(session -> new PlanAnalyze());
     extensions.injectPostHocResolutionRule(session -> new AlterRules());

@@ -9,6 +9,8 @@ import dev.sparklance.engine.format.MemWal;
 import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.index.IndexedTable;
+import dev.sparklance.layout.Layout;
+import dev.sparklance.layout.StoredLayout;
 import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.OtherFormats;
@@ -28,9 +30,11 @@ import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.search.SearchReads;
 import dev.sparklance.spark.SparkRelease;
+import dev.sparklance.spark.WriterPartitioning;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.stream.LanceStream;
+import dev.sparklance.write.LaidOutTable;
 import dev.sparklance.write.NewTableWriteBuilder;
 import dev.sparklance.write.TableRequest;
 import dev.sparklance.write.TableWriteBuilder;
@@ -55,6 +59,7 @@ import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCapability;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TruncatableTable;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.RowLevelOperationBuilder;
@@ -75,7 +80,8 @@ public final class LanceTable
         TruncatableTable,
         SupportsRowLevelOperations,
         IndexedTable,
-        LoadedTable {
+        LoadedTable,
+        LaidOutTable {
   private final Snapshot loaded;
   private final boolean past;
   private final Map<String, String> loadOptions;
@@ -85,8 +91,14 @@ public final class LanceTable
   private final Options loadedWith;
   private final Map<String, String> properties = new TreeMap<>();
 
+  private static final class Load {
+
+    /** What a writer that replaces the schema gave as {@code partitionBy}. */
+    volatile Layout newLayout = Layout.NONE;
+  }
+
   /** Stands for one load of the table, under any options. A statement's reads are found by it. */
-  private final Object handle;
+  private final Load handle;
 
   private final Optional<StatementContext> statement;
 
@@ -95,7 +107,7 @@ public final class LanceTable
       boolean past,
       Map<String, String> loadOptions,
       Map<String, String> catalogProperties,
-      Object handle,
+      Load handle,
       Optional<StatementContext> statement) {
     this.handle = handle;
     this.statement = statement;
@@ -107,6 +119,7 @@ public final class LanceTable
     this.loadedWith = options(Map.of());
     this.schema = SparkTypes.of(loadedWith.withTable(loaded.properties())).schema(stored);
     properties.putAll(loaded.properties());
+    properties.keySet().removeAll(Set.of(StoredLayout.PARTITIONING, StoredLayout.CLUSTERING));
     properties.putAll(Declarations.of(schema));
     properties.put(Settings.DATA_STORAGE_VERSION.key(), loaded.format().toString());
     properties.put(Settings.STABLE_ROW_IDS.key(), String.valueOf(loaded.metadata().stableRowIds()));
@@ -119,14 +132,14 @@ public final class LanceTable
   public static LanceTable of(
       Snapshot latest, Map<String, String> options, Map<String, String> catalogProperties) {
     LanceTable table =
-        new LanceTable(latest, false, options, catalogProperties, new Object(), Optional.empty());
+        new LanceTable(latest, false, options, catalogProperties, new Load(), Optional.empty());
     return TimeTravel.of(latest, table.loadedWith).map(table::at).orElse(table);
   }
 
   /** This table as it was, read-only. */
   public LanceTable at(Snapshot version) {
     return new LanceTable(
-        version, true, loadOptions, catalogProperties, new Object(), Optional.empty());
+        version, true, loadOptions, catalogProperties, new Load(), Optional.empty());
   }
 
   @Override
@@ -182,6 +195,27 @@ public final class LanceTable
   @SuppressWarnings("deprecation")
   public StructType schema() {
     return schema;
+  }
+
+  @Override
+  public Transform[] partitioning() {
+    return loaded
+        .table()
+        .naming(
+            () -> {
+              Optional<Transform[]> asked = WriterPartitioning.find();
+              if (asked.isPresent() && isLoadedWith(Settings.OVERWRITE_SCHEMA)) {
+                handle.newLayout = Layout.of(asked.get());
+              } else if (asked.isPresent()) {
+                loaded.layout().require(Layout.of(asked.get()), stored);
+              }
+              return asked.orElseGet(loaded.layout()::toTransforms);
+            });
+  }
+
+  @Override
+  public Layout layoutToWrite() {
+    return isLoadedWith(Settings.OVERWRITE_SCHEMA) ? handle.newLayout : loaded.layout();
   }
 
   @Override
@@ -261,6 +295,7 @@ public final class LanceTable
           new TableRequest(
               state.snapshot().table(),
               info.schema().asNullable(),
+              handle.newLayout,
               Map.of(),
               Optional.of(state.snapshot()));
       return new NewTableWriteBuilder(request, info);

@@ -4,6 +4,7 @@ import dev.sparklance.commit.AfterCommit;
 import dev.sparklance.commit.change.DefineTable;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.layout.Layout;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.StagedLanceTable;
 import dev.sparklance.write.TableRequest;
@@ -104,7 +105,7 @@ public abstract class StagingCatalog implements StagingTableCatalog {
     try {
       Placement placement = place(identifier, properties, expected);
       TableRef table = placement.table();
-      TableRequest.refusePartitioning(table, partitions);
+      Layout layout = table.naming(() -> Layout.of(partitions));
       if (!isLance(properties)) {
         throw Refusal.unsupported(
             table,
@@ -120,7 +121,7 @@ public abstract class StagingCatalog implements StagingTableCatalog {
       }
       return new StagedLanceTable(
           new TableRequest(
-              table, CatalogV2Util.v2ColumnsToStructType(columns), properties, existing),
+              table, CatalogV2Util.v2ColumnsToStructType(columns), layout, properties, existing),
           expected == Expectation.ABSENT ? DefineTable.Intent.CREATE : DefineTable.Intent.REPLACE,
           placement.record());
     } catch (AnalysisException e) {

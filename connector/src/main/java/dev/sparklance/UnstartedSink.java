@@ -6,6 +6,7 @@ import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.execution.streaming.Sink;
 import org.apache.spark.sql.types.StructType;
 
@@ -16,16 +17,18 @@ import org.apache.spark.sql.types.StructType;
  */
 public final class UnstartedSink implements Sink {
   private final TableRef table;
+  private final Transform[] partitions;
   private final Map<String, String> options;
 
-  UnstartedSink(TableRef table, Map<String, String> options) {
+  UnstartedSink(TableRef table, Transform[] partitions, Map<String, String> options) {
+    this.partitions = partitions;
     this.table = table;
     this.options = options;
   }
 
   /** The table, which is created with these columns if it is missing. */
   public Table open(StructType columns) {
-    return DeclaredTables.open(table, columns, options);
+    return DeclaredTables.open(table, columns, partitions, options);
   }
 
   @Override

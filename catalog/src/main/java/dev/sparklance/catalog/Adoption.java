@@ -3,6 +3,7 @@ package dev.sparklance.catalog;
 import dev.sparklance.LanceTable;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.layout.Layout;
 import dev.sparklance.option.Options;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.TableRequest;
@@ -21,8 +22,10 @@ final class Adoption {
 
   static LanceTable of(
       TableRef ref, Column[] declared, Transform[] partitions, Map<String, String> properties) {
-    TableRequest.refusePartitioning(ref, partitions);
+
     LanceTable table = LanceTable.of(Snapshot.latest(ref), Map.of(), Map.of());
+    ref.check(
+        () -> table.snapshot().layout().require(Layout.of(partitions), table.snapshot().schema()));
     StructType columns = CatalogV2Util.v2ColumnsToStructType(declared);
     if (columns.nonEmpty() && !DataType.equalsIgnoreCaseAndNullability(columns, table.schema())) {
       throw Refusal.schemaMismatch(

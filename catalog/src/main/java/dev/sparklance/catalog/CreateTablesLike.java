@@ -1,7 +1,10 @@
 package dev.sparklance.catalog;
 
 import dev.sparklance.LanceTable;
+import dev.sparklance.layout.Layout;
+import dev.sparklance.scan.LoadedTable;
 import dev.sparklance.schema.Declarations;
+import dev.sparklance.write.rule.LanceNames;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -119,6 +122,12 @@ final class CreateTablesLike extends Rule<LogicalPlan> {
         new StringBuilder(like.ifNotExists() ? "CREATE TABLE IF NOT EXISTS " : "CREATE TABLE ")
             .append(like.target())
             .append(" (%s) USING lance".formatted(CharVarcharUtils.getRawSchema(columns).toDDL()));
+    // SQL takes only one of the two clauses.
+    layoutOf(like.source())
+        .map(
+            layout ->
+                layout.isPartitioned() ? new Layout(layout.partitioning(), List.of()) : layout)
+        .ifPresent(layout -> sql.append(' ').append(layout));
     if (like.location().isDefined()) {
       sql.append(" LOCATION ").append(text(like.location().get()));
     }
@@ -129,6 +138,13 @@ final class CreateTablesLike extends Rule<LogicalPlan> {
               .collect(Collectors.joining(", ", " TBLPROPERTIES (", ")")));
     }
     return sql.toString();
+  }
+
+  private Optional<Layout> layoutOf(String table) {
+    return LanceNames.relation(session, session.table(table).queryExecution().analyzed())
+        .flatMap(LoadedTable::of)
+        .map(source -> source.snapshot().layout())
+        .filter(layout -> !layout.isEmpty());
   }
 
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})

@@ -1,8 +1,11 @@
 package dev.sparklance.alter;
 
 import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.change.ChangeLayout;
 import dev.sparklance.commit.change.ChangeProperties;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.layout.Layout;
+import dev.sparklance.layout.StoredLayout;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.SettingKeys;
@@ -43,6 +46,13 @@ public final class AlterTable {
 
   public static void apply(TableState table, List<TableChange> changes) {
     TableRef ref = table.snapshot().table();
+    if (changes.size() == 1 && changes.get(0) instanceof TableChange.ClusterBy clustering) {
+      Committer.commit(
+          ChangeLayout.clustering(
+              table.snapshot(), Layout.paths(List.of(clustering.clusteringColumns()))),
+          table.options());
+      return;
+    }
     if (changes.stream().noneMatch(TableChange.ColumnChange.class::isInstance)) {
       Map<String, Optional<String>> entries = new HashMap<>();
       ref.check(() -> changes.forEach(change -> addProperty(change, entries)));
@@ -66,6 +76,7 @@ public final class AlterTable {
     } else {
       throw unsupported(change);
     }
+    StoredLayout.refuseProperty(key);
     if (Declarations.isDeclaration(key) || key.startsWith(TableRequest.METADATA_PREFIX)) {
       throw Refusal.invalidOption(
           "'%s' is part of the schema. Call set_type or set_metadata.".formatted(key));

@@ -7,7 +7,6 @@ import dev.sparklance.option.Options;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.SplitReader;
-import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.spark.RowExpressions;
@@ -141,12 +140,7 @@ record ColumnWrite(
         i ->
             DataTypes.createStructField(
                 fields.get(i).getName(), given.fields()[i + 1].dataType(), true));
-    FileSpec files =
-        new FileSpec(
-            snapshot.table(),
-            Compression.apply(snapshot.schema().withFields(fields), options),
-            snapshot.format(),
-            options);
+    FileSpec files = FileSpec.matching(snapshot, options).of(snapshot.schema().withFields(fields));
     return new ColumnFileWriter(
         snapshot, files, new StructType(types), others != Others.BECOME_NULL);
   }

@@ -6,8 +6,8 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.layout.StoredLayout;
 import dev.sparklance.scan.TableState;
-import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SchemaRules;
 import dev.sparklance.write.LanceWrite;
 import dev.sparklance.write.ReplaceWhere;
@@ -67,6 +67,7 @@ public final class MergeSchemaWriteBuilder implements SupportsTruncate {
               SchemaRules.checkChanged(
                   base.schema().fields(), edit.schema().fields(), base.format());
             });
+    base.table().check(() -> StoredLayout.following(base.metadata(), edit.schema()));
     WriteOptions.checkAppend(base, edit.schema(), table.options(), options);
     ReplaceWhere.requireOverwrite(base.table(), table.options(), false);
     String[] names = info.schema().fieldNames();
@@ -77,12 +78,7 @@ public final class MergeSchemaWriteBuilder implements SupportsTruncate {
                     Evolution.convert(conversions.get(i), SnapshotFrames.column(names[i]))
                         .as(names[i]))
             .toArray(Column[]::new);
-    FileSpec files =
-        new FileSpec(
-            base.table(),
-            Compression.apply(edit.schema(), table.options()),
-            base.format(),
-            table.options());
+    FileSpec files = FileSpec.matching(base, table.options()).of(edit.schema());
     return LanceWrite.reshaping(
         files,
         info.schema(),

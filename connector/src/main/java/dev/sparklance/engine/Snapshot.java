@@ -7,6 +7,8 @@ import dev.sparklance.engine.index.LanceIndexes;
 import dev.sparklance.engine.workaround.InheritedIndexes;
 import dev.sparklance.error.LanceException;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.layout.Layout;
+import dev.sparklance.layout.StoredLayout;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
@@ -91,6 +93,10 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
 
   public TableSchema schema() {
     return table.naming(metadata()::schema);
+  }
+
+  public Layout layout() {
+    return table.naming(() -> StoredLayout.of(metadata()));
   }
 
   public FileFormat format() {

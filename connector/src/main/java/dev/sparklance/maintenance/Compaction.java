@@ -7,7 +7,6 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FilePurpose;
 import dev.sparklance.engine.file.FileSpec;
-import dev.sparklance.engine.file.LanceFragments;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.ReadSpec;
@@ -18,11 +17,10 @@ import dev.sparklance.spark.Cluster;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.Operation;
-import dev.sparklance.write.RowWriter;
+import dev.sparklance.write.LayoutWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.LongStream;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
@@ -89,19 +87,13 @@ public final class Compaction {
             base,
             keepsIds ? columns.add(ColumnNames.ROW_ID, DataTypes.LongType) : columns,
             files.options());
-    LongStream.Builder ids = LongStream.builder();
-    try (RowWriter writer = new RowWriter(files, columns, FilePurpose.MOVED_ROWS)) {
-      SplitReader.forEachRow(
-          spec,
-          Split.of(fragments),
-          row -> {
-            writer.write(row);
-            if (keepsIds) {
-              ids.add(row.getLong(columns.size()));
-            }
-          });
-      List<DataFragment> written = writer.finish();
-      return new Written(keepsIds ? LanceFragments.withRowIds(written, ids.build()) : written);
+    try (LayoutWriter writer =
+        new LayoutWriter(
+            files,
+            new LayoutWriter.Rows(spec.columns(), keepsIds, List.of()),
+            FilePurpose.MOVED_ROWS)) {
+      SplitReader.forEachRow(spec, Split.of(fragments), writer::write);
+      return new Written(writer.finish());
     }
   }
 }

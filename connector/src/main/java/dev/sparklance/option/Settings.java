@@ -188,8 +188,8 @@ public final class Settings {
           WRITES,
           ValueType.between(0, 10_000),
           100,
-          "How many columns, from the first on, get statistics. Lists, maps and blobs do not"
-              + " count.");
+          "How many columns, from the first on, get statistics. Lists, maps and blobs do not count."
+              + " Those that partition or cluster the table always get them.");
 
   public static final Setting<String> UPDATE_MODE =
       declare(
@@ -216,7 +216,18 @@ public final class Settings {
           INSERTS,
           ValueType.between(1, 1_000_000),
           null,
-          "Shuffles the rows into this many writing tasks. By default there is no shuffle.");
+          "Shuffles the rows into this many writing tasks. By default only a partitioned or"
+              + " clustered table gets a shuffle.");
+
+  public static final Setting<String> WRITE_DISTRIBUTION =
+      declare(
+          "write_distribution",
+          TABLE,
+          WRITES,
+          ValueType.oneOf("auto", "none"),
+          "auto",
+          "Whether a write to a partitioned or clustered table may shuffle its rows first. With"
+              + " `none`, each task writes a file for each partition that it meets.");
 
   public static final Setting<FileFormat> DATA_STORAGE_VERSION =
       declare(

@@ -5,7 +5,7 @@ import dev.sparklance.commit.change.Deletions;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.spark.Shipped;
 import dev.sparklance.table.DataFragment;
-import dev.sparklance.write.RowWriter;
+import dev.sparklance.write.LayoutWriter;
 import dev.sparklance.write.WriteMetrics;
 import dev.sparklance.write.WriteProgress;
 import java.io.Serializable;
@@ -26,7 +26,7 @@ final class LanceDeltaWriter implements DeltaWriter<InternalRow> {
 
   private final RowLevelJob job;
   private final Deletions deletions = new Deletions();
-  private @Nullable RowWriter newRows;
+  private @Nullable LayoutWriter newRows;
   private @Nullable UpdatedRowWriter updatedRows;
   private @Nullable UpdateRouter router;
   private long moved;
@@ -55,7 +55,7 @@ final class LanceDeltaWriter implements DeltaWriter<InternalRow> {
   @Override
   public void insert(InternalRow row) {
     if (newRows == null) {
-      newRows = new RowWriter(job.files(), job.source());
+      newRows = new LayoutWriter(job.files(), job.source());
     }
     newRows.write(row);
   }
@@ -75,7 +75,7 @@ final class LanceDeltaWriter implements DeltaWriter<InternalRow> {
 
   @Override
   public void abort() {
-    writers().forEach(RowWriter::abort);
+    writers().forEach(LayoutWriter::abort);
     if (router != null) {
       TableDirectory.discard(job.files().table(), router.written());
     }
@@ -83,7 +83,7 @@ final class LanceDeltaWriter implements DeltaWriter<InternalRow> {
 
   @Override
   public void close() {
-    writers().forEach(RowWriter::close);
+    writers().forEach(LayoutWriter::close);
     if (router != null) {
       router.close();
     }
@@ -96,7 +96,8 @@ final class LanceDeltaWriter implements DeltaWriter<InternalRow> {
     if (router != null) {
       waiting = waiting.plus(router.progress());
     }
-    return WriteMetrics.of(writers().map(RowWriter::progress).reduce(waiting, WriteProgress::plus));
+    return WriteMetrics.of(
+        writers().map(LayoutWriter::progress).reduce(waiting, WriteProgress::plus));
   }
 
   private void move(long address, long rowId, InternalRow row) {
@@ -112,7 +113,7 @@ final class LanceDeltaWriter implements DeltaWriter<InternalRow> {
     updatedRows.write(rowId, row);
   }
 
-  private Stream<RowWriter> writers() {
+  private Stream<LayoutWriter> writers() {
     return Stream.concat(
         Stream.ofNullable(newRows), Stream.ofNullable(updatedRows).map(UpdatedRowWriter::rows));
   }

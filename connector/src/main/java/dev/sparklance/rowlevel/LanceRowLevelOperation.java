@@ -1,6 +1,7 @@
 package dev.sparklance.rowlevel;
 
 import dev.sparklance.commit.conflict.ReadSet;
+import dev.sparklance.layout.Layout;
 import dev.sparklance.scan.FilteringScanBuilder;
 import dev.sparklance.scan.ScanHints;
 import dev.sparklance.scan.StatementContext;
@@ -71,6 +72,12 @@ public final class LanceRowLevelOperation implements SupportsDelta {
   public LanceRowLevelOperation planned(StatementContext context, boolean scanCanGroup) {
     return new LanceRowLevelOperation(
         command, table, carried, Optional.of(context), chooseGrouping(scanCanGroup));
+  }
+
+  /** Whether an updated row may belong in another partition than before. */
+  public boolean assignsPartition(Layout layout) {
+    return layout.partitioning().stream()
+        .anyMatch(field -> !carried.contains(field.column().get(0)));
   }
 
   public Grouping grouping() {

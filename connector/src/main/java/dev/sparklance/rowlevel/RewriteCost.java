@@ -43,6 +43,8 @@ record RewriteCost(ReadSpec assigned, ReadSpec carried) implements Serializable 
         && !carried.columns().isEmpty()
         && !fields.fields().isEmpty()
         && snapshot.capabilities().canMaintain()
+        // A row whose partition changes must move.
+        && fields.fields().stream().map(Field::getName).noneMatch(snapshot.layout()::partitionsBy)
         && Nesting.isPlain(fields)
         && fields.flatten().allMatch(RewriteCost::isCopiedExactly)
         && IndexEntry.followRewriteOf(snapshot, fields.flatten().map(Fields::id).toList());

@@ -4,7 +4,6 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.TableState;
-import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
 import java.util.Arrays;
@@ -57,11 +56,7 @@ record RowLevelJob(
 
   /** Files of just the assigned columns. */
   FileSpec columnFiles() {
-    return new FileSpec(
-        files.table(),
-        Compression.apply(cost.fields(), files.options()),
-        files.format(),
-        files.options());
+    return files.of(cost.fields());
   }
 
   @Override

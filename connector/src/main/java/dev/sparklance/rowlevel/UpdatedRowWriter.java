@@ -1,36 +1,48 @@
 package dev.sparklance.rowlevel;
 
-import dev.sparklance.engine.file.LanceFragments;
+import dev.sparklance.engine.file.FilePurpose;
 import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.scan.task.BatchSizer;
 import dev.sparklance.scan.task.RowFetcher;
+import dev.sparklance.spark.Scala;
+import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
-import dev.sparklance.write.RowWriter;
+import dev.sparklance.write.LayoutWriter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.stream.LongStream;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.ProjectingInternalRow;
+import org.apache.spark.sql.catalyst.expressions.JoinedRow;
+import org.apache.spark.sql.catalyst.expressions.SpecificInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /** Writes updated rows, with the ids and the unassigned columns that they had before. */
 final class UpdatedRowWriter {
+
   private static final long MAX_WAITING_BYTES = 8 << 20;
 
   private final RowLevelJob job;
-  private final RowWriter rows;
+  private final LayoutWriter rows;
   private final RowFetcher fetcher;
+
+  /** Copies one of Spark's rows, with its id after it. */
   private final UnsafeProjection detach;
-  private final boolean[] isCarried;
-  private final int[] ordinals;
+
+  private final InternalRow id =
+      new SpecificInternalRow(new StructType().add("id", DataTypes.LongType));
+  private final JoinedRow joined = new JoinedRow();
+
+  /** Picks each column from such a copy, or from the stored row that follows it. */
+  private final ProjectingInternalRow updated;
+
   private final List<Long> waitingIds = new ArrayList<>();
   private final Deque<UnsafeRow> waitingRows = new ArrayDeque<>();
-  private final LongStream.Builder allIds = LongStream.builder();
   private long waitingBytes;
 
   /** Starts low and grows with what the fetches show of the rows' width. */
@@ -39,30 +51,34 @@ final class UpdatedRowWriter {
   UpdatedRowWriter(RowLevelJob job) {
     this.job = job;
     StructType carried = job.carried().columns();
-    StructField[] columns = job.source().fields().clone();
-    isCarried = new boolean[columns.length];
-    ordinals = new int[columns.length];
+    StructType given = job.source().add(ColumnNames.ROW_ID, DataTypes.LongType);
+    StructField[] columns = given.fields().clone();
+    List<Object> ordinals = new ArrayList<>();
     for (int i = 0; i < columns.length; i++) {
-      isCarried[i] = carried.getFieldIndex(columns[i].name()).isDefined();
-      ordinals[i] = isCarried[i] ? carried.fieldIndex(columns[i].name()) : i;
-      columns[i] = isCarried[i] ? carried.fields()[ordinals[i]] : columns[i];
+      boolean isCarried = carried.getFieldIndex(columns[i].name()).isDefined();
+      ordinals.add(isCarried ? given.size() + carried.fieldIndex(columns[i].name()) : i);
+      columns[i] = isCarried ? carried.apply(columns[i].name()) : columns[i];
     }
-    rows = new RowWriter(job.files(), new StructType(columns));
+    updated =
+        new ProjectingInternalRow(new StructType(columns), Scala.seq(ordinals).toIndexedSeq());
+    rows =
+        new LayoutWriter(
+            job.files(),
+            LayoutWriter.Rows.clustered(job.files(), updated.schema(), job.keepsRowIds()),
+            FilePurpose.NEW_ROWS);
     fetcher = new RowFetcher(job.carried());
-    detach = UnsafeProjection.create(job.source());
+    detach = UnsafeProjection.create(given);
   }
 
   void write(long rowId, InternalRow row) {
-    if (job.keepsRowIds()) {
-      allIds.add(rowId);
-    }
+    id.setLong(0, rowId);
+    UnsafeRow copy = detach.apply(joined.apply(row, id));
     if (job.carried().columns().isEmpty()) {
-      rows.write(row);
+      rows.write(copy);
       return;
     }
-    UnsafeRow copy = detach.apply(row).copy();
     waitingIds.add(rowId);
-    waitingRows.add(copy);
+    waitingRows.add(copy.copy());
     waitingBytes += copy.getSizeInBytes();
     if (waitingIds.size() >= fetchRows || waitingBytes >= MAX_WAITING_BYTES) {
       writeWaiting();
@@ -71,11 +87,10 @@ final class UpdatedRowWriter {
 
   List<DataFragment> finish() {
     writeWaiting();
-    List<DataFragment> written = rows.finish();
-    return job.keepsRowIds() ? LanceFragments.withRowIds(written, allIds.build()) : written;
+    return rows.finish();
   }
 
-  RowWriter rows() {
+  LayoutWriter rows() {
     return rows;
   }
 
@@ -88,13 +103,11 @@ final class UpdatedRowWriter {
       return;
     }
     long bytesBefore = rows.valueBytes();
-    InternalRow[] sources = new InternalRow[ordinals.length];
     fetcher.forEachRow(
         waitingIds,
         stored -> {
-          InternalRow assigned = waitingRows.remove();
-          Arrays.setAll(sources, i -> isCarried[i] ? stored : assigned);
-          rows.write(sources, ordinals);
+          updated.project(joined.apply(waitingRows.remove(), stored));
+          rows.write(updated);
         });
     fetchRows =
         Math.min(

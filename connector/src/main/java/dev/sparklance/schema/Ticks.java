@@ -69,6 +69,16 @@ public final class Ticks {
         && nanosPerTick(stored) == NANOS_PER_MICRO;
   }
 
+  /** A date as days, or a timestamp or duration as whole microseconds. */
+  public static Object toSpark(long ticks, ArrowType type) {
+    if (type instanceof ArrowType.Date) {
+      return (int) Math.floorDiv(ticks, MILLIS_PER_DAY);
+    }
+    return nanosPerTick(type) == 1
+        ? Math.floorDiv(ticks, NANOS_PER_MICRO)
+        : ticks * (nanosPerTick(type) / NANOS_PER_MICRO);
+  }
+
   /** A value as exact text. An instant is in UTC, and a duration in ISO 8601. */
   public static String format(long ticks, ArrowType type) {
     return format(ticks, nanosPerTick(type), type);

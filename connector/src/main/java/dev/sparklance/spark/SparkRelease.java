@@ -5,10 +5,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.apache.spark.package$;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /** Which Spark this is, and what differs between its releases. {@link Trees} does so for plans. */
 public final class SparkRelease {
@@ -41,6 +44,15 @@ public final class SparkRelease {
     Object execution =
         Objects.requireNonNull(running.get(UUID.fromString(query)), "The query has stopped");
     return (String) execution.getClass().getMethod("resolvedCheckpointRoot").invoke(execution);
+  }
+
+  /** The table that a stream writes, which later releases keep in a relation. */
+  public static Optional<Object> sinkOf(LogicalPlan write) {
+    return IntStream.range(0, write.productArity())
+        .mapToObj(write::productElement)
+        .map(part -> part instanceof DataSourceV2Relation relation ? relation.table() : part)
+        .filter(Table.class::isInstance)
+        .findFirst();
   }
 
   /** Comes before any call that another Spark would answer with a linkage error. */

@@ -10,9 +10,12 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.analysis.NamedRelation;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
@@ -33,6 +36,10 @@ public final class Trees {
         Scala.seq(List.of()),
         Option.empty(),
         Scala.seq(List.of()));
+  }
+
+  public static SortOrder ascending(Expression value) {
+    return new SortOrder(value, Ascending$.MODULE$, NullsFirst$.MODULE$, Scala.seq(List.of()));
   }
 
   public static LogicalPlan withChildren(LogicalPlan plan, LogicalPlan... children) {

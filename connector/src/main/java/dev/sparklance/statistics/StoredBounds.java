@@ -72,7 +72,7 @@ record StoredBounds(Field field, FilterColumn column) {
   }
 
   /** {@code units} is a stored whole number. */
-  Object ofUnits(BigInteger units, RoundingMode rounding) {
+  private Object ofUnits(BigInteger units, RoundingMode rounding) {
     ArrowType stored = field.getType();
     DataType type = column.type();
     if (type instanceof DecimalType decimal) {

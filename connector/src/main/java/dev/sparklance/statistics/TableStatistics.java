@@ -3,6 +3,7 @@ package dev.sparklance.statistics;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.filter.Bounds;
 import dev.sparklance.filter.FilterColumn;
+import dev.sparklance.layout.BucketHash;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.schema.Fields;
@@ -13,6 +14,7 @@ import dev.sparklance.table.FileStatistics;
 import java.lang.ref.SoftReference;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -20,6 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.commons.collections4.map.LRUMap;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
@@ -76,6 +79,15 @@ public final class TableStatistics {
     }
   }
 
+  /** For one fragment that no version has yet, from what its writer found. */
+  static TableStatistics ofWritten(Snapshot base, DataFragment written) {
+    Map<String, FileStatistics> byFile = new HashMap<>();
+    written
+        .dataFiles()
+        .forEach(file -> byFile.compute(file.name(), (name, unused) -> file.statistics()));
+    return new TableStatistics(base, byFile);
+  }
+
   static void forget(Location table) {
     synchronized (KEPT) {
       KEPT.keySet().removeIf(key -> key.table().equals(table));
@@ -125,17 +137,26 @@ public final class TableStatistics {
       // fields.
       return column.path().size() == 1 ? Bounds.ofNulls(fragment.storedRows()) : Bounds.UNKNOWN;
     }
-    return ofFile(fragment, column.fieldId())
-        .flatMap(file -> file.column(column.fieldId()))
-        .flatMap(
-            stored ->
-                snapshot
-                    .schema()
-                    .find(column.path())
-                    .filter(field -> Fields.id(field) == column.fieldId())
-                    .map(
-                        field -> new StoredBounds(field, column).of(stored, fragment.storedRows())))
-        .orElse(Bounds.UNKNOWN);
+    FileStatistics file = ofFile(fragment, column.fieldId()).orElse(null);
+    Field field =
+        snapshot
+            .schema()
+            .find(column.path())
+            .filter(found -> Fields.id(found) == column.fieldId())
+            .orElse(null);
+    if (file == null || field == null) {
+      return Bounds.UNKNOWN;
+    }
+    Bounds range =
+        file.column(column.fieldId())
+            .map(stored -> new StoredBounds(field, column).of(stored, file.rows()))
+            .orElse(Bounds.UNKNOWN);
+    return file.bucket(column.fieldId())
+        .map(
+            bucket ->
+                range.admitting(
+                    value -> BucketHash.bucket(value, bucket.buckets()) == bucket.number()))
+        .orElse(range);
   }
 
   private synchronized Map<String, FileStatistics> byFile() {

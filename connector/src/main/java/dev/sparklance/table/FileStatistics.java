@@ -18,6 +18,8 @@ import org.sparkproject.spark_core.protobuf.WireFormat;
 public record FileStatistics(long rows, byte[] message) implements Serializable {
 
   private static final int COLUMN = 1;
+  private static final int BUCKET = 2;
+  private static final int ARRANGED = 3;
 
   private static final int FIELD_ID = 1;
   private static final int MIN = 2;
@@ -25,6 +27,13 @@ public record FileStatistics(long rows, byte[] message) implements Serializable 
   private static final int NULLS = 4;
   private static final int NANS = 5;
   private static final int EXACT = 6;
+
+  private static final int BUCKETS = 2;
+  private static final int NUMBER = 3;
+  private static final int LAYOUT = 2;
+
+  /** All of a file's values of a column lie in one of so many buckets. */
+  public record Bucket(int buckets, int number) {}
 
   private interface Writing {
     void to(CodedOutputStream out) throws IOException;
@@ -45,6 +54,22 @@ public record FileStatistics(long rows, byte[] message) implements Serializable 
             }));
   }
 
+  public static FileStatistics ofBucket(long rows, int fieldId, Bucket bucket) {
+    return ofEntry(
+        rows,
+        BUCKET,
+        fieldId,
+        out -> {
+          out.writeInt32(BUCKETS, bucket.buckets());
+          out.writeInt32(NUMBER, bucket.number());
+        });
+  }
+
+  /** Says that a compaction put a column's values where a layout wants them. */
+  public static FileStatistics ofArrangement(long rows, int fieldId, String layout) {
+    return ofEntry(rows, ARRANGED, fieldId, out -> out.writeString(LAYOUT, layout));
+  }
+
   /** All that either knows of the file. Protobuf merges messages that follow each other. */
   public FileStatistics plus(FileStatistics more) {
     return new FileStatistics(rows, ArrayUtils.addAll(message, more.message));
@@ -52,6 +77,38 @@ public record FileStatistics(long rows, byte[] message) implements Serializable 
 
   public Optional<ColumnStatistics> column(int fieldId) {
     return find(COLUMN, fieldId, in -> decode(fieldId, in));
+  }
+
+  public Optional<Bucket> bucket(int fieldId) {
+    return find(
+        BUCKET,
+        fieldId,
+        in -> new Bucket(next(in, BUCKETS).readInt32(), next(in, NUMBER).readInt32()));
+  }
+
+  public Optional<String> arrangement(int fieldId) {
+    return find(ARRANGED, fieldId, in -> next(in, LAYOUT).readString());
+  }
+
+  private static CodedInputStream next(CodedInputStream in, int field) throws IOException {
+    if (WireFormat.getTagFieldNumber(in.readTag()) != field) {
+      throw new IOException("Field " + field + " is missing");
+    }
+    return in;
+  }
+
+  private static FileStatistics ofEntry(long rows, int kind, int fieldId, Writing rest) {
+    return new FileStatistics(
+        rows,
+        encode(
+            out ->
+                out.writeByteArray(
+                    kind,
+                    encode(
+                        entry -> {
+                          entry.writeInt32(FIELD_ID, fieldId);
+                          rest.to(entry);
+                        }))));
   }
 
   /** The first entry of a kind for a field. Each starts with the field's id. */

@@ -125,7 +125,10 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
 
   @Override
   public int requiredNumPartitions() {
-    return tasks.files().options().find(Settings.WRITE_PARALLELISM).orElse(0);
+    // A layout has a shuffle of its own.
+    return tasks.files().layout().isEmpty()
+        ? tasks.files().options().find(Settings.WRITE_PARALLELISM).orElse(0)
+        : 0;
   }
 
   /** Spark sets the number of tasks only with a clustering, so rows are spread by all they hold. */

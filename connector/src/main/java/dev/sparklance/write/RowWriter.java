@@ -13,7 +13,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 
 /** Writes one task's rows as data files, and decides where batches and files end. */
-public final class RowWriter implements AutoCloseable {
+final class RowWriter implements AutoCloseable {
 
   /** Readers size batches from a few rows of a file, so far wider rows start a new one. */
   private static final long WIDE_ROW = 16 << 10;
@@ -33,10 +33,6 @@ public final class RowWriter implements AutoCloseable {
   private long fileBytes;
   private int filesStarted;
   private boolean finished;
-
-  public RowWriter(FileSpec spec, StructType source) {
-    this(spec, source, FilePurpose.NEW_ROWS);
-  }
 
   public RowWriter(FileSpec spec, StructType source, FilePurpose purpose) {
     oneFile = purpose == FilePurpose.COLUMNS;

@@ -4,6 +4,7 @@ import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.change.DefineTable;
 import dev.sparklance.commit.change.TableDefinition;
 import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.layout.Layout;
 import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -25,7 +26,7 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A CREATE or REPLACE, with or without rows, that becomes one version or nothing. */
-public final class StagedLanceTable implements StagedTable, SupportsWrite {
+public final class StagedLanceTable implements StagedTable, SupportsWrite, LaidOutTable {
   private TableRequest request;
   private final DefineTable.Intent intent;
   private final List<Runnable> afterCommit = new ArrayList<>();
@@ -57,6 +58,16 @@ public final class StagedLanceTable implements StagedTable, SupportsWrite {
   @SuppressWarnings("deprecation")
   public StructType schema() {
     return request.columns();
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return request.properties();
+  }
+
+  @Override
+  public Layout layoutToWrite() {
+    return request.layout();
   }
 
   /** The write's options may still declare types, so Spark must not cast to these columns. */

@@ -7,6 +7,8 @@ import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.layout.Layout;
+import dev.sparklance.layout.StoredLayout;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.OtherFormats;
@@ -25,7 +27,6 @@ import dev.sparklance.schema.TableSchema;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.column.BlobUris;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +35,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
-import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -48,6 +48,7 @@ import org.apache.spark.sql.types.StructType;
 public record TableRequest(
     TableRef table,
     StructType columns,
+    Layout layout,
     Map<String, String> properties,
     Optional<Snapshot> replaced) {
   /** Starts a property or an option that is an entry of the schema's metadata. */
@@ -56,15 +57,6 @@ public record TableRequest(
   private static final Set<String> SPARKS_NOTES =
       Set.of(
           "provider", "location", "path", "owner", "external", "is_managed_location", "table_type");
-
-  public static void refusePartitioning(TableRef table, Transform[] partitions) {
-    if (partitions.length > 0) {
-      throw Refusal.unsupported(
-          table,
-          "it cannot be partitioned or clustered by %s, as Lance has no partitions. Leave that out, and index the columns that you filter by."
-              .formatted(Arrays.toString(partitions)));
-    }
-  }
 
   /** The properties that a user typed, without those that Spark added. */
   public static Map<String, String> usersOwn(Map<String, String> properties) {
@@ -80,7 +72,7 @@ public record TableRequest(
     Optional<String> branch = table.naming(() -> Options.of(writeOptions)).given(Settings.BRANCH);
     if (branch.isEmpty()
         || (replaced.isEmpty() && branch.get().strip().equalsIgnoreCase(Refs.MAIN))) {
-      return new TableRequest(reached, columns, properties, replaced);
+      return new TableRequest(reached, columns, layout, properties, replaced);
     }
     if (replaced.isEmpty()) {
       throw Refusal.versionNotFound(
@@ -89,7 +81,8 @@ public record TableRequest(
               .formatted(branch.get()));
     }
     TableRef target = new Refs(Snapshot.latest(reached)).branch(branch.get());
-    return new TableRequest(target, columns, properties, Optional.of(Snapshot.latest(target)));
+    return new TableRequest(
+        target, columns, layout, properties, Optional.of(Snapshot.latest(target)));
   }
 
   /** Checks the request, with the options of the write that comes with it. */
@@ -111,6 +104,7 @@ public record TableRequest(
           own.keySet()
               .removeIf(key -> Declarations.isDeclaration(key) || key.startsWith(METADATA_PREFIX));
           own.forEach(Options::checkProperty);
+          own.keySet().forEach(StoredLayout::refuseProperty);
           checkTableOptions();
           Options options = Options.of(writeOptions).withTable(own);
           WriteOptions.refusePastVersion(options);
@@ -142,13 +136,16 @@ public record TableRequest(
           BlobUris.check(options, fields);
           FileFormat format = options.get(Settings.DATA_STORAGE_VERSION);
           SchemaRules.check(fields, format);
+          layout.requirePossibleIn(format);
           if (replaced.isEmpty()) {
             TableDirectory.requireVacant(table);
           }
           TableSchema schema =
               Compression.apply(new TableSchema(fields, metadata).renumbered(), options);
           return new TableDefinition(
-              new FileSpec(table, schema, format, options), stableRowIds(schema, options), own);
+              new FileSpec(table, schema, format, layout.resolvedIn(schema), options),
+              stableRowIds(schema, options),
+              own);
         });
   }
 

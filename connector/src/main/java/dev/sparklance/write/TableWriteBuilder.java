@@ -162,8 +162,13 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
   private Write convertTo(FileFormat format) {
 
     TableSchema schema = Compression.apply(base.schema().renumbered(), table.options());
-    base.table().check(() -> SchemaRules.check(schema.fields(), format));
-    FileSpec files = new FileSpec(base.table(), schema, format, table.options());
+    base.table()
+        .check(
+            () -> {
+              SchemaRules.check(schema.fields(), format);
+              base.layout().requirePossibleIn(format);
+            });
+    FileSpec files = new FileSpec(base.table(), schema, format, base.layout(), table.options());
     TableDefinition definition =
         new TableDefinition(files, base.metadata().stableRowIds(), Map.of());
     return write(

@@ -47,14 +47,15 @@ final class TaskWriter implements DataWriter<InternalRow> {
   record Result(List<DataFragment> written) implements Serializable {}
 
   private final Factory job;
-  private final RowWriter rows;
+  private final LayoutWriter rows;
   private final UnaryOperator<InternalRow> reshape;
   private final Predicate<InternalRow> allowed;
 
   private TaskWriter(Factory job) {
     this.job = job;
     Reshaping reshaping = job.reshaping();
-    this.rows = new RowWriter(job.files(), reshaping == null ? job.source() : reshaping.target());
+    this.rows =
+        new LayoutWriter(job.files(), reshaping == null ? job.source() : reshaping.target());
     this.reshape = reshaping == null ? row -> row : reshaping.compile();
     this.allowed = job.required() == null ? row -> true : job.required().condition().compile();
   }

@@ -15,7 +15,7 @@ import dev.sparklance.option.Options;
 import dev.sparklance.table.Operation;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;
-import dev.sparklance.write.RowWriter;
+import dev.sparklance.write.LayoutWriter;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -177,7 +177,7 @@ class CommitterTest extends LanceTest {
     Snapshot base = snapshot(pathOf("t"));
     Options options = Options.of(given);
     FileSpec files = FileSpec.matching(base, options);
-    try (RowWriter writer = new RowWriter(files, StructType.fromDDL("id INT"))) {
+    try (LayoutWriter writer = new LayoutWriter(files, StructType.fromDDL("id INT"))) {
       writer.write(new GenericInternalRow(new Object[] {2}));
       Publisher publisher =
           new Publisher() {

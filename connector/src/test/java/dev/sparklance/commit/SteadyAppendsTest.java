@@ -12,7 +12,7 @@ import dev.sparklance.option.Options;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.testing.LanceTest;
-import dev.sparklance.write.RowWriter;
+import dev.sparklance.write.LayoutWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -112,7 +112,7 @@ class SteadyAppendsTest extends LanceTest {
     Options options = Options.of(Map.of());
     FileSpec files = FileSpec.matching(base, options);
     StructType columns = SparkTypes.PLAIN.schema(base.schema());
-    try (RowWriter writer = new RowWriter(files, columns)) {
+    try (LayoutWriter writer = new LayoutWriter(files, columns)) {
       writer.write(
           new GenericInternalRow(Arrays.copyOf(new Object[] {nextId.get()}, columns.size())));
       Committer.commit(new AppendRows(base, files, writer.finish()), options);

@@ -156,16 +156,6 @@ class RefusedOptionsTest extends LanceTest {
   }
 
   @Test
-  void aPartitionedStream() {
-    assertFails(() -> sink().partitionBy("id").start(path("new")))
-        .contains("Lance has no partitions");
-    assertFails(() -> sink().clusterBy("id").start(pathOf("t")))
-        .contains("Lance has no partitions");
-    assertFails(() -> sink().partitionBy("id").toTable("cat.u"))
-        .contains("Lance has no partitions");
-  }
-
-  @Test
   void aStreamThatCreatesItsTableKeepsTheCaseOfMetadata() throws Exception {
     sink().option("metadata.Model", "v1").start(path("other")).awaitTermination();
 

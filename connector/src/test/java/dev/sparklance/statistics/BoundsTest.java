@@ -87,7 +87,7 @@ class BoundsTest extends StatisticsFixture {
     assertReads(1, "SELECT * FROM cat.t WHERE n = -5");
     assertReads(1, "SELECT * FROM cat.t WHERE id = 5");
     assertFails("ANALYZE TABLE cat.t COMPUTE STATISTICS FOR COLUMNS a")
-        .contains("cat.t", "no column 'a'");
+        .contains("cat.default.t", "no column 'a'");
   }
 
   private void createTable() {

@@ -165,23 +165,6 @@ class BadInputTest extends LanceTest {
     }
   }
 
-  @Test
-  void partitioning() {
-    for (SaveMode mode : SaveMode.values()) {
-      assertFails(() -> writer("SELECT 1 a, 2 b").partitionBy("a").mode(mode).save(path("new")))
-          .containsIgnoringCase("partition");
-    }
-    assertFails(
-            () ->
-                writer("SELECT 2 id, 'x' s, array(1F, 2F) v")
-                    .partitionBy("s")
-                    .mode("append")
-                    .save(table))
-        .containsIgnoringCase("partition");
-    assertFails("CREATE TABLE cat.u (a INT, b INT) USING lance PARTITIONED BY (a)")
-        .contains("Lance has no partitions");
-  }
-
   @ParameterizedTest
   @CsvSource(
       delimiter = ';',

@@ -47,6 +47,7 @@ public final class Procedures {
       List.of(
           new RestoreProcedure(),
           new CloneProcedure(),
+          new SetPartitioningProcedure(),
           new CompactProcedure(),
           new CleanupProcedure(),
           new RefreshIndexesProcedure());

@@ -9,6 +9,7 @@ import dev.sparklance.commit.conflict.ReadSet;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.format.RowVersions;
+import dev.sparklance.layout.StoredLayout;
 import dev.sparklance.option.Options;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TableSchema;
@@ -52,6 +53,7 @@ public final class ChangeColumns extends Change {
 
   /** Does the work on the base version, which tells whether anything changes, and commits. */
   public Optional<CommitResult> run(Options options) {
+    table().check(() -> StoredLayout.following(base.metadata(), after));
     try {
       progress.catchUp(base);
     } catch (RuntimeException e) {
@@ -130,7 +132,10 @@ public final class ChangeColumns extends Change {
     CommitNote note = new CommitNote(statement, 0, DataFragment.liveRows(changed), 0);
     if (!after.arrow().equals(before.arrow())) {
       // Not Lance's Project, which leaves a fragment unreadable if it loses its last stored column.
-      return new Proposal(new Operation.Merge(after, all), note);
+      return new Proposal(
+          new Operation.Merge(after, all),
+          note,
+          table().naming(() -> StoredLayout.following(latest.metadata(), after)));
     }
     return new Proposal(
         new Operation.Update(

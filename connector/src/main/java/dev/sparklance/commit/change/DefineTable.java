@@ -6,11 +6,14 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.error.ErrorCondition;
 import dev.sparklance.error.LanceException;
+import dev.sparklance.layout.StoredLayout;
 import dev.sparklance.option.Settings;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.Operation;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** Creates a table, or replaces its schema and all its rows. */
@@ -77,9 +80,16 @@ public final class DefineTable extends Change {
 
   @Override
   public Proposal describe(Snapshot latest) {
-    return base().isPresent()
-        ? overwrite("replace", latest.countRows())
-        : AppendRows.proposal(written);
+    if (base().isEmpty()) {
+      return AppendRows.proposal(written);
+    }
+    Proposal replace = overwrite("replace", latest.countRows());
+    Map<String, Optional<String>> removed =
+        new HashMap<>(
+            StoredLayout.changes(
+                latest.metadata(), definition.files().layout(), definition.files().schema()));
+    removed.values().removeIf(Optional::isPresent);
+    return new Proposal(replace.operation(), replace.note(), removed);
   }
 
   @Override
@@ -89,11 +99,13 @@ public final class DefineTable extends Change {
 
   private Proposal overwrite(String statement, long rowsBefore) {
     FileSpec files = definition.files();
+    Map<String, String> properties = new HashMap<>(definition.properties());
+    properties.putAll(StoredLayout.properties(files.layout(), files.schema()));
     return new Proposal(
         new Operation.Overwrite(
             files.schema().withoutIds(),
             written,
-            definition.properties(),
+            properties,
             files.format(),
             definition.stableRowIds(),
             files.options().get(Settings.V2_MANIFEST_PATHS)),

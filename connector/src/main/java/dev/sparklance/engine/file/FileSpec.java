@@ -2,6 +2,7 @@ package dev.sparklance.engine.file;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.statistics.StatisticsCollector;
+import dev.sparklance.layout.Layout;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
 import dev.sparklance.schema.Compression;
@@ -15,7 +16,8 @@ import java.util.List;
  *
  * @param schema the fields to write, with the ids that the table has or will have for them
  */
-public record FileSpec(TableRef table, TableSchema schema, FileFormat format, Options options)
+public record FileSpec(
+    TableRef table, TableSchema schema, FileFormat format, Layout layout, Options options)
     implements Serializable {
   /** Files that fit an existing version. */
   public static FileSpec matching(Snapshot snapshot, Options options) {
@@ -23,15 +25,23 @@ public record FileSpec(TableRef table, TableSchema schema, FileFormat format, Op
         snapshot.table(),
         Compression.apply(snapshot.schema(), options),
         snapshot.format(),
+        snapshot.layout(),
         options);
   }
 
+  /** Files of other fields, for the same table. */
+  public FileSpec of(TableSchema fields) {
+    return new FileSpec(table, Compression.apply(fields, options), format, layout, options);
+  }
+
   public StatisticsCollector newCollector(List<List<String>> columns) {
-    return new StatisticsCollector(schema, columns);
+    return new StatisticsCollector(schema, columns, layout);
   }
 
   public List<List<String>> columnsWithStatistics() {
-    return format == FileFormat.LEGACY ? List.of() : StatisticsCollector.columnsOf(schema, options);
+    return format == FileFormat.LEGACY
+        ? List.of()
+        : StatisticsCollector.columnsOf(schema, options, layout);
   }
 
   /** Whether a version can take these files. */

@@ -1,6 +1,8 @@
 package dev.sparklance.rowlevel.rule;
 
+import dev.sparklance.layout.Layout;
 import dev.sparklance.rowlevel.LanceRowLevelOperation;
+import dev.sparklance.scan.LoadedTable;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Trees;
 import dev.sparklance.table.ColumnNames;
@@ -20,6 +22,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.RowLevelWrite;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.util.RowDeltaUtils;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /**
  * Keeps the columns that an UPDATE or MERGE does not assign out of its scan and its join. Spark
@@ -48,9 +51,14 @@ public final class CarryUnassignedColumns extends Rule<LogicalPlan> {
     if (updates.isEmpty() || unassigned.isEmpty()) {
       return plan;
     }
+    List<String> carried = unassigned.values().stream().map(Attribute::name).toList();
+    // The shuffle before the write needs each row's partition.
+    Layout layout =
+        LoadedTable.of((DataSourceV2Relation) write.table()).orElseThrow().snapshot().layout();
+    unassigned.values().removeIf(column -> layout.partitionsBy(column.name()));
     return RowLevelPlans.withOperation(
         (RowLevelWrite) Trees.withChildren(plan, without(unassigned, query)),
-        change.carrying(unassigned.values().stream().map(Attribute::name).toList()));
+        change.carrying(carried));
   }
 
   /** The values of an updated row, for each clause that updates. */

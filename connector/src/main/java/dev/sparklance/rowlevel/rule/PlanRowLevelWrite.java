@@ -1,5 +1,6 @@
 package dev.sparklance.rowlevel.rule;
 
+import dev.sparklance.layout.Layout;
 import dev.sparklance.rowlevel.LanceRowLevelOperation;
 import dev.sparklance.scan.LoadedTable;
 import dev.sparklance.scan.StatementContext;
@@ -7,6 +8,7 @@ import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Trees;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.write.LanceWrite;
+import dev.sparklance.write.rule.ShuffleByLayout;
 import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -27,12 +29,14 @@ import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.RowLevelWrite;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.connector.write.RowLevelOperation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.DataTypes;
 
 /**
  * Gives a MERGE, UPDATE or DELETE its context. It also brings each fragment's updated rows to one
  * task, in order, where it might be cheaper to rewrite the assigned columns than to move the rows.
+ * Otherwise it brings the rows of each partition together.
  */
 public final class PlanRowLevelWrite extends Rule<LogicalPlan> {
   private static final int HASH_SEED = 42;
@@ -47,25 +51,42 @@ public final class PlanRowLevelWrite extends Rule<LogicalPlan> {
     LanceRowLevelOperation planned =
         change.planned(StatementContext.of(target, write.query()), isPlainScan(write.query()));
     LogicalPlan bound = RowLevelPlans.withOperation(write, planned);
-    return planned.grouping() == LanceRowLevelOperation.Grouping.BY_SHUFFLE
-        ? bound.mapChildren(PlanRowLevelWrite::byFragment)
-        : bound;
+    Layout layout = target.snapshot().layout();
+    if (planned.grouping() == LanceRowLevelOperation.Grouping.BY_SHUFFLE) {
+      return bound.mapChildren(query -> byFragment(query, layout));
+    }
+    boolean staysTogether =
+        change.command() == RowLevelOperation.Command.DELETE
+            || (isPlainScan(write.query()) && !change.assignsPartition(layout));
+    return !layout.isPartitioned() || staysTogether
+        ? bound
+        : bound.mapChildren(
+            query ->
+                ShuffleByLayout.rebalance(
+                    query,
+                    ShuffleByLayout.partitionOf(query, layout),
+                    target
+                        .state(
+                            ((DataSourceV2Relation) write.table()).options().asCaseSensitiveMap())
+                        .options()));
   }
 
-  private static LogicalPlan byFragment(LogicalPlan query) {
+  private static LogicalPlan byFragment(LogicalPlan query, Layout layout) {
     List<Attribute> columns = Scala.list(query.output());
     Attribute address =
         columns.stream()
             .filter(column -> column.name().equals(ColumnNames.ROW_ADDRESS))
             .findFirst()
             .orElseThrow();
-    // Inserted rows have no address, and are spread by their values.
+    // Inserted rows have no address, and are spread by their partition or else their values.
     Expression spread =
         new XxHash64(
-            Scala.seq(
-                columns.stream()
-                    .filter(column -> LanceWrite.isHashable(column.dataType()))
-                    .toList()),
+            Scala.<Expression>seq(
+                layout.isPartitioned()
+                    ? ShuffleByLayout.partitionOf(query, layout)
+                    : columns.stream()
+                        .filter(column -> LanceWrite.isHashable(column.dataType()))
+                        .toList()),
             HASH_SEED);
     Expression fragment =
         new Coalesce(

@@ -65,7 +65,7 @@ public final class FilePages {
       }
       int column = result.faulty.page().leaf().column();
       FilePages first = firstFailures.computeIfAbsent(column, unused -> result);
-      if (attempts.merge(column, 1, Integer::sum) == 2 * Layout.values().length) {
+      if (attempts.merge(column, 1, Integer::sum) == 2 * PageLayout.values().length) {
         return first;
       }
     }
@@ -80,13 +80,14 @@ public final class FilePages {
           columns,
           Leaf.of(columns).stream()
               .filter(leaf -> format == FileFormat.V2_0 && leaf.field.getDictionary() != null)
-              .map(leaf -> LeafPages.start(leaf, Layout.BY_WIDTH, false, format))
+              .map(leaf -> LeafPages.start(leaf, PageLayout.BY_WIDTH, false, format))
               .toList(),
           false);
     }
-    List<Layout> layouts =
+    List<PageLayout> layouts =
         IntStream.range(0, columns.size())
-            .mapToObj(i -> Layout.choicesFor(columns.get(i)).get(attempts.getOrDefault(i, 0) / 2))
+            .mapToObj(
+                i -> PageLayout.choicesFor(columns.get(i)).get(attempts.getOrDefault(i, 0) / 2))
             .toList();
     return new FilePages(
         IntStream.range(0, columns.size())

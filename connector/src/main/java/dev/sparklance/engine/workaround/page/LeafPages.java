@@ -36,7 +36,8 @@ record LeafPages(PageRules open, Ended ended) {
     }
   }
 
-  static LeafPages start(Leaf leaf, Layout layout, boolean expectsNullValues, FileFormat format) {
+  static LeafPages start(
+      Leaf leaf, PageLayout layout, boolean expectsNullValues, FileFormat format) {
     return new LeafPages(
         new PageRules(Page.empty(leaf), layout, format),
         new Ended(0, 0, -1, false, expectsNullValues, 0));

@@ -11,7 +11,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
  * Foretells how lance-core 7 encodes a page, and whether it reads back. The numbers are those of
  * lance-encoding's primitive.rs, repdef.rs and rle.rs.
  */
-public record PageRules(Page page, Layout layout, FileFormat format) {
+public record PageRules(Page page, PageLayout layout, FileFormat format) {
   /** Lance turns to full-zip if a chunk's share of the page's levels has more bits than this. */
   private static final long LEVEL_BITS_PER_CHUNK = 16 * 1024 * 8;
 
@@ -95,7 +95,7 @@ public record PageRules(Page page, Layout layout, FileFormat format) {
     }
     return when(overflowsChunk(), Fault.LEVELS_OVERFLOW_CHUNK)
         .or(() -> when(repeatsRuns(), Fault.RUNS_REPEATED))
-        .or(() -> when(layout == Layout.MINIBLOCK && isTooWide(), Fault.TOO_WIDE_FOR_CHUNK));
+        .or(() -> when(layout == PageLayout.MINIBLOCK && isTooWide(), Fault.TOO_WIDE_FOR_CHUNK));
   }
 
   /** Lance also makes constant pages of many equal values, which are just as sound. */
@@ -118,12 +118,13 @@ public record PageRules(Page page, Layout layout, FileFormat format) {
   private boolean mayBeFullZip() {
     return mustBeFullZip()
         || (!isDictionary()
-            && (layout == Layout.FULLZIP || (layout == Layout.BY_WIDTH && isWide())));
+            && (layout == PageLayout.FULLZIP || (layout == PageLayout.BY_WIDTH && isWide())));
   }
 
   /** Wide strings that repeat get a dictionary, and with it chunks. */
   private boolean mayBeMiniblock() {
-    return !mustBeFullZip() && (!mayBeFullZip() || (layout == Layout.BY_WIDTH && !hasFixedWidth()));
+    return !mustBeFullZip()
+        && (!mayBeFullZip() || (layout == PageLayout.BY_WIDTH && !hasFixedWidth()));
   }
 
   private boolean isWide() {

@@ -11,7 +11,7 @@ import org.apache.arrow.vector.types.pojo.Field;
  * What a file asks of Lance for the pages of a top-level column. A miniblock page is a series of
  * compressed chunks, and a full-zip page has each value beside its level.
  */
-enum Layout {
+enum PageLayout {
   /** Miniblock for values of under 256 bytes, and else full-zip. */
   BY_WIDTH,
   MINIBLOCK,
@@ -20,7 +20,7 @@ enum Layout {
   private static final String KEY = "lance-encoding:structural-encoding";
 
   /** The layouts to try for a column, best first. */
-  static List<Layout> choicesFor(Field column) {
+  static List<PageLayout> choicesFor(Field column) {
     String declared = column.getMetadata().getOrDefault(KEY, "").toUpperCase(Locale.ROOT);
     // Lists under NULL structs need far more pages in full-zip.
     boolean listUnderStruct = Fields.flatten(column).anyMatch(Nesting::isNullableStructAboveList);
