@@ -17,6 +17,7 @@ import dev.sparklance.option.OtherFormats;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
 import dev.sparklance.option.Use;
+import dev.sparklance.partition.PartitionedTable;
 import dev.sparklance.rowlevel.LanceRowLevelOperation;
 import dev.sparklance.scan.LanceScanBuilder;
 import dev.sparklance.scan.LoadedTable;
@@ -80,7 +81,7 @@ public final class LanceTable
         TruncatableTable,
         SupportsRowLevelOperations,
         IndexedTable,
-        LoadedTable,
+        PartitionedTable,
         LaidOutTable {
   private final Snapshot loaded;
   private final boolean past;
@@ -183,7 +184,7 @@ public final class LanceTable
   }
 
   public Table metadata(MetadataTable kind) {
-    return kind.of(loaded.table(), () -> locate(Map.of()).snapshot());
+    return kind.of(loaded, () -> locate(Map.of()).snapshot());
   }
 
   @Override

@@ -58,6 +58,11 @@ public final class SqlCondition {
     return RowCondition.of(expression, schema);
   }
 
+  /** Whether {@link #predicates} leave out no part of it. */
+  public boolean isOnlyPredicates() {
+    return Conditions.conjuncts(expression).count() == predicates().size();
+  }
+
   /** The parts that Spark could offer to a scan. A row that meets the condition meets them all. */
   public List<Predicate> predicates() {
     return Conditions.implied(expression);

@@ -15,7 +15,7 @@ public final class BucketHash {
 
   /** {@code value} is in Spark's internal form. */
   public static int bucket(@Nullable Object value, int buckets) {
-    return value == null ? 0 : (int) (Math.abs((long) hash(value)) % buckets);
+    return value == null ? 0 : (hash(value) & Integer.MAX_VALUE) % buckets;
   }
 
   private static int hash(Object value) {

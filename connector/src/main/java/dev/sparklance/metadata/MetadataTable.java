@@ -2,11 +2,11 @@ package dev.sparklance.metadata;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.Refs;
-import dev.sparklance.storage.TableRef;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.connector.catalog.Table;
@@ -20,6 +20,9 @@ public enum MetadataTable {
   TAGS("One row for each tag.", RefRows.TAG_COLUMNS),
   BRANCHES("One row for each branch.", RefRows.BRANCH_COLUMNS),
   FRAGMENTS("One row for each fragment.", FragmentRows.COLUMNS),
+  PARTITIONS(
+      "One row for each partition. `partition` has a field for each part of the partitioning.",
+      PartitionRows.COLUMNS),
   HISTORY("One row for each version that is still stored.", HistoryRows.COLUMNS),
   INDEXES("One row for each index.", IndexRows.COLUMNS);
 
@@ -46,18 +49,18 @@ public enum MetadataTable {
   }
 
   /** This metadata table for whatever version {@code snapshot} gives when a query runs. */
-  public Table of(TableRef table, Supplier<Snapshot> snapshot) {
-    return new RowsTable(table.name() + "." + this, columns(), () -> rows(snapshot.get()));
-  }
-
-  private List<Row> rows(Snapshot snapshot) {
+  public Table of(Snapshot loaded, Supplier<Snapshot> snapshot) {
+    String name = loaded.table().name() + "." + this;
+    Function<Function<Snapshot, List<Row>>, Table> table =
+        rows -> new RowsTable(name, columns(), () -> rows.apply(snapshot.get()));
     return switch (this) {
-      case METADATA -> MetadataRows.of(snapshot);
-      case TAGS -> RefRows.of(new Refs(snapshot).tags());
-      case BRANCHES -> RefRows.of(new Refs(snapshot).branches());
-      case FRAGMENTS -> FragmentRows.of(snapshot);
-      case HISTORY -> HistoryRows.of(snapshot);
-      case INDEXES -> IndexRows.of(snapshot);
+      case METADATA -> table.apply(MetadataRows::of);
+      case TAGS -> table.apply(version -> RefRows.of(new Refs(version).tags()));
+      case BRANCHES -> table.apply(version -> RefRows.of(new Refs(version).branches()));
+      case FRAGMENTS -> table.apply(FragmentRows::of);
+      case PARTITIONS -> PartitionRows.table(name, loaded, snapshot);
+      case HISTORY -> table.apply(HistoryRows::of);
+      case INDEXES -> table.apply(IndexRows::of);
     };
   }
 

@@ -101,7 +101,7 @@ public record Options(
   /**
    * Refuses one of CREATE TABLE's OPTIONS that is not also a table property, as it would be lost.
    */
-  public static void checkTableOption(String key, String text) {
+  public static void checkTableOption(String key) {
     SettingKeys.find(key)
         .ifPresentOrElse(
             setting -> {
@@ -111,7 +111,7 @@ public record Options(
                         .formatted(key));
               }
             },
-            () -> SettingKeys.refuseUnknown(key, text));
+            () -> SettingKeys.refuseUnknown(key));
   }
 
   private static Map<String, String> checkCall(Map<String, String> options) {
@@ -123,7 +123,7 @@ public record Options(
             return;
           }
           if (setting == null) {
-            SettingKeys.refuseUnknown(key, text);
+            SettingKeys.refuseUnknown(key);
           } else {
             setting.parse(text);
             String other = known.put(setting.key(), text);

@@ -26,7 +26,8 @@ public final class OtherFormats {
       "A repeated batch write adds its rows again. Use MERGE, replaceWhere or writeStream.";
   private static final String CLEANUP = "Old versions stay until you CALL cleanup.";
   private static final String PARTITIONS =
-      "Lance has no partitions. To overwrite some rows, use replaceWhere.";
+      "Partition a table with partitionBy(...). To overwrite some rows, use partitionOverwriteMode"
+          + " or replaceWhere.";
   private static final String BRANCHES = "Write to a branch, with the option branch.";
 
   private record Advice(Pattern keys, String text) {
@@ -58,9 +59,7 @@ public final class OtherFormats {
           new Advice("num_results", "Use the option k."),
           new Advice("bypass_vector_index", "Use the option exact."),
           new Advice("txn(AppId|Version)", NOT_IDEMPOTENT),
-          new Advice(
-              "partitionOverwriteMode|overwrite-mode|partitionBy|replace(On|Using)|basePath",
-              PARTITIONS),
+          new Advice("overwrite-mode|partitionBy|replace(On|Using)|basePath", PARTITIONS),
           new Advice("write_mode|mode", "Use Spark's save mode, as in mode(\"append\")."),
           new Advice("merge-schema", "Use mergeSchema."),
           new Advice("userMetadata|snapshot-property\\..+", "Use commit_label."),

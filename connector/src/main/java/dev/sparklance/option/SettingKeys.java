@@ -51,13 +51,10 @@ public final class SettingKeys {
   }
 
   /** Refuses an option that is no setting, unless something else acts on it. */
-  static void refuseUnknown(String key, String value) {
-    boolean overwritesAll =
-        key.equalsIgnoreCase("partitionOverwriteMode") && value.equalsIgnoreCase("static");
-    if (SPARKS.matcher(key).matches()
-        || overwritesAll
-        || describesSchema(key)
-        || StorageOptions.accepts(key)) {
+  static void refuseUnknown(String key) {
+
+    if (SPARKS.matcher(key).matches() || describesSchema(key) || StorageOptions.accepts(key)) {
+
       return;
     }
     OtherFormats.refuseOption(key);

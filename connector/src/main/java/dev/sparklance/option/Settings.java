@@ -280,6 +280,16 @@ public final class Settings {
           "Limits an overwrite to the rows that meet this SQL condition. Every new row must meet"
               + " it.");
 
+  public static final Setting<String> PARTITION_OVERWRITE_MODE =
+      declare(
+          "partitionOverwriteMode",
+          CALL,
+          Set.of(WRITE),
+          ValueType.oneOf("static", "dynamic"),
+          null,
+          "With `dynamic`, an overwrite replaces only the partitions that it has rows for. By"
+              + " default it is `spark.sql.sources.partitionOverwriteMode`.");
+
   public static final Setting<Boolean> OVERWRITE_SCHEMA =
       declare(
           "overwriteSchema",

@@ -1,14 +1,18 @@
 package dev.sparklance.scan;
 
+import dev.sparklance.commit.change.Deletions;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.filter.Filter;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.Options;
+import dev.sparklance.scan.plan.ConstantCondition;
 import dev.sparklance.scan.plan.ScanPlanner;
+import dev.sparklance.scan.plan.Skipping;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.SplitReader;
+import dev.sparklance.spark.Cluster;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
@@ -37,6 +41,7 @@ public final class RowFinder implements Serializable {
   private final StructType columns;
   private final RowCondition condition;
   private final Filter filter;
+  private final boolean filterDecides;
   private final Options options;
 
   /** Predicates that cannot be evaluated, such as those on metadata columns, are left out. */
@@ -48,6 +53,7 @@ public final class RowFinder implements Serializable {
     this(
         table,
         read.predicates(),
+        read.condition() == null,
         columnsOf(table, read),
         columns -> {
           RowCondition passes = RowCondition.of(usable(table, read.predicates()), columns);
@@ -58,20 +64,31 @@ public final class RowFinder implements Serializable {
   }
 
   public RowFinder(TableState table, SqlCondition condition) {
-    this(table, condition.predicates(), condition.columnsOf(table.columns()), condition::on);
+    this(
+        table,
+        condition.predicates(),
+        condition.isOnlyPredicates(),
+        condition.columnsOf(table.columns()),
+        condition::on);
   }
 
+  /** {@code offeredAll} says whether the predicates are the whole condition. */
   private RowFinder(
       TableState table,
       List<Predicate> offered,
+      boolean offeredAll,
       StructType needed,
       Function<StructType, RowCondition> decider) {
     columns = needed.add(ColumnNames.ROW_ADDRESS, DataTypes.LongType, false);
     condition = decider.apply(columns);
     options = table.options();
-    filter =
-        new FilterTranslator(table.snapshot().metadata(), options)
-            .narrowing(usable(table, offered));
+    FilterTranslator translator = new FilterTranslator(table.snapshot().metadata(), options);
+    List<Predicate> usable = usable(table, offered);
+    filter = translator.narrowing(usable);
+    filterDecides =
+        offeredAll
+            && usable.size() == offered.size()
+            && usable.stream().allMatch(translator::isComplete);
   }
 
   private static StructType columnsOf(TableState table, StatementContext.Read read) {
@@ -97,12 +114,62 @@ public final class RowFinder implements Serializable {
         .toList();
   }
 
-  public ReadSpec spec(Snapshot snapshot) {
+  private ReadSpec spec(Snapshot snapshot) {
     return ReadSpec.of(snapshot, columns, options).narrowedBy(filter);
   }
 
-  /** Reports the address of each match in a split. */
-  public void find(Snapshot snapshot, Split split, LongConsumer addresses) {
+  /** The fragments that may hold a match, as far as statistics tell. */
+  public List<DataFragment> fragments(Snapshot snapshot) {
+    Function<DataFragment, Optional<Boolean>> verdict = onConstants(snapshot);
+    return new Skipping(spec(snapshot))
+        .fragments().stream().filter(fragment -> verdict.apply(fragment).orElse(true)).toList();
+  }
+
+  /** All matches. A job reads the fragments for which statistics do not tell. */
+  public Deletions findAll(Snapshot snapshot) {
+    Skipping skipping = new Skipping(spec(snapshot));
+    Function<DataFragment, Optional<Boolean>> verdict = onConstants(snapshot);
+    Deletions matches = new Deletions();
+    RoaringBitmap undecided = new RoaringBitmap();
+    if (!snapshot.capabilities().countsLiveRows()) {
+      return find(snapshot, spec(snapshot));
+    }
+    for (DataFragment fragment : fragments(snapshot)) {
+      if ((filterDecides && skipping.allRowsPass(fragment))
+          || verdict.apply(fragment).isPresent()) {
+        matches.addWhole(fragment);
+      } else {
+        undecided.add(fragment.id());
+      }
+    }
+    matches.addAll(find(snapshot, spec(snapshot).within(undecided)));
+    return matches;
+  }
+
+  private Deletions find(Snapshot snapshot, ReadSpec read) {
+    Deletions matches = new Deletions();
+    Cluster.map(
+            new ScanPlanner(read).plan(),
+            split -> {
+              Deletions found = new Deletions();
+              find(snapshot, split, found::add);
+              return found;
+            })
+        .forEach(matches::addAll);
+    return matches;
+  }
+
+  private Function<DataFragment, Optional<Boolean>> onConstants(Snapshot snapshot) {
+    Optional<ConstantCondition> constants =
+        ConstantCondition.of(
+            snapshot,
+            options,
+            new StructType(Arrays.copyOf(columns.fields(), columns.size() - 1)),
+            condition);
+    return fragment -> constants.flatMap(each -> each.decide(fragment));
+  }
+
+  private void find(Snapshot snapshot, Split split, LongConsumer addresses) {
     var matches = condition.compile();
     SplitReader.forEachRow(
         spec(snapshot),

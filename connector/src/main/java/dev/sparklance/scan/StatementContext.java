@@ -60,7 +60,7 @@ public record StatementContext(List<Read> reads) {
   }
 
   public ReadSet readSet(TableState table) {
-    return new ScannedRows(table, reads);
+    return reads.isEmpty() ? ReadSet.NOTHING : new ScannedRows(table, reads);
   }
 
   private static Stream<Read> readsIn(LoadedTable target, LogicalPlan plan) {

@@ -18,7 +18,7 @@ import scala.collection.immutable.Seq;
 public final class WriterPartitioning {
 
   private static final String CHECK = "checkPartitioningMatchesV2Table";
-  private static final int NEAREST_FRAMES = 4;
+  private static final int NEAREST_FRAMES = 8;
 
   private WriterPartitioning() {}
 

@@ -16,6 +16,7 @@ public final class NewTableWriteBuilder implements SupportsTruncate, SupportsDyn
   private final TableRequest request;
   private final LogicalWriteInfo info;
   private DefineTable.Intent intent = DefineTable.Intent.APPEND;
+  private boolean dynamic;
 
   public NewTableWriteBuilder(TableRequest request, LogicalWriteInfo info) {
     this.request = request;
@@ -30,6 +31,7 @@ public final class NewTableWriteBuilder implements SupportsTruncate, SupportsDyn
 
   @Override
   public WriteBuilder overwriteDynamicPartitions() {
+    dynamic = true;
     return truncate();
   }
 
@@ -42,6 +44,12 @@ public final class NewTableWriteBuilder implements SupportsTruncate, SupportsDyn
     }
     TableDefinition definition = request.define(info.options().asCaseSensitiveMap());
     FileSpec files = definition.files();
+    if (request
+        .replaced()
+        .filter(old -> DynamicOverwrite.isAsked(old, files.options(), info, dynamic))
+        .isPresent()) {
+      throw DynamicOverwrite.withNewSchema().of(files.table());
+    }
     ReplaceWhere.requireOverwrite(
         files.table(), files.options(), intent == DefineTable.Intent.REPLACE);
     return new LanceWrite(

@@ -154,7 +154,7 @@ public record TableRequest(
     properties.forEach(
         (key, value) -> {
           if (key.startsWith(TableCatalog.OPTION_PREFIX)) {
-            Options.checkTableOption(key.substring(TableCatalog.OPTION_PREFIX.length()), value);
+            Options.checkTableOption(key.substring(TableCatalog.OPTION_PREFIX.length()));
           }
         });
   }
@@ -164,6 +164,9 @@ public record TableRequest(
     WriteAuditPublish.checkWrite(old, options);
     if (options.get(Settings.MERGE_SCHEMA)) {
       throw Refusal.invalidOption("mergeSchema applies only to an append. Use overwriteSchema.");
+    }
+    if (DynamicOverwrite.isAskedByOption(options)) {
+      throw DynamicOverwrite.withNewSchema();
     }
     if (options.given(Settings.REPLACE_WHERE).isPresent()) {
       throw Refusal.invalidOption(

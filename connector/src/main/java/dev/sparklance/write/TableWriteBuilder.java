@@ -9,26 +9,27 @@ import dev.sparklance.commit.change.Deletions;
 import dev.sparklance.commit.change.RowDelta;
 import dev.sparklance.commit.change.TableDefinition;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Settings;
+import dev.sparklance.scan.PartitionedRows;
 import dev.sparklance.scan.RowFinder;
 import dev.sparklance.scan.StatementContext;
 import dev.sparklance.scan.TableState;
-import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.schema.Compression;
 import dev.sparklance.schema.SchemaRules;
 import dev.sparklance.schema.TableSchema;
-import dev.sparklance.spark.Cluster;
 import dev.sparklance.table.DataFragment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
 import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
@@ -37,13 +38,17 @@ import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.jspecify.annotations.Nullable;
 
-/** Appends to a table, or overwrites all its rows or those that meet a condition. */
+/**
+ * Appends to a table, or overwrites all its rows, some partitions, or the rows that meet a
+ * condition.
+ */
 public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDynamicOverwrite {
   private final TableState table;
   private final Snapshot base;
   private final LogicalWriteInfo info;
   private final Optional<StatementContext> statement;
   private boolean overwriting;
+  private boolean plannedAsDynamic;
   private List<Predicate> condition = List.of();
 
   /** Only a stream comes without a {@code statement}. */
@@ -73,9 +78,9 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
     return this;
   }
 
-  /** A table without partitions is one partition. */
   @Override
   public WriteBuilder overwriteDynamicPartitions() {
+    plannedAsDynamic = true;
     return truncate();
   }
 
@@ -84,18 +89,34 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
     ReplaceWhere.requireOverwrite(base.table(), table.options(), overwriting);
     Optional<SqlCondition> typed =
         ReplaceWhere.parse(base.table(), table.options(), table.columns());
-    if (typed.isPresent() && !condition.isEmpty()) {
+    boolean byOption = overwriting && DynamicOverwrite.isAskedByOption(table.options());
+    if (Stream.of(typed.isPresent(), !condition.isEmpty(), byOption).filter(given -> given).count()
+        > 1) {
       throw Refusal.invalidOption(
-          base.table(), "both replaceWhere and an overwrite condition are given. Give one.");
+          base.table(),
+          (byOption
+                  ? "partitionOverwriteMode=dynamic cannot go with replaceWhere or an overwrite"
+                      + " condition."
+                  : "both replaceWhere and an overwrite condition are given.")
+              + " Give one.");
     }
+    boolean unconditional = overwriting && condition.isEmpty() && typed.isEmpty();
+    // A stream has a path too, but no statement, and its complete mode replaces all rows.
+    boolean dynamic =
+        unconditional
+            && (statement.isPresent() || plannedAsDynamic || byOption)
+            && DynamicOverwrite.isAsked(base, table.options(), info, plannedAsDynamic);
     FileFormat format = table.options().given(Settings.DATA_STORAGE_VERSION).orElse(base.format());
-    if (format != base.format() && overwriting && condition.isEmpty() && typed.isEmpty()) {
+    if (format != base.format() && unconditional && !dynamic) {
       WriteOptions.check(base, base.schema(), table.options(), info.options().asCaseSensitiveMap());
       return convertTo(format);
     }
     WriteOptions.checkAppend(
         base, base.schema(), table.options(), info.options().asCaseSensitiveMap());
     FileSpec files = FileSpec.matching(base, table.options());
+    if (dynamic) {
+      return write(files, null, this::replacePartitions);
+    }
     if (typed.isPresent()) {
       return write(
           files,
@@ -140,16 +161,7 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
 
   /** A concurrent change of any row that meets {@code read} is a conflict. */
   private Change replace(RowFinder finder, List<Predicate> read, List<DataFragment> written) {
-    Snapshot snapshot = base;
-    Deletions deletions = new Deletions();
-    Cluster.map(
-            new ScanPlanner(finder.spec(snapshot)).plan(),
-            split -> {
-              Deletions found = new Deletions();
-              finder.find(snapshot, split, found::add);
-              return found;
-            })
-        .forEach(deletions::addAll);
+    Deletions deletions = finder.findAll(base);
 
     return new RowDelta(
         base,
@@ -157,6 +169,15 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
         deletions,
         written,
         new CommitNote("replace_where", DataFragment.liveRows(written), 0, deletions.count()));
+  }
+
+  private Change replacePartitions(List<DataFragment> written) {
+    PartitionedRows rows = new PartitionedRows(base, base.layout(), table.options());
+    return rows.replace(
+        rows.keysOf(written),
+        written,
+        "replace_partitions",
+        StatementContext.require(statement, base.table()).readSet(table));
   }
 
   private Write convertTo(FileFormat format) {
@@ -184,6 +205,15 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
       Function<List<DataFragment>, Change> change) {
     return new LanceWrite(
         new TaskWriter.Factory(files, info.schema(), required, null),
-        written -> Committer.commit(change.apply(written), table.options()));
+        written -> {
+          Change made;
+          try {
+            made = change.apply(written);
+          } catch (RuntimeException e) {
+            TableDirectory.discard(base.table(), written);
+            throw e;
+          }
+          return Committer.commit(made, table.options());
+        });
   }
 }

@@ -138,7 +138,7 @@ class RefusedOptionsTest extends LanceTest {
                 assertFails(reads(key).get(0))
                     .contains("'" + key + "' would have no effect", ours));
     assertFails(writes("txnAppId").get(2)).contains("adds its rows again");
-    assertFails(writes("partitionOverwriteMode").get(3)).contains("replaceWhere");
+    assertFails(writes("overwrite-mode").get(3)).contains("replaceWhere");
   }
 
   @Test

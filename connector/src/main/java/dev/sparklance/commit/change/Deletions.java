@@ -12,17 +12,19 @@ public final class Deletions implements Serializable {
   private static final long serialVersionUID = 1;
 
   private final TreeMap<Integer, RoaringBitmap> offsets = new TreeMap<>();
+  private long deletedBefore;
 
   /** Every row of a version. */
   public static Deletions ofAll(Snapshot snapshot) {
     Deletions all = new Deletions();
-    snapshot
-        .fragments()
-        .forEach(
-            fragment ->
-                all.offsets.put(
-                    fragment.id(), RoaringBitmap.bitmapOfRange(0, fragment.storedRows())));
+    snapshot.fragments().forEach(all::addWhole);
     return all;
+  }
+
+  /** Adds a fragment of which it has no row yet. */
+  public void addWhole(DataFragment fragment) {
+    offsets.put(fragment.id(), RoaringBitmap.bitmapOfRange(0, fragment.storedRows()));
+    deletedBefore += fragment.storedRows() - fragment.liveRows();
   }
 
   public void add(long rowAddress) {
@@ -32,12 +34,14 @@ public final class Deletions implements Serializable {
   }
 
   public void addAll(Deletions other) {
+    deletedBefore += other.deletedBefore;
     other.offsets.forEach(
         (id, rows) -> offsets.computeIfAbsent(id, unused -> new RoaringBitmap()).or(rows));
   }
 
   public long count() {
-    return offsets.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
+    return offsets.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum()
+        - deletedBefore;
   }
 
   Map<Integer, RoaringBitmap> byFragment() {

@@ -8,6 +8,20 @@ import java.util.List;
 public interface ReadSet {
   ReadSet EVERYTHING = (version, fragments) -> DataFragment.liveRows(fragments);
 
+  ReadSet NOTHING =
+      new ReadSet() {
+        @Override
+        public long countIn(TableMetadata version, List<DataFragment> fragments) {
+          return 0;
+        }
+
+        @Override
+        public boolean isRewrittenIn(
+            TableMetadata before, TableMetadata after, FragmentDiff.Pair fragment) {
+          return false;
+        }
+      };
+
   /** How many of these fragments' rows belong to the set. */
   long countIn(TableMetadata version, List<DataFragment> fragments);
 
@@ -21,5 +35,23 @@ public interface ReadSet {
   default boolean isRewrittenIn(
       TableMetadata before, TableMetadata after, FragmentDiff.Pair fragment) {
     return true;
+  }
+
+  /** The rows of both sets. One that is in both counts twice. */
+  default ReadSet and(ReadSet other) {
+    ReadSet first = this;
+    return new ReadSet() {
+      @Override
+      public long countIn(TableMetadata version, List<DataFragment> fragments) {
+        return first.countIn(version, fragments) + other.countIn(version, fragments);
+      }
+
+      @Override
+      public boolean isRewrittenIn(
+          TableMetadata before, TableMetadata after, FragmentDiff.Pair fragment) {
+        return first.isRewrittenIn(before, after, fragment)
+            || other.isRewrittenIn(before, after, fragment);
+      }
+    };
   }
 }

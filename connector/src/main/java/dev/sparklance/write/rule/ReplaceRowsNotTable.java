@@ -1,7 +1,10 @@
 package dev.sparklance.write.rule;
 
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.layout.Layout;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.LoadedTable;
+import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Trees;
 import dev.sparklance.storage.Location;
 import org.apache.spark.sql.SparkSession;
@@ -11,12 +14,14 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ReplaceTableAsSelect;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpecBase;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Makes an overwrite of a {@code saveAsTable}, {@code replace} or {@code createOrReplace} with the
- * option {@code replaceWhere}. Spark plans these as a new table, which would lack the other rows.
+ * option {@code replaceWhere} or a dynamic {@code partitionOverwriteMode}. Spark plans these as a
+ * new table, which would lack the other rows.
  */
 public final class ReplaceRowsNotTable extends Rule<LogicalPlan> {
   private final SparkSession session;
@@ -29,8 +34,8 @@ public final class ReplaceRowsNotTable extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     if (!(plan instanceof ReplaceTableAsSelect replace)
         || !(replace.name() instanceof UnresolvedIdentifier name)
-        || !new CaseInsensitiveStringMap(CollectionConverters.asJava(replace.writeOptions()))
-            .containsKey(Settings.REPLACE_WHERE.key())) {
+        || !keepsRows(
+            new CaseInsensitiveStringMap(CollectionConverters.asJava(replace.writeOptions())))) {
       return plan;
     }
     return LanceNames.relation(
@@ -43,10 +48,27 @@ public final class ReplaceRowsNotTable extends Rule<LogicalPlan> {
         .orElse(plan);
   }
 
+  private static boolean keepsRows(CaseInsensitiveStringMap options) {
+    return options.containsKey(Settings.REPLACE_WHERE.key())
+        || options
+            .getOrDefault(Settings.PARTITION_OVERWRITE_MODE.key(), "")
+            .strip()
+            .equalsIgnoreCase("dynamic");
+  }
+
   /** If it asks for more than rows, the staged table refuses it. */
   private static boolean keepsDefinition(ReplaceTableAsSelect replace, LoadedTable table) {
     TableSpecBase spec = replace.tableSpec();
-    return replace.partitioning().isEmpty()
+    Snapshot stored = table.snapshot();
+    return stored
+            .table()
+            .naming(
+                () ->
+                    stored
+                        .layout()
+                        .satisfies(
+                            Layout.of(Scala.list(replace.partitioning()).toArray(Transform[]::new)),
+                            stored.schema()))
         && spec.properties().isEmpty()
         && spec.location()
             .forall(path -> Location.parse(path).equals(table.snapshot().table().location()));
