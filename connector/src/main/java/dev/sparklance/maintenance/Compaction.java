@@ -8,12 +8,17 @@ import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FilePurpose;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.Options;
+import dev.sparklance.scan.PartitionedRows;
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.RowFinder;
+import dev.sparklance.scan.TableState;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.SplitReader;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.spark.Cluster;
+import dev.sparklance.statistics.FragmentPlaces;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.Operation;
@@ -21,13 +26,15 @@ import dev.sparklance.write.LayoutWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Merges small fragments and purges waste, on the executors. It uses our reader and writer, since
- * lance-core's compaction commits without our compare-and-swap and has the writing faults that ours
- * avoid.
+ * Merges small fragments, purges waste and brings rows into the table's layout, on the executors.
+ * It uses our reader and writer, since lance-core's compaction commits without our compare-and-swap
+ * and has the writing faults that ours avoid.
  */
 public final class Compaction {
   /** What a compaction did. */
@@ -40,7 +47,12 @@ public final class Compaction {
 
   private Compaction() {}
 
-  public static Outcome run(Snapshot base, Options options) {
+  /**
+   * With {@code where}, it takes only the fragments that may hold a row which meets that condition.
+   */
+  public static Outcome run(TableState table, Optional<String> where) {
+    Snapshot base = table.snapshot();
+    Options options = table.options();
     if (!base.capabilities().canMaintain()) {
       throw Refusal.unsupported(
           base.table(),
@@ -48,19 +60,36 @@ public final class Compaction {
               + " data_storage_version=2.2.");
     }
     CompactionPlanner planner = new CompactionPlanner(base, options);
-    List<List<DataFragment>> plan = planner.groups();
-    plan.forEach(group -> MoveRows.requireMovable(base, group));
+    CompactionPlanner.Plan plan =
+        planner.plan(
+            where
+                .map(sql -> new RowFinder(table, parse(table, sql)).fragments(base))
+                .orElseGet(base::fragments),
+            mixed -> new PartitionedRows(base, base.layout(), options).sizesIn(mixed).keySet());
+    MoveRows.requireMovable(base, plan.fragments().toList());
     StructType columns = SparkTypes.VERBATIM.schema(base.schema());
     FileSpec files = FileSpec.matching(base, options);
+    FragmentPlaces places = new FragmentPlaces(base, files.layout());
+    List<Operation.Rewrite.Group> gains = new ArrayList<>();
+    BiConsumer<List<DataFragment>, List<DataFragment>> keep =
+        (before, after) ->
+            gains.add(
+                new Operation.Rewrite.Group(
+                    before, after.stream().map(places::asArranged).toList()));
+    if (!plan.rearranged().isEmpty()) {
+      keep.accept(
+          plan.rearranged(),
+          Rearrangement.run(
+              base, files, plan.rearranged(), planner.rowsPerFile(plan.rearranged())));
+    }
     List<Written> written =
         Cluster.map(
-            plan.stream().map(group -> new Task(new ArrayList<>(group))).toList(),
+            plan.merges().stream().map(group -> new Task(new ArrayList<>(group))).toList(),
             task -> rewrite(base, columns, files, task.fragments()));
-    List<Operation.Rewrite.Group> gains = new ArrayList<>();
-    for (int i = 0; i < plan.size(); i++) {
+    for (int i = 0; i < written.size(); i++) {
       List<DataFragment> after = written.get(i).fragments();
-      if (planner.isBetter(plan.get(i), after)) {
-        gains.add(new Operation.Rewrite.Group(plan.get(i), after));
+      if (planner.isBetter(plan.merges().get(i), after)) {
+        keep.accept(plan.merges().get(i), after);
       } else {
         TableDirectory.discard(base.table(), after);
       }
@@ -77,6 +106,15 @@ public final class Compaction {
         change.moved().stream().mapToLong(group -> group.after().size()).sum(),
         moved,
         removed.stream().mapToLong(DataFragment::storedRows).sum() - moved);
+  }
+
+  private static SqlCondition parse(TableState table, String sql) {
+    try {
+      return SqlCondition.parse(sql, table.columns());
+    } catch (Refusal e) {
+      throw Refusal.invalidArgument(
+          table.snapshot().table(), "'where' cannot be \"%s\". %s".formatted(sql, e.getMessage()));
+    }
   }
 
   private static Written rewrite(

@@ -23,8 +23,9 @@ final class FragmentRows {
     CompactionPlanner planner =
         new CompactionPlanner(snapshot, Options.of(Map.of()).withTable(snapshot.properties()));
     Set<Integer> due =
-        planner.groups().stream()
-            .flatMap(List::stream)
+        planner
+            .plan(snapshot.fragments(), mixed -> Set.of())
+            .fragments()
             .map(DataFragment::id)
             .collect(Collectors.toSet());
     return snapshot.fragments().stream()

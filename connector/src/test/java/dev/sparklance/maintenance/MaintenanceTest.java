@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
+import dev.sparklance.scan.TableState;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.NodeTables;
 import java.io.IOException;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -102,9 +104,17 @@ class MaintenanceTest extends LanceTest {
     Snapshot base = snapshot(pathOf("t"));
     sql("INSERT INTO cat.t VALUES (100)", "DELETE FROM cat.t WHERE id = 0");
     Options options = Options.of(Map.of("max_rows_per_file", "21"));
-    assertThat(Compaction.run(base, options).rowsMoved()).isEqualTo(20);
+    assertThat(
+            Compaction.run(
+                    new TableState(base, spark.table("cat.t").schema(), options), Optional.empty())
+                .rowsMoved())
+        .isEqualTo(20);
     assertThat(rows("SELECT count(*), sum(id) FROM cat.t")).containsExactly("40|880");
-    assertFails(() -> Compaction.run(base, options)).contains("concurrent changes");
+    assertFails(
+            () ->
+                Compaction.run(
+                    new TableState(base, spark.table("cat.t").schema(), options), Optional.empty()))
+        .contains("concurrent changes");
     assertThat(version("t")).isEqualTo(4);
   }
 

@@ -27,8 +27,10 @@ final class CompactProcedure extends TableProcedure {
   CompactProcedure() {
     super(
         "compact",
-        "Merges small fragments, and purges deleted rows and dropped columns.",
-        SIZING.stream().map(setting -> setting.key() + " STRING").collect(Collectors.joining(", ")),
+        "Merges small fragments, purges deleted rows and dropped columns, and brings rows into the"
+            + " table's partitions and clustering.",
+        SIZING.stream().map(setting -> setting.key() + " STRING").collect(Collectors.joining(", "))
+            + ", where STRING",
         "version BIGINT, fragments_removed BIGINT, fragments_added BIGINT, rows_moved BIGINT,"
             + " rows_purged BIGINT");
   }
@@ -42,7 +44,7 @@ final class CompactProcedure extends TableProcedure {
                 .optional(setting.key(), String.class)
                 .ifPresent(value -> sizing.put(setting.key(), value)));
     TableState table = arguments.table().writableState(sizing);
-    Compaction.Outcome outcome = Compaction.run(table.snapshot(), table.options());
+    Compaction.Outcome outcome = Compaction.run(table, arguments.optional("where", String.class));
     if (outcome.fragmentsRemoved() > 0) {
       TableRef compacted = table.snapshot().table();
       AfterCommit.run(

@@ -7,6 +7,8 @@ import dev.sparklance.schema.TableSchema;
 import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.Operation;
 import dev.sparklance.table.Operation.Rewrite.Group;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +69,19 @@ public final class MoveRows extends Change {
 
   @Override
   public Proposal describe(Snapshot latest) {
-    return new Proposal(new Operation.Rewrite(unchanged), CommitNote.of("compact"));
+    // lance-core aborts the JVM on a group that is not in the order of the manifest.
+    Map<Integer, Integer> positions = new HashMap<>();
+    latest.fragments().forEach(fragment -> positions.put(fragment.id(), positions.size()));
+    Comparator<DataFragment> order =
+        Comparator.comparingInt(fragment -> positions.getOrDefault(fragment.id(), 0));
+    return new Proposal(
+        new Operation.Rewrite(
+            unchanged.stream()
+                .map(
+                    group ->
+                        new Group(group.before().stream().sorted(order).toList(), group.after()))
+                .toList()),
+        CommitNote.of("compact"));
   }
 
   private static boolean isUnchanged(DataFragment read, @Nullable DataFragment now) {
