@@ -7,6 +7,7 @@ import dev.sparklance.alter.rule.DescribeLanceTypes;
 import dev.sparklance.alter.rule.EvolveSchema;
 import dev.sparklance.alter.rule.HoldEvolvingWrites;
 import dev.sparklance.maintenance.rule.PlanAnalyze;
+import dev.sparklance.partition.rule.GroupByPartition;
 import dev.sparklance.rowlevel.rule.CarryUnassignedColumns;
 import dev.sparklance.rowlevel.rule.NoteMergeKeys;
 import dev.sparklance.rowlevel.rule.PlanRowLevelWrite;
@@ -67,6 +68,7 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectColumnar(session -> new LookUpOnDriver());
     extensions.injectColumnar(session -> new AggregateInLance());
     extensions.injectPreCBORule(session -> new DistinctSubqueryKeys());
+    extensions.injectPreCBORule(session -> new GroupByPartition());
     extensions.injectPreCBORule(NoteMergeKeys::new);
     // The context comes next, as pruning adds a scan and a join that are no part of the statement.
     extensions.injectPreCBORule(session -> new BindStatement());

@@ -4,8 +4,10 @@ import dev.sparklance.filter.Filter;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.plan.CostModel;
+import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Skipping;
 import dev.sparklance.scan.task.ReadPath;
+import dev.sparklance.scan.task.ScanTask;
 import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,11 +16,18 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.Batch;
+import org.apache.spark.sql.connector.read.SupportsReportPartitioning;
 import org.apache.spark.sql.connector.read.SupportsRuntimeV2Filtering;
+import org.apache.spark.sql.connector.read.partitioning.Partitioning;
+import org.apache.spark.sql.connector.read.partitioning.UnknownPartitioning;
 import org.roaringbitmap.RoaringBitmap;
 
-/** A scan that the keys of a join, or of a MERGE's source, can narrow once they are known. */
-public abstract class RuntimeFilteredScan extends LanceScan implements SupportsRuntimeV2Filtering {
+/**
+ * A scan that the keys of a join, or of a MERGE's source, can narrow once they are known. It may
+ * group its rows by partition.
+ */
+public abstract class RuntimeFilteredScan extends LanceScan
+    implements SupportsRuntimeV2Filtering, SupportsReportPartitioning {
   /**
    * The runtime filters for the batch that a thread asks for next. One scan can stand in several
    * places of a plan, or be planned again, each time with other filters.
@@ -71,6 +80,20 @@ public abstract class RuntimeFilteredScan extends LanceScan implements SupportsR
   @Override
   final Object otherState() {
     return hints;
+  }
+
+  @Override
+  public final Partitioning outputPartitioning() {
+    KeyGroups groups = hints.groups();
+    return groups == null ? new UnknownPartitioning(0) : groups.partitioning();
+  }
+
+  @Override
+  final List<ScanTask> tasks(ScanPlanner read) {
+    KeyGroups groups = hints.groups();
+    return groups == null
+        ? super.tasks(read)
+        : groups.tasks(splits(read), split -> task(read.skipping().leftIn(split), split));
   }
 
   final FilterTranslator translator() {

@@ -22,14 +22,16 @@ import org.roaringbitmap.RoaringBitmap;
  * @param joinKeysAreBounds whether a runtime filter lists only the least and the greatest key
  * @param relevant a condition that the rows meet which can affect the statement, though others are
  *     read too
+ * @param groups how to give rows to tasks, if the plan gains by that
  */
 public record ScanHints(
     @Nullable Snapshot snapshot,
     @Nullable RoaringBitmap fragments,
     boolean joinKeysAreBounds,
-    @Nullable Expression relevant) {
+    @Nullable Expression relevant,
+    @Nullable KeyGroups groups) {
 
-  static final ScanHints NONE = new ScanHints(null, null, false, null);
+  static final ScanHints NONE = new ScanHints(null, null, false, null, null);
 
   /** A table whose scans take hints. */
   public interface Source {
@@ -92,15 +94,20 @@ public record ScanHints(
         version,
         fragments == null ? ids : RoaringBitmap.and(fragments, ids),
         joinKeysAreBounds,
-        relevant);
+        relevant,
+        groups);
   }
 
   public ScanHints withJoinKeysAsBounds() {
-    return new ScanHints(snapshot, fragments, true, relevant);
+    return new ScanHints(snapshot, fragments, true, relevant, groups);
   }
 
   public ScanHints withRelevantRows(Expression condition) {
-    return new ScanHints(snapshot, fragments, joinKeysAreBounds, condition);
+    return new ScanHints(snapshot, fragments, joinKeysAreBounds, condition, groups);
+  }
+
+  public ScanHints groupedBy(Snapshot version, KeyGroups keys) {
+    return new ScanHints(version, fragments, joinKeysAreBounds, relevant, keys);
   }
 
   TableState pin(TableState table) {

@@ -3,6 +3,7 @@ package dev.sparklance.rowlevel.rule;
 import dev.sparklance.layout.Layout;
 import dev.sparklance.rowlevel.LanceRowLevelOperation;
 import dev.sparklance.scan.LoadedTable;
+import dev.sparklance.scan.ScanHints;
 import dev.sparklance.scan.StatementContext;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Trees;
@@ -30,6 +31,7 @@ import org.apache.spark.sql.catalyst.plans.logical.RowLevelWrite;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.connector.write.RowLevelOperation;
+import org.apache.spark.sql.connector.write.RowLevelOperationTable;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.types.DataTypes;
 
@@ -57,7 +59,8 @@ public final class PlanRowLevelWrite extends Rule<LogicalPlan> {
     }
     boolean staysTogether =
         change.command() == RowLevelOperation.Command.DELETE
-            || (isPlainScan(write.query()) && !change.assignsPartition(layout));
+            || (isPlainScan(write.query()) && !change.assignsPartition(layout))
+            || write.query().exists(PlanRowLevelWrite::isGroupedTarget);
     return !layout.isPartitioned() || staysTogether
         ? bound
         : bound.mapChildren(
@@ -69,6 +72,12 @@ public final class PlanRowLevelWrite extends Rule<LogicalPlan> {
                         .state(
                             ((DataSourceV2Relation) write.table()).options().asCaseSensitiveMap())
                         .options()));
+  }
+
+  private static boolean isGroupedTarget(LogicalPlan node) {
+    return node instanceof DataSourceV2Relation relation
+        && relation.table() instanceof RowLevelOperationTable
+        && ScanHints.of(relation.options()).groups() != null;
   }
 
   private static LogicalPlan byFragment(LogicalPlan query, Layout layout) {

@@ -85,7 +85,12 @@ public final class PruneMergeTarget extends Rule<LogicalPlan> {
     }
     LogicalPlan target = merge.target();
     for (int i :
-        scanKeys(merge, column -> isIndexed(table, column) || liesInRanges(table, column))) {
+        scanKeys(
+            merge,
+            column ->
+                isIndexed(table, column)
+                    || table.snapshot().layout().partitionsBy(column)
+                    || liesInRanges(table, column))) {
       target = filterScan(target, lookup(keys.get(i).target(), optimized, i));
     }
     Expression matches =

@@ -5,6 +5,7 @@ import dev.sparklance.scan.plan.Measure;
 import dev.sparklance.scan.plan.Split;
 import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.read.HasPartitionKey;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
 import org.apache.spark.sql.connector.read.PartitionReaderFactory;
@@ -40,6 +41,20 @@ public sealed interface ScanTask extends InputPartition {
     @Override
     public PartitionReader<ColumnarBatch> open() {
       return new MeasuresReader(this);
+    }
+  }
+
+  /** A task that has all the rows of one key. */
+  record Keyed(ScanTask task, InternalRow partitionKey) implements ScanTask, HasPartitionKey {
+
+    @Override
+    public Split split() {
+      return task.split();
+    }
+
+    @Override
+    public PartitionReader<ColumnarBatch> open() {
+      return task.open();
     }
   }
 
