@@ -36,3 +36,14 @@ DROP TABLE cloned;
 --> error: while clones read its files
 SELECT * FROM lance.`${spark.sql.warehouse.dir}/clone`;
 --> 1
+
+-- case: a_partitioned_table
+CREATE TABLE by_day USING lance PARTITIONED BY (days(ts), k) AS SELECT timestamp_seconds(id * 43200) ts, id % 2 k FROM range(4);
+ALTER TABLE by_day DROP PARTITION (ts_day = '1970-01-01', k = 1);
+ANALYZE TABLE by_day COMPUTE STATISTICS;
+CREATE TABLE like_by_day LIKE by_day;
+INSERT INTO like_by_day SELECT * FROM by_day;
+SHOW PARTITIONS like_by_day PARTITION (k = 1);
+--> ts_day=1970-01-02/k=1
+SELECT count(*), sum(n) FROM (SELECT ts, sum(k + 1) n FROM by_day GROUP BY ts);
+--> 3|4

@@ -48,6 +48,13 @@ final class Generators {
             "xxhash64(id) AS key", "id", "concat('customer ', id) AS name", "id / 7 AS amount");
   }
 
+  /** So many rows for each of two million keys, in no order. */
+  static Dataset<Row> bucketed(SparkSession spark, int rowsPerKey) {
+    return spark
+        .range(2_000_000L * rowsPerKey)
+        .selectExpr("xxhash64(id % 2000000) AS id", "pmod(hash(id), 1000) AS score");
+  }
+
   static Dataset<Row> documents(SparkSession spark) {
     return rows(spark, DOCUMENT_COUNT, "id BIGINT, body STRING", Generators::document);
   }

@@ -5,6 +5,7 @@ import dev.sparklance.examples.Lineitem;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -19,6 +20,12 @@ enum Source {
   TEXT,
   NESTED,
   WIDE,
+  /** Partitioned by day. */
+  EVENTS,
+
+  /** Two tables, bucketed by the key that joins them in each format that has buckets. */
+  BUCKETED,
+
   /** All eight tables. */
   TPCH;
 
@@ -30,7 +37,11 @@ enum Source {
 
   /** What follows the name of the view, and of a table made from it, for each of its tables. */
   List<String> parts() {
-    return this == TPCH ? TpchData.TABLES.stream().map(table -> "_" + table).toList() : List.of("");
+    return switch (this) {
+      case TPCH -> TpchData.TABLES.stream().map(table -> "_" + table).toList();
+      case BUCKETED -> List.of("_users", "_visits");
+      default -> List.of("");
+    };
   }
 
   /** Generates the data as {@link #view}, unless that has been done. */
@@ -44,8 +55,8 @@ enum Source {
         // No write of it is timed, and its queries need the heap.
         rows.write().parquet(root + "/" + view() + part);
         rows = spark.read().parquet(root + "/" + view() + part);
-      } else if (this != BLOBS && this != KEYED) {
-        // Those two would crowd the heap, and are made as quickly as they would be copied.
+      } else if (!Set.of(BLOBS, KEYED, EVENTS, BUCKETED).contains(this)) {
+        // Those would crowd the heap, and are made as quickly as they would be copied.
         rows.cache().count();
       }
       rows.createOrReplaceTempView(view() + part);
@@ -54,6 +65,18 @@ enum Source {
 
   void unload(SparkSession spark) {
     parts().forEach(part -> spark.catalog().dropTempView(view() + part));
+  }
+
+  /** The clause that lays a format's table out. */
+  String layout(Format format) {
+    if (this != BUCKETED) {
+      return this == EVENTS ? "PARTITIONED BY (day)" : "";
+    }
+    return switch (format) {
+      case LANCE, ICEBERG -> "PARTITIONED BY (bucket(8, id))";
+      case PARQUET -> "CLUSTERED BY (id) INTO 8 BUCKETS";
+      case DELTA -> "";
+    };
   }
 
   /** Table properties that declare the types which Spark has no name for. */
@@ -72,6 +95,8 @@ enum Source {
       case VECTORS -> Generators.vectors(spark);
       case BLOBS -> Generators.blobs(spark);
       case KEYED -> Generators.customers(spark);
+      case EVENTS -> Events.generate(spark, Events.DAYS);
+      case BUCKETED -> Generators.bucketed(spark, part.equals("_users") ? 1 : 4);
       case TEXT -> Generators.documents(spark);
       case NESTED -> Generators.orders(Lineitem.generate(spark, LINEITEM_SCALE / 2));
       case WIDE -> Generators.features(spark);

@@ -70,8 +70,13 @@ record Table(
             .collect(joining(", ", "TBLPROPERTIES (", ")"));
     for (String part : source.parts()) {
       sql(
-          "CREATE TABLE ${table}%s USING %s %s AS SELECT * FROM ${source}%s"
-              .formatted(part, format.provider(), properties.isEmpty() ? "" : clause, part));
+          "CREATE TABLE ${table}%s USING %s %s %s AS SELECT * FROM ${source}%s"
+              .formatted(
+                  part,
+                  format.provider(),
+                  source.layout(format),
+                  properties.isEmpty() ? "" : clause,
+                  part));
     }
   }
 

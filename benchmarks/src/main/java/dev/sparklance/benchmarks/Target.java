@@ -21,6 +21,10 @@ record Target(double ratio, Set<Format> peers) {
   /** Lance's speed as a multiple of a peer's, and what that comes to. */
   record Verdict(double speed, Format peer, String result) {}
 
+  static Target timesAll(double ratio) {
+    return new Target(ratio, TWICE_ALL.peers());
+  }
+
   static Target timesParquet(double ratio) {
     return new Target(ratio, Set.of(Format.PARQUET));
   }
@@ -51,7 +55,9 @@ record Target(double ratio, Set<Format> peers) {
     if (peer / lance >= ratio) {
       // A peer that was left out might have been the faster one.
       result = millis.keySet().containsAll(peers) ? "met" : "-";
-    } else if (ratio == GOAL && peer / GOAL < floor && lance <= NEAR_FLOOR * floor) {
+    } else if ((ratio == GOAL || peers.equals(TWICE_ALL.peers()))
+        && peer / ratio < floor
+        && lance <= NEAR_FLOOR * floor) {
       result = "near the floor";
     }
     return Optional.of(new Verdict(peer / lance, fastest.get(), result));

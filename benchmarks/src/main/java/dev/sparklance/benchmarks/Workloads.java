@@ -98,6 +98,18 @@ final class Workloads {
                   (lance, round) ->
                       LanceAlone.fetchBlobs(snapshot(lance), "payload", twentyBlobs(round))));
 
+  private static final Workload BUCKETED_JOIN =
+      read(
+              "join two bucketed tables",
+              Source.BUCKETED,
+              query(
+                  "SELECT count(*), sum(u.score * v.score) FROM ${table}_users u JOIN"
+                      + " ${table}_visits v USING (id)"))
+          .aimingAt(Target.timesAll(1.5))
+          // Iceberg joins without a shuffle only if it is told to. No later row has partitions.
+          .beforeEachRound(
+              Step.statement("SET spark.sql.iceberg.planning.preserve-data-grouping=true"));
+
   private static final List<Workload> OF_TPCH =
       IntStream.rangeClosed(1, TpchQueries.COUNT)
           .mapToObj(
@@ -117,6 +129,8 @@ final class Workloads {
               UpkeepWorkloads.ALL,
               OF_SHAPES,
               OF_BLOBS,
+              Events.workloads(),
+              List.of(BUCKETED_JOIN),
               OF_TPCH)
           .flatMap(List::stream)
           .toList();

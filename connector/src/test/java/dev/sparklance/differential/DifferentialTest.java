@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.sparklance.scan.task.ReadPath;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.ReadPaths;
+import dev.sparklance.testing.StatisticsDamage;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
@@ -22,6 +23,17 @@ import org.junit.jupiter.api.Test;
  */
 @Tag("slow")
 class DifferentialTest extends LanceTest {
+  /** Each seed starts with one, and changes to the next before its last queries. */
+  private static final List<List<String>> LAYOUTS =
+      List.of(
+          List.of("days(day)", ""),
+          List.of("", ""),
+          List.of("flag, years(day), bucket(2, id)", ""),
+          List.of("", "day, price"),
+          List.of("", "text"),
+          List.of("word, bucket(3, info.label)", ""),
+          List.of("months(day)", "at, n"));
+
   private int queries;
   private int changes;
   private int copies;
@@ -53,8 +65,11 @@ class DifferentialTest extends LanceTest {
     copy(random.newRows(110_000) + " UNION ALL " + random.newSparseRows(141_000));
     sql(
         "DROP TABLE IF EXISTS cat.t",
-        "CREATE TABLE cat.t USING lance TBLPROPERTIES (enable_stable_row_ids = %s, 'embedding.lance.type' = 'vector(3)', compression = '%s') AS SELECT /*+ COALESCE(1) */ * FROM truth WHERE id < 110000"
-            .formatted(stableRowIds, random.pick(List.of("none", "none", "zstd", "lz4"))),
+        "CREATE TABLE cat.t USING lance TBLPROPERTIES (enable_stable_row_ids = %s, 'embedding.lance.type' = 'vector(3)', compression = '%s') AS SELECT * FROM truth LIMIT 0"
+            .formatted(stableRowIds, random.pick(List.of("none", "none", "zstd", "lz4"))));
+    setLayout(seed);
+    sql(
+        "INSERT INTO cat.t SELECT /*+ COALESCE(1) */ * FROM truth WHERE id < 110000",
         "INSERT INTO cat.t SELECT * FROM truth WHERE id >= 110000");
     if (indexed) {
       sql(
@@ -65,19 +80,32 @@ class DifferentialTest extends LanceTest {
               .formatted(random.pick(List.of("flag", "word", "day", "tiny"))));
     }
     compareQueries(random, about);
+    StatisticsDamage damage = List.of(StatisticsDamage.values()).get((int) (seed % 3));
+    damage.doTo(pathOf("t"));
+    about += ", statistics " + damage;
     for (RandomSql.Change change : List.of(random.delete(), random.update(), random.merge())) {
       sql(change.statement().replace("$t", "cat.t"));
       copy(change.result().replace("$t", "truth"));
       changes++;
       about += ", after " + StringUtils.abbreviate(change.statement(), 400);
     }
-    String upkeep = random.pick(List.of("", "", "refresh_indexes", "compact"));
+    setLayout(seed + 1);
+    String upkeep =
+        seed % 2 == 0 ? "compact" : random.pick(List.of("", "refresh_indexes", "compact"));
     if (!upkeep.isEmpty()) {
       sql("CALL cat.system.%s('t')".formatted(upkeep));
       about += ", after " + upkeep;
     }
     compare(checksum("SELECT * FROM $t"), about);
     compareQueries(random, about);
+  }
+
+  private void setLayout(long seed) {
+    List<String> layout = LAYOUTS.get((int) (seed % LAYOUTS.size()));
+    sql(
+        "CALL cat.system.set_partitioning('t', '%s')".formatted(layout.get(0)),
+        "ALTER TABLE cat.t CLUSTER BY "
+            + (layout.get(1).isEmpty() ? "NONE" : "(" + layout.get(1) + ")"));
   }
 
   private void compareQueries(RandomSql random, String about) {

@@ -44,6 +44,10 @@ final class RandomSql {
         "SELECT %s FROM $t WHERE %s"
             .formatted(columns(), equality(pick(List.of("n", "big", "price", "at")))),
         "SELECT count(*) FROM $t WHERE " + condition(2),
+        "SELECT min(%s), max(%<s), count(%<s), count(*) FROM $t WHERE %s"
+            .formatted(column(Use.ORDERED).name(), pick(List.of("true", "flag", condition(0)))),
+        "SELECT flag, count(*), max(big) FROM $t WHERE month(day) <> %d GROUP BY flag"
+            .formatted(1 + random.nextInt(12)),
         "SELECT min(id), max(id) FROM $t",
         "SELECT min(n), max(n) FROM $t");
   }

@@ -7,9 +7,11 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.History;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;
+import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -23,7 +25,8 @@ class ModelTest extends LanceTest {
 
   @ParameterizedTest
   @CsvSource({"1,false,false", "2,false,true", "3,true,false", "4,true,true"})
-  void theTableAndTheModelAgree(long seed, boolean indexed, boolean stableRowIds) {
+  void theTableAndTheModelAgree(long seed, boolean indexed, boolean stableRowIds)
+      throws NoSuchTableException {
     Random random = new Random(seed);
     TableModel model = new TableModel(random);
     model.lines.addAll(model.source());
@@ -45,6 +48,7 @@ class ModelTest extends LanceTest {
       assertThat(changesAfter(before)).as(step.sql()).isEqualTo(step.changed() ? 1 : 0);
       maintain(random);
       upkeep.step();
+      LayoutSteps.perform(spark, pathOf("t"), model, random);
       if (indexed) {
         IndexSteps.perform(spark, random);
         IndexSteps.assertSearchesAgree(spark, model.lines, random);
@@ -55,6 +59,17 @@ class ModelTest extends LanceTest {
             .as("%s after step %d: %s", where.sql(), i, step.sql())
             .isEqualTo(
                 model.lines.stream().filter(where.holds()).map(Object::toString).sorted().toList());
+        IntSummaryStatistics ids =
+            model.lines.stream()
+                .filter(where.holds())
+                .mapToInt(TableModel.Line::id)
+                .summaryStatistics();
+        assertThat(rows("SELECT count(id), min(id), max(id) FROM cat.t WHERE " + where.sql()))
+            .as("%s after step %d", where.sql(), i)
+            .containsExactly(
+                ids.getCount() == 0
+                    ? "0|NULL|NULL"
+                    : ids.getCount() + "|" + ids.getMin() + "|" + ids.getMax());
       }
     }
   }

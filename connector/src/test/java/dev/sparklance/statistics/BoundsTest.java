@@ -7,8 +7,8 @@ import dev.sparklance.filter.Bounds;
 import dev.sparklance.filter.Filter;
 import dev.sparklance.filter.FilterColumn;
 import dev.sparklance.table.DataFragment;
+import dev.sparklance.testing.StatisticsDamage;
 import dev.sparklance.testing.Tables;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -67,10 +67,10 @@ class BoundsTest extends StatisticsFixture {
   }
 
   @Test
-  void analyzeFindsTheSameAndCountsDeletedRows() throws IOException {
+  void analyzeFindsTheSameAndCountsDeletedRows() {
     createTable();
     sql("DELETE FROM cat.t WHERE c0 OR c4 > 0");
-    deleteStatistics("t");
+    StatisticsDamage.LOST.doTo(pathOf("t"));
     sql("ANALYZE TABLE cat.t COMPUTE STATISTICS");
     assertThat(version("t")).isEqualTo(2);
     assertBounds();

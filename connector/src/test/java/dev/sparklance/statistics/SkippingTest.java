@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.engine.statistics.StatisticsTable;
 import dev.sparklance.spark.Scala;
-import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.FileStatistics;
 import dev.sparklance.testing.OtherClient;
+import dev.sparklance.testing.StatisticsDamage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -155,11 +155,8 @@ class SkippingTest extends StatisticsFixture {
   }
 
   @Test
-  void unreadableStatisticsStopNeitherReadsNorWrites() throws IOException {
-    for (String file : files(pathOf("t") + "/_spark_stats")) {
-      Files.writeString(Path.of(pathOf("t"), "_spark_stats", file), "not what Lance wrote here");
-    }
-    StatisticsStore.forget(Location.parse(pathOf("t")));
+  void unreadableStatisticsStopNeitherReadsNorWrites() {
+    StatisticsDamage.UNREADABLE.doTo(pathOf("t"));
     sql("INSERT INTO cat.t (id) VALUES (5000)", "CALL cat.system.cleanup('t', retain_last => 1)");
     assertReads(11, "SELECT * FROM cat.t WHERE id = 5000");
   }

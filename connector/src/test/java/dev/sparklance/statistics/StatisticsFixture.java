@@ -2,15 +2,10 @@ package dev.sparklance.statistics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.spark.Scala;
-import dev.sparklance.storage.Location;
 import dev.sparklance.testing.LanceTest;
-import java.io.File;
-import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
-import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.execution.CommandResultExec;
@@ -65,10 +60,5 @@ public abstract class StatisticsFixture extends LanceTest {
     sql("SET spark.lance.use_statistics=false");
     assertThat(rows).as(query).isEqualTo(rows(query));
     sql("RESET spark.lance.use_statistics");
-  }
-
-  protected void deleteStatistics(String table) throws IOException {
-    FileUtils.deleteDirectory(new File(pathOf(table), TableDirectory.STATISTICS));
-    StatisticsStore.forget(Location.parse(pathOf(table)));
   }
 }

@@ -32,6 +32,42 @@ class NodeIT {
   }
 
   @Test
+  void changesAPartitionedTableBetweenOurSteps() throws Exception {
+    String path = directory.resolve("items.lance").toString();
+    String days = "SELECT day, count(*), sum(n), max(id) FROM lance.`%s` GROUP BY day ORDER BY day";
+    spark.sql(
+        "CREATE TABLE lance.`%s` USING lance PARTITIONED BY (day) AS SELECT int(id) id, int(id div"
+            + " 100) day, 1 n FROM range(300)",
+        path);
+
+    assertThat(NodeClient.run("change.mjs", directory.toString(), "append"))
+        .containsExactly("items|303");
+    spark.sql("INSERT OVERWRITE lance.`%s` PARTITION (day = 1) VALUES (500, 5)", path);
+    assertThat(spark.sql(days, path))
+        .containsExactly("0|101|101|1000", "1|1|5|500", "2|101|101|1002");
+
+    assertThat(NodeClient.run("change.mjs", directory.toString(), "update"))
+        .containsExactly("items|1197");
+    assertThat(spark.sql("SELECT count(*), min(id), max(n) FROM lance.`%s` WHERE day = 2", path))
+        .containsExactly("111|0|100");
+    spark.sql("ANALYZE TABLE lance.`%s` COMPUTE STATISTICS", path);
+    spark.sql(
+        "MERGE INTO lance.`%s` t USING VALUES (3, 0, 7) s(id, day, n) ON t.id = s.id WHEN MATCHED"
+            + " THEN UPDATE SET *",
+        path);
+
+    assertThat(NodeClient.run("change.mjs", directory.toString(), "optimize"))
+        .containsExactly("items|1104");
+    spark.sql("ALTER TABLE lance.`%s` DROP PARTITION (day = 1)", path);
+    List<String> expected = List.of("0|92|98|1000", "2|110|1001|1002");
+    assertThat(spark.sql(days, path)).isEqualTo(expected);
+    spark.sql("CALL lance.system.compact('%s')", path);
+    assertThat(spark.sql("SELECT partition.day, fragments FROM lance.`%s`.partitions", path))
+        .containsExactly("0|1", "2|1");
+    assertThat(spark.sql(days, path)).isEqualTo(expected);
+  }
+
+  @Test
   void readsAnEvolvedTable() throws Exception {
     String path = directory.resolve("items.lance").toString();
     for (String statement :
