@@ -23,7 +23,7 @@ record Arguments(
     return """
     usage: benchmarks/run [--formats lance,parquet,iceberg,delta] [--warm-up N] [--rounds N]
                           [--no-floors] [--s3] [ROW...]
-           benchmarks/run search|scale|growth|encodings|chart
+           benchmarks/run search|scale|layout|growth|encodings|chart
 
     Runs the rows whose names contain any ROW, or all of them. By default, quick rows get more
     rounds than slow ones. --s3 runs those that only read, on a local S3 server, and counts its

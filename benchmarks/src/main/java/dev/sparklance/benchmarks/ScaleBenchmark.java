@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.SparkSession;
 import org.lance.Dataset;
@@ -13,6 +14,7 @@ import org.lance.Dataset;
 /** The driver's time to plan a query and to append a row, as fragments and versions pile up. */
 public final class ScaleBenchmark {
   private static final List<Integer> COUNTS = List.of(1_000, 10_000);
+  private static final int MOST_FRAGMENTS = 100_000;
   private static final int ROUNDS = 7;
 
   private ScaleBenchmark() {}
@@ -25,8 +27,10 @@ public final class ScaleBenchmark {
             .config("spark.driver.host", "127.0.0.1")
             .config("spark.ui.enabled", false)
             .getOrCreate()) {
-      System.out.printf("| Median ms | Plan a query | Append a row |%n| --- | ---: | ---: |%n");
-      for (int count : COUNTS) {
+      System.out.printf(
+          "| Median ms | Plan a query | Plan another | Append a row |%n| --- | ---: | ---: | ---:"
+              + " |%n");
+      for (int count : ListUtils.union(COUNTS, List.of(MOST_FRAGMENTS))) {
         String path = root.resolve("fragments" + count).toString();
         spark.range(count).write().format("lance").option("max_rows_per_file", 1).save(path);
         measure(spark, path, count + " fragments");
@@ -50,23 +54,31 @@ public final class ScaleBenchmark {
     }
   }
 
-  /** Each plan follows an append, so that it finds nothing cached. */
+  /** Each first plan follows an append, so that it finds nothing cached of its version. */
   private static void measure(SparkSession spark, String path, String name) {
     List<Double> plans = new ArrayList<>();
+    List<Double> warmPlans = new ArrayList<>();
     List<Double> appends = new ArrayList<>();
     for (int round = 0; round < ROUNDS; round++) {
       long start = System.nanoTime();
       spark.range(1).write().format("lance").mode("append").save(path);
       long appended = System.nanoTime();
-      spark.read().format("lance").load(path).where("id > 5").queryExecution().toRdd().partitions();
-      plans.add((System.nanoTime() - appended) / 1e6);
+      plans.add(plan(spark, path, "id > 5"));
+      warmPlans.add(plan(spark, path, "id > 6"));
       appends.add((appended - start) / 1e6);
     }
     System.out.printf(
         Locale.ROOT,
-        "| %s | %.0f | %.0f |%n",
+        "| %s | %.0f | %.0f | %.0f |%n",
         name,
         new Measurement(plans).medianMillis(),
+        new Measurement(warmPlans).medianMillis(),
         new Measurement(appends).medianMillis());
+  }
+
+  private static double plan(SparkSession spark, String path, String filter) {
+    long start = System.nanoTime();
+    spark.read().format("lance").load(path).where(filter).queryExecution().toRdd().partitions();
+    return (System.nanoTime() - start) / 1e6;
   }
 }

@@ -11,6 +11,7 @@ import dev.sparklance.scan.ScanHints;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.spark.Cluster;
+import dev.sparklance.spark.InnerQuery;
 import dev.sparklance.spark.Shipped;
 import dev.sparklance.table.ColumnNames;
 import java.io.Serializable;

@@ -12,6 +12,7 @@ import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.streaming.DataStreamWriter;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
@@ -89,6 +90,24 @@ class PartitionedWritesTest extends StatisticsFixture {
         .containsExactly("true");
     assertThat(rows("SELECT fragments > 2, live_rows FROM cat.t.partitions WHERE partition.k = -1"))
         .containsExactly("true|39000");
+  }
+
+  @Test
+  void rowsThatAreGroupedAlreadyAreNotShuffled() {
+    sql(
+        "SET spark.sql.adaptive.advisoryPartitionSizeInBytes=80k",
+        "CREATE TABLE cat.t (id BIGINT, k BIGINT) USING lance PARTITIONED BY (k)");
+    assertThat(
+            countNodes(
+                "INSERT INTO cat.t SELECT id, id div 1000 FROM range(0, 20000, 1, 4)",
+                ShuffleExchangeExec.class))
+        .isZero();
+    assertThat(fragmentsOfOne("k", "cat.t")).isEqualTo(20);
+    assertThat(
+            countNodes(
+                "INSERT INTO cat.t SELECT id, id % 20 FROM range(0, 20000, 1, 4)",
+                ShuffleExchangeExec.class))
+        .isOne();
   }
 
   @Test

@@ -2,8 +2,8 @@ package dev.sparklance.catalog.function;
 
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.SearchSettings;
-import dev.sparklance.search.InnerQuery;
 import dev.sparklance.search.QueryVectors;
+import dev.sparklance.spark.InnerQuery;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Trees;
 import java.util.Arrays;

@@ -1,9 +1,9 @@
 package dev.sparklance.catalog.function;
 
 import dev.sparklance.LanceTable;
-import dev.sparklance.search.InnerQuery;
 import dev.sparklance.search.SearchKind;
 import dev.sparklance.search.SearchTable;
+import dev.sparklance.spark.InnerQuery;
 import dev.sparklance.spark.QueryLocal;
 import dev.sparklance.spark.Scala;
 import java.util.ArrayList;

@@ -97,7 +97,12 @@ public final class ShuffleByLayout extends Rule<LogicalPlan> {
                 .toList();
     Optional<Integer> tasks = options.find(Settings.WRITE_PARALLELISM);
     if (keys.isEmpty() || (tasks.isEmpty() && !rows.isStreaming())) {
-      return rebalance(rows, keys, options);
+      boolean isGrouped =
+          layout.isPartitioned()
+              && !keys.isEmpty()
+              && options.get(Settings.WRITE_DISTRIBUTION).equals("auto")
+              && GroupedInput.makesLargeFiles(rows, keys);
+      return isGrouped ? rows : rebalance(rows, keys, options);
     }
     // A stream mostly writes one partition at a time, and ranges would take a second run of its
     // state changes.

@@ -1,4 +1,4 @@
-package dev.sparklance.search;
+package dev.sparklance.spark;
 
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -27,7 +27,7 @@ public final class InnerQuery {
     return QueryExecution.prepareExecutedPlan(session(), optimized);
   }
 
-  static Dataset<Row> frame(LogicalPlan plan) {
+  public static Dataset<Row> frame(LogicalPlan plan) {
     return org.apache.spark.sql.classic.Dataset.ofRows(session(), plan);
   }
 
