@@ -76,6 +76,8 @@ class AggregatesTest extends LanceTest {
         "SELECT b, count(DISTINCT s), sum(m) FROM cat.t GROUP BY b",
         "SELECT count(*), sum(total) FROM (SELECT id, sum(m) total FROM cat.t GROUP BY id)",
         "SELECT b, sum(m) FROM cat.t WHERE s IN ('a', 'é') AND d > 3 AND id < 100000 GROUP BY b");
+    // Skipping would leave too few rows for Lance to be asked.
+    sql("SET spark.lance.use_statistics=false");
     assertAll(
         By.FALLBACK,
         "SELECT s, sum(m), avg(d), count(*), min(dt), try_sum(i) FROM cat.t WHERE id IN (0, 17, 18,"

@@ -70,6 +70,7 @@ class CreateIndexTest extends SearchFixture {
 
   @Test
   void aKeyLookupStartsTasksOnlyWhereThereAreMatches() {
+    sql("SET spark.lance.use_statistics=false");
     create(600);
     spark.conf().set("spark.sql.files.maxPartitionBytes", "65k");
     String lookup = "SELECT body FROM cat.t WHERE id IN (7, -8)";

@@ -13,6 +13,8 @@ import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,6 +64,8 @@ class PartitionOverwriteTest extends StatisticsFixture {
         "ALTER TABLE cat.t DROP PARTITION (k = 1)");
     oneRow(2).option("replaceWhere", "reverse(string(k)) = '2'").save(pathOf("t"));
     assertThat(rows("SELECT * FROM cat.t")).containsExactly("100|2", "7|0");
+    spark.udf().register("is_two", (UDF1<Long, Boolean>) k -> k == 2, DataTypes.BooleanType);
+    assertReads(1, "SELECT * FROM cat.t WHERE is_two(k)");
     assertThat(rows("SELECT rows_deleted FROM cat.t.history WHERE version > 1"))
         .containsExactly("3", "3", "3");
   }

@@ -126,7 +126,11 @@ class StatementsTest extends LanceTest {
     String upsert = merge.formatted(700, "WHEN MATCHED THEN UPDATE SET n = -1");
     assertThat(rows("EXPLAIN " + upsert).get(0)).contains("LeftSemi", "dynamicpruning");
     assertThat(rows("EXPLAIN " + merge.formatted(701, "")).get(0)).contains("dynamicpruning");
-    sql(upsert, merge.formatted(701, ""), "SET spark.lance.use_index=false");
+    sql(
+        upsert,
+        merge.formatted(701, ""),
+        "SET spark.lance.use_index=false",
+        "SET spark.lance.use_statistics=false");
     assertThat(rows("EXPLAIN " + upsert).get(0))
         .contains("LeftSemi")
         .doesNotContain("dynamicpruning");

@@ -45,10 +45,12 @@ class DriverLookupTest extends LanceTest {
   }
 
   @Test
-  void aLargeTableNeedsAnIndex() {
+  void aLargeTableNeedsStatisticsOrAnIndex() {
     writer("SELECT id FROM range(0, 4000, 1, 1)")
         .option("max_rows_per_file", 100)
         .save(pathOf("u"));
+    assertRuns(false, "SELECT id FROM cat.u WHERE id = 7", "7");
+    sql("SET spark.lance.use_statistics=false");
     assertRuns(true, "SELECT id FROM cat.u WHERE id = 7", "7");
     sql("CREATE INDEX by_id ON cat.u USING btree (id)", "INSERT INTO cat.u VALUES (7)");
     assertRuns(false, "SELECT id FROM cat.u WHERE id = 7", "7", "7");

@@ -17,6 +17,7 @@ class ExtremesTest extends LanceTest {
   @BeforeEach
   void indexedColumnsWithNulls() {
     sql(
+        "SET spark.lance.use_statistics=false",
         """
         CREATE TABLE cat.t USING lance AS SELECT id, nullif(xxhash64(id) % 100000, 7) k,
           IF(id % 3 = 0, NULL, hex(hash(id))) s, date_from_unix_date(int(id)) d FROM range(0, 30000, 1, 2)\

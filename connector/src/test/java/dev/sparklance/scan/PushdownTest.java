@@ -96,6 +96,7 @@ class PushdownTest extends LanceTest {
   @Test
   void anIndexKeepsTasksFromTheFragmentsOutsideARange() {
     sql(
+        "SET spark.lance.use_statistics=false",
         "CREATE TABLE cat.u USING lance TBLPROPERTIES (max_rows_per_file = 20000) AS SELECT id FROM"
             + " range(0, 200000, 1, 1)",
         "SET spark.sql.files.maxPartitionBytes=390k");

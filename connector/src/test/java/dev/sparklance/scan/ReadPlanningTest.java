@@ -41,6 +41,7 @@ class ReadPlanningTest extends LanceTest {
               "SELECT day, sum(id) FROM $t GROUP BY day",
               "SELECT count(*) FROM $t WHERE day = 2",
               "SELECT max(day) FROM $t",
+              "SELECT count(id) FROM $t",
               "SELECT /*+ BROADCAST(k) */ t.s FROM $t t JOIN cat.keys k ON t.id = k.id WHERE k.tag"
                   + " < 2")) {
         assertThat(rows(query.replace("$t", "cat.t")))

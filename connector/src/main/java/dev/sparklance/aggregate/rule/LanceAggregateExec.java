@@ -14,6 +14,7 @@ import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
@@ -33,12 +34,15 @@ public final class LanceAggregateExec extends SparkPlan {
   private final transient AggregateSource source;
   private final PartialAggregation aggregation;
   private final GroupReader.Metrics counts;
+  private final SQLMetric skipped;
 
   private LanceAggregateExec(
       HashAggregateExec stage,
       AggregateSource source,
       PartialAggregation aggregation,
-      GroupReader.Metrics counts) {
+      GroupReader.Metrics counts,
+      SQLMetric skipped) {
+    this.skipped = skipped;
     this.stage = stage;
     this.source = source;
     this.aggregation = aggregation;
@@ -55,12 +59,21 @@ public final class LanceAggregateExec extends SparkPlan {
         new GroupReader.Metrics(
             SQLMetrics.createMetric(context, "number of output rows"),
             SQLMetrics.createMetric(context, "fragments aggregated by Lance"),
-            SQLMetrics.createMetric(context, "fragments aggregated by Spark")));
+            SQLMetrics.createMetric(context, "fragments aggregated by Spark")),
+        SQLMetrics.createMetric(context, "fragments skipped"));
   }
 
   @Override
   public RDD<InternalRow> doExecute() {
-    return groups(sparkContext(), aggregation.splits(), aggregation, counts);
+    List<Split> splits = aggregation.splits();
+    skipped.set(
+        aggregation.spec().snapshot().fragments().size()
+            - splits.stream().mapToLong(split -> split.slices().size()).sum());
+    SQLMetrics.postDriverMetricUpdates(
+        sparkContext(),
+        sparkContext().getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
+        Scala.seq(List.of(skipped)));
+    return groups(sparkContext(), splits, aggregation, counts);
   }
 
   /** Static, so that tasks are not sent the plan. */
@@ -83,13 +96,15 @@ public final class LanceAggregateExec extends SparkPlan {
 
   @Override
   public scala.collection.immutable.Map<String, SQLMetric> metrics() {
-    return new scala.collection.immutable.Map.Map3<>(
+    return new scala.collection.immutable.Map.Map4<>(
         "numOutputRows",
         counts.groups(),
         "fragmentsByLance",
         counts.fragmentsByLance(),
         "fragmentsBySpark",
-        counts.fragmentsBySpark());
+        counts.fragmentsBySpark(),
+        "fragmentsSkipped",
+        skipped);
   }
 
   @Override
@@ -110,7 +125,7 @@ public final class LanceAggregateExec extends SparkPlan {
   @Override
   public SparkPlan doCanonicalize() {
     return new LanceAggregateExec(
-        (HashAggregateExec) stage.canonicalized(), source, aggregation, counts);
+        (HashAggregateExec) stage.canonicalized(), source, aggregation, counts, skipped);
   }
 
   @Override

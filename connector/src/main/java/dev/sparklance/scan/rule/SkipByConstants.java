@@ -9,6 +9,7 @@ import dev.sparklance.scan.plan.ConstantCondition;
 import dev.sparklance.spark.Conditions;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.table.DataFragment;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,12 +87,19 @@ public final class SkipByConstants extends Rule<LogicalPlan> {
     FilterTranslator translator =
         new FilterTranslator(table.snapshot().metadata(), table.options());
     if (!part.deterministic()
-        || part.exists(
-            node -> node instanceof PlanExpression || node instanceof UserDefinedExpression)
+        || part.exists(PlanExpression.class::isInstance)
         || Conditions.toPredicate(part).filter(translator::isComplete).isPresent()) {
       return Optional.empty();
     }
     StructType tested = DataTypeUtils.fromAttributes(part.references().toSeq());
+    // A UDF may be slow or need an executor, so the driver runs it only where Spark's own formats
+    // would.
+    if (part.exists(UserDefinedExpression.class::isInstance)
+        && (tested.isEmpty()
+            || !Arrays.stream(tested.fieldNames())
+                .allMatch(table.snapshot().layout()::partitionsBy))) {
+      return Optional.empty();
+    }
     return ConstantCondition.of(
         table.snapshot(), table.options(), tested, RowCondition.of(part, tested));
   }
