@@ -110,7 +110,7 @@ final class LanceDeltaWriter implements DeltaWriter<InternalRow> {
     if (updatedRows == null) {
       updatedRows = new UpdatedRowWriter(job);
     }
-    updatedRows.write(rowId, row);
+    updatedRows.write(address, rowId, row);
   }
 
   private Stream<LayoutWriter> writers() {

@@ -1,6 +1,7 @@
 package dev.sparklance.rowlevel;
 
 import dev.sparklance.engine.file.FilePurpose;
+import dev.sparklance.engine.scan.RowRefs;
 import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.scan.task.BatchSizer;
 import dev.sparklance.scan.task.RowFetcher;
@@ -41,7 +42,7 @@ final class UpdatedRowWriter {
   /** Picks each column from such a copy, or from the stored row that follows it. */
   private final ProjectingInternalRow updated;
 
-  private final List<Long> waitingIds = new ArrayList<>();
+  private final List<Long> waitingAddresses = new ArrayList<>();
   private final Deque<UnsafeRow> waitingRows = new ArrayDeque<>();
   private long waitingBytes;
 
@@ -70,17 +71,17 @@ final class UpdatedRowWriter {
     detach = UnsafeProjection.create(given);
   }
 
-  void write(long rowId, InternalRow row) {
+  void write(long address, long rowId, InternalRow row) {
     id.setLong(0, rowId);
     UnsafeRow copy = detach.apply(joined.apply(row, id));
     if (job.carried().columns().isEmpty()) {
       rows.write(copy);
       return;
     }
-    waitingIds.add(rowId);
+    waitingAddresses.add(address);
     waitingRows.add(copy.copy());
     waitingBytes += copy.getSizeInBytes();
-    if (waitingIds.size() >= fetchRows || waitingBytes >= MAX_WAITING_BYTES) {
+    if (waitingAddresses.size() >= fetchRows || waitingBytes >= MAX_WAITING_BYTES) {
       writeWaiting();
     }
   }
@@ -95,16 +96,19 @@ final class UpdatedRowWriter {
   }
 
   int waiting() {
-    return waitingIds.size();
+    return waitingAddresses.size();
   }
 
   private void writeWaiting() {
-    if (waitingIds.isEmpty()) {
+    if (waitingAddresses.isEmpty()) {
       return;
     }
     long bytesBefore = rows.valueBytes();
+    int idOrdinal = job.source().size();
     fetcher.forEachRow(
-        waitingIds,
+        new RowRefs(
+            waitingRows.stream().mapToLong(row -> row.getLong(idOrdinal)).toArray(),
+            waitingAddresses.stream().mapToLong(Long::longValue).toArray()),
         stored -> {
           updated.project(joined.apply(waitingRows.remove(), stored));
           rows.write(updated);
@@ -113,8 +117,9 @@ final class UpdatedRowWriter {
         Math.min(
             4 * fetchRows,
             BatchSizer.rowsOfWidth(
-                job.files().options(), (rows.valueBytes() - bytesBefore) / waitingIds.size()));
-    waitingIds.clear();
+                job.files().options(),
+                (rows.valueBytes() - bytesBefore) / waitingAddresses.size()));
+    waitingAddresses.clear();
     waitingBytes = 0;
   }
 }

@@ -2,8 +2,10 @@ package dev.sparklance.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.sparklance.scan.task.ReadPath;
 import dev.sparklance.testing.LanceTest;
 import dev.sparklance.testing.OtherClient;
+import dev.sparklance.testing.ReadPaths;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,6 +53,30 @@ class StableRowIdsTest extends LanceTest {
       assertThat(rows("SELECT id FROM " + query))
           .as(query)
           .containsExactly("0", "1", "3", "4", "5", "6");
+    }
+  }
+
+  @Test
+  void manyRowsAreFetchedByAddressAndKeepTheirIds() {
+    sql(
+        "CREATE TABLE cat.many USING lance TBLPROPERTIES (enable_stable_row_ids = true, update_mode"
+            + " = 'rows', 'image.lance.type' = 'blob') AS SELECT id, 0 n, binary(string(id)) image"
+            + " FROM range(0, 3000, 1, 2)",
+        "DELETE FROM cat.many WHERE id % 3 = 0",
+        "UPDATE cat.many SET n = 1 WHERE id % 20 = 1",
+        "SET spark.lance.use_statistics=false");
+    try (ReadPaths paths = new ReadPaths()) {
+      assertThat(
+              spark
+                  .sql("SELECT id, _rowid, string(image), _fragid FROM cat.many WHERE n = 1")
+                  .collectAsList())
+          .hasSize(100)
+          .allMatch(
+              row ->
+                  row.getLong(0) == row.getLong(1)
+                      && row.getString(2).equals(row.get(0).toString())
+                      && row.getInt(3) > 1);
+      assertThat(paths.taken()).contains(ReadPath.FETCH);
     }
   }
 }

@@ -80,7 +80,16 @@ class ModelTest extends LanceTest {
       case 0 -> OtherClient.compact(pathOf("t"));
       case 1, 2 ->
           OtherClient.change(
-              pathOf("t"), dataset -> dataset.optimizeIndices(OptimizeOptions.builder().build()));
+              pathOf("t"), // lance-core 7 aborts on a text index from which its own compaction has
+              // taken a word.
+              dataset ->
+                  dataset.optimizeIndices(
+                      OptimizeOptions.builder()
+                          .indexNames(
+                              dataset.listIndexes().stream()
+                                  .filter(name -> !name.equals("words"))
+                                  .toList())
+                          .build()));
       default -> {}
     }
   }

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.PrimitiveIterator;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -33,6 +34,7 @@ import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.dictionary.DictionaryProvider;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.jspecify.annotations.Nullable;
 import org.lance.Dataset;
 import org.lance.file.LanceFileReader;
 import org.lance.ipc.ColumnOrdering;
@@ -52,6 +54,9 @@ public final class Batches implements AutoCloseable {
   private final Deque<AutoCloseable> resourcesOfBatch = new ArrayDeque<>();
   private int rows;
   private long rowsLeft = Long.MAX_VALUE;
+
+  /** The ids of the rows to come, if Lance would show their addresses instead. */
+  private PrimitiveIterator.@Nullable OfLong stableIds;
 
   /** Opens the reader, and hands what else it opens to {@code owner}. */
   public interface Source {
@@ -126,8 +131,26 @@ public final class Batches implements AutoCloseable {
         snapshot, (version, owner) -> version.dataset().takeRows(rowIds, names(columns)));
   }
 
+  /** The same, by their addresses if that is quicker. */
+  public static Batches take(Snapshot snapshot, RowRefs rows, List<List<String>> columns) {
+    long[] addresses = rows.quickerAddresses(snapshot).orElse(null);
+    if (addresses == null) {
+      return take(snapshot, Arrays.stream(rows.ids()).boxed().toList(), columns);
+    }
+    Batches batches =
+        new Batches(
+            snapshot,
+            (version, owner) ->
+                new ScanView(false, true)
+                    .open(snapshot, version)
+                    .takeRows(Arrays.stream(addresses).boxed().toList(), names(columns)));
+    batches.stableIds =
+        columns.contains(List.of(ColumnNames.ROW_ID)) ? Arrays.stream(rows.ids()).iterator() : null;
+    return batches;
+  }
+
   /** The addresses of the rows with these ids. */
-  public static long[] addressesOf(Snapshot snapshot, long[] rowIds) {
+  static long[] addressesOf(Snapshot snapshot, long[] rowIds) {
     if (snapshot.capabilities().rowIdsAreAddresses()) {
       return rowIds;
     }
@@ -249,6 +272,9 @@ public final class Batches implements AutoCloseable {
               rowsLeft > 0 && SlicedBatches.loadNextBatch(reader, resourcesOfBatch::push);
           rows = more ? (int) Math.min(rowsLeft, reader.getVectorSchemaRoot().getRowCount()) : 0;
           rowsLeft -= rows;
+          if (stableIds != null) {
+            showIds(stableIds);
+          }
           return more;
         });
   }
@@ -289,6 +315,13 @@ public final class Batches implements AutoCloseable {
     } finally {
       closeAll(resources);
     }
+  }
+
+  private void showIds(PrimitiveIterator.OfLong ids) {
+    UInt8Vector vector = closeWithBatch(new UInt8Vector(ColumnNames.ROW_ID, Native.allocator()));
+    IntStream.range(0, rows).forEach(row -> vector.setSafe(row, ids.nextLong()));
+    vector.setValueCount(rows);
+    vectors.put(ColumnNames.ROW_ID, vector);
   }
 
   private static void closeAll(Deque<AutoCloseable> open) {

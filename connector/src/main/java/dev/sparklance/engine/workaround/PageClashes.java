@@ -3,7 +3,7 @@ package dev.sparklance.engine.workaround;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.format.Pages;
 import dev.sparklance.engine.format.Pages.Page;
-import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.engine.scan.RowRefs;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.Nesting;
@@ -56,13 +56,13 @@ public final class PageClashes {
                 + " awaited).*");
   }
 
-  /** Cuts row ids into runs that take no rows from both sides of a clash. */
-  public List<long[]> separate(long[] rowIds) {
-    if (fieldIds.isEmpty() || rowIds.length < 2) {
-      return List.of(rowIds);
+  /** Cuts rows into runs that take no rows from both sides of a clash. */
+  public List<RowRefs> separate(RowRefs rows) {
+    if (fieldIds.isEmpty() || rows.size() < 2) {
+      return List.of(rows);
     }
-    long[] addresses = Batches.addressesOf(snapshot, rowIds);
-    List<long[]> runs = new ArrayList<>();
+    long[] addresses = rows.addressesIn(snapshot);
+    List<RowRefs> runs = new ArrayList<>();
     Map<Integer, Integer> sides = new HashMap<>();
     int first = 0;
     for (int i = 0; i < addresses.length; i++) {
@@ -71,13 +71,13 @@ public final class PageClashes {
       // The number of clashes up to this row, whether or not one is at it.
       int side = Math.abs(Arrays.binarySearch(offsetsIn(fragment), offset) + 1);
       if (sides.getOrDefault(fragment, side) != side) {
-        runs.add(Arrays.copyOfRange(rowIds, first, i));
+        runs.add(rows.slice(first, i));
         first = i;
         sides.clear();
       }
       sides.put(fragment, side);
     }
-    runs.add(Arrays.copyOfRange(rowIds, first, rowIds.length));
+    runs.add(rows.slice(first, rows.size()));
     return runs;
   }
 

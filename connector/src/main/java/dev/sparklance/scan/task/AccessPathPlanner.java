@@ -1,6 +1,7 @@
 package dev.sparklance.scan.task;
 
 import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.engine.scan.RowRefs;
 import dev.sparklance.engine.scan.Substrait;
 import dev.sparklance.engine.workaround.EarlyColumns;
 import dev.sparklance.engine.workaround.PageClashes;
@@ -41,8 +42,8 @@ final class AccessPathPlanner {
     }
     long few = Math.max(spec.costs().fewRows(), range.rows() / CostModel.ROWS_PER_FETCH);
     RangeScanner.Probe probe = scanner.probe(filter, Math.min(spec.limit(), few + 1));
-    if (probe.ids().length <= few) {
-      return new AccessPath.FetchById(probe.ids());
+    if (probe.rows().size() <= few) {
+      return new AccessPath.FetchById(probe.rows());
     } else if (probe.share() <= CostModel.MANY_PASS || !hasOnlyNarrowRows()) {
       return new AccessPath.Scan(filter);
     } else if (spec.filterIsOptional() && probe.share() > CostModel.MOST_PASS) {
@@ -57,13 +58,13 @@ final class AccessPathPlanner {
   /** Nothing if more than a few rows pass the filter. */
   Optional<AccessPath> fetchIfFew() {
     long few = spec.costs().fewRows();
-    long[] ids = scanner.probe(spec.filter(), Math.min(spec.limit(), few + 1)).ids();
-    return ids.length > few ? Optional.empty() : Optional.of(new AccessPath.FetchById(ids));
+    RowRefs rows = scanner.probe(spec.filter(), Math.min(spec.limit(), few + 1)).rows();
+    return rows.size() > few ? Optional.empty() : Optional.of(new AccessPath.FetchById(rows));
   }
 
   List<Part> parts(AccessPath path) {
     return path instanceof AccessPath.FetchById fetch
-        ? fetch(fetch.rowIds())
+        ? fetch(fetch.rows())
         : scan(((AccessPath.Scan) path).filter());
   }
 
@@ -146,11 +147,11 @@ final class AccessPathPlanner {
     return SplitStructs.among(spec.snapshot().schema(), projection.paths(), spec.tested());
   }
 
-  private List<Part> fetch(long[] ids) {
+  private List<Part> fetch(RowRefs rows) {
     return FetchPart.of(
         spec,
-        ids,
-        ids.length <= CostModel.UNSAMPLED_ROWS
+        rows,
+        rows.size() <= CostModel.UNSAMPLED_ROWS
             ? sizer.rowsUnsampled(range.slices())
             : sizer.rows(range.slices()));
   }

@@ -1,6 +1,7 @@
 package dev.sparklance.scan.task;
 
 import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.engine.scan.RowRefs;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.scan.Substrait;
 import dev.sparklance.filter.Filter;
@@ -10,7 +11,6 @@ import dev.sparklance.scan.plan.FragmentSlice;
 import dev.sparklance.scan.plan.ScanRange;
 import dev.sparklance.scan.vector.Columns;
 import dev.sparklance.table.DataFragment;
-import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -26,7 +26,7 @@ final class RangeScanner {
   private static final int PROBE_BATCH_ROWS = 65_536;
 
   /** The first rows that pass a filter, and their share of the rows up to the last of them. */
-  record Probe(long[] ids, double share) {}
+  record Probe(RowRefs rows, double share) {}
 
   private final ReadSpec spec;
   private final ScanRange range;
@@ -63,6 +63,7 @@ final class RangeScanner {
   Probe probe(Filter filter, long limit) {
     deletions.ifPresent(unused -> ReadPath.DELETION_MASK.log(spec.snapshot()));
     LongStream.Builder ids = LongStream.builder();
+    LongStream.Builder places = LongStream.builder();
     long found = 0;
     long last = 0;
 
@@ -81,12 +82,15 @@ final class RangeScanner {
           if (deletions.isEmpty() || deletions.get().isLive(addresses.getLong(row))) {
             ids.add(rowIds.getLong(row));
             last = addresses.getLong(row);
+            places.add(last);
             found++;
           }
         }
       }
     }
-    return new Probe(ids.build().toArray(), (double) found / rowsUpTo(last));
+    return new Probe(
+        new RowRefs(ids.build().toArray(), places.build().toArray()),
+        (double) found / rowsUpTo(last));
   }
 
   private long rowsUpTo(long address) {
@@ -151,14 +155,12 @@ final class RangeScanner {
 
     @Override
     public List<Part> remainder(long delivered) {
-      return projection.isWorthFetching()
-          ? FetchPart.of(
-              spec,
-              Arrays.stream(probe(filter, mustSort() ? ReadSpec.NO_LIMIT : spec.limit()).ids())
-                  .skip(delivered)
-                  .toArray(),
-              batchRows)
-          : List.of();
+      if (!projection.isWorthFetching()) {
+        return List.of();
+      }
+      RowRefs all = probe(filter, mustSort() ? ReadSpec.NO_LIMIT : spec.limit()).rows();
+      return FetchPart.of(
+          spec, all.slice((int) Math.min(delivered, all.size()), all.size()), batchRows);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.sparklance.scan.task;
 
+import dev.sparklance.engine.scan.RowRefs;
 import dev.sparklance.scan.ReadSpec;
 import java.util.List;
 import java.util.function.Consumer;
@@ -16,21 +17,21 @@ public final class RowFetcher {
 
   /** Visits the rows in the order of their ids. A row is valid only during its visit. */
   public void forEachRow(List<Long> rowIds, Consumer<InternalRow> visitor) {
+    forEachRow(RowRefs.of(rowIds), visitor);
+  }
+
+  public void forEachRow(RowRefs rows, Consumer<InternalRow> visitor) {
     long fetched = 0;
     try (PartReader parts = new PartReader(spec.snapshot())) {
-      parts.add(
-          FetchPart.of(
-              spec,
-              rowIds.stream().mapToLong(Long::longValue).toArray(),
-              Math.max(1, rowIds.size())));
+      parts.add(FetchPart.of(spec, rows, Math.max(1, rows.size())));
       while (parts.next()) {
         fetched += parts.get().numRows();
         parts.get().rowIterator().forEachRemaining(visitor);
       }
     }
-    if (fetched != rowIds.size()) {
+    if (fetched != rows.size()) {
       throw new IllegalStateException(
-          "Lance returned %d of %d rows of %s".formatted(fetched, rowIds.size(), spec.snapshot()));
+          "Lance returned %d of %d rows of %s".formatted(fetched, rows.size(), spec.snapshot()));
     }
   }
 }

@@ -3,7 +3,7 @@ package dev.sparklance.scan.task;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.format.Pages;
 import dev.sparklance.engine.format.Pages.Page;
-import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.engine.scan.RowRefs;
 import dev.sparklance.error.LanceException;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
@@ -100,20 +100,20 @@ final class WideRows {
     return scans;
   }
 
-  /** Cuts row ids into runs of at most {@code batchRows} that are safe to fetch at once. */
-  List<long[]> fetches(long[] rowIds, int batchRows) {
+  /** Cuts rows into runs of at most {@code batchRows} that are safe to fetch at once. */
+  List<RowRefs> fetches(RowRefs wanted, int batchRows) {
     Map<Integer, List<List<Page>>> pages = new HashMap<>();
-    long[] addresses = rowIds;
-    if (!fieldIds.isEmpty() && Math.min(rowIds.length, batchRows) > CostModel.UNINSPECTED_ROWS) {
-      addresses = Batches.addressesOf(snapshot, rowIds);
+    long[] addresses = wanted.ids();
+    if (!fieldIds.isEmpty() && Math.min(wanted.size(), batchRows) > CostModel.UNINSPECTED_ROWS) {
+      addresses = wanted.addressesIn(snapshot);
       limited(Arrays.stream(addresses).mapToObj(DataFragment::idOf).distinct())
           .forEach(id -> pages.put(id, columnPages(id)));
     }
-    List<long[]> runs = new ArrayList<>();
+    List<RowRefs> runs = new ArrayList<>();
     Set<Page> touched = Collections.newSetFromMap(new IdentityHashMap<>());
     long bytes = 0;
     int first = 0;
-    for (int i = 0; i < rowIds.length; i++) {
+    for (int i = 0; i < wanted.size(); i++) {
       // An id that no row has gets no address, and fails the fetch.
       long address = i < addresses.length ? addresses[i] : 0;
       for (List<Page> column : pages.getOrDefault(DataFragment.idOf(address), List.of())) {
@@ -122,9 +122,9 @@ final class WideRows {
       }
       int rows = i + 1 - first;
       if (rows == batchRows
-          || i + 1 == rowIds.length
+          || i + 1 == wanted.size()
           || (bytes > CostModel.MOST_GATHERED_BYTES && rows >= CostModel.UNINSPECTED_ROWS)) {
-        runs.add(Arrays.copyOfRange(rowIds, first, i + 1));
+        runs.add(wanted.slice(first, i + 1));
         first = i + 1;
         touched.clear();
         bytes = 0;
