@@ -32,3 +32,9 @@ SELECT count(*), count(u.id) FROM ${t} t LEFT JOIN (SELECT * FROM ${u} WHERE id 
 --> 110|1
 SELECT count(*), count(u.id) FROM ${t} t LEFT JOIN (SELECT * FROM ${u} WHERE id > 500) u ON t.id = u.id;
 --> 110|0
+
+-- case: a_subquery_that_statistics_answer
+CREATE TABLE ${t} USING ${format} AS SELECT id FROM range(0, 400, 1, 4);
+DELETE FROM ${t} WHERE id > (SELECT max(id) FROM ${t}) - 100;
+SELECT count(*), sum(id) FROM ${t} WHERE id >= (SELECT max(id) - 1 FROM ${t});
+--> 2|597

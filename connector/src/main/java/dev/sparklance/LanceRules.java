@@ -14,6 +14,7 @@ import dev.sparklance.rowlevel.rule.PlanRowLevelWrite;
 import dev.sparklance.rowlevel.rule.PruneMergeTarget;
 import dev.sparklance.rowlevel.rule.RewriteBeforeMetadataColumns;
 import dev.sparklance.rowlevel.rule.SupplyMetadataColumns;
+import dev.sparklance.scan.rule.InlineKnownSubqueries;
 import dev.sparklance.scan.rule.LookUpOnDriver;
 import dev.sparklance.scan.rule.SkipByConstants;
 import dev.sparklance.scan.rule.WithholdRuntimeFilters;
@@ -74,6 +75,7 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectPreCBORule(session -> new BindStatement());
     extensions.injectPreCBORule(session -> new PlanRowLevelWrite());
     extensions.injectPreCBORule(PruneMergeTarget::new);
+    extensions.injectPreCBORule(session -> new InlineKnownSubqueries());
     extensions.injectPreCBORule(session -> new SkipByConstants());
     extensions.injectPreCBORule(session -> new ShuffleByLayout());
 

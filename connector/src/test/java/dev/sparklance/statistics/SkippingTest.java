@@ -93,6 +93,16 @@ class SkippingTest extends StatisticsFixture {
   }
 
   @Test
+  void byASubqueryThatStatisticsAnswer() {
+    assertReads(1, "SELECT * FROM cat.t WHERE day = (SELECT max(day) FROM cat.t)");
+    assertReads(
+        3,
+        "SELECT * FROM cat.t WHERE id > (SELECT max(id) - min(id) FROM cat.t WHERE id >= 100) -"
+            + " 150");
+    assertReads(0, "SELECT * FROM cat.t WHERE day = (SELECT max(day) FROM cat.t WHERE id < 0)");
+  }
+
+  @Test
   void topNReadsTheFragmentsAtThatEnd() {
     assertReads(1, "SELECT id FROM cat.t ORDER BY id DESC LIMIT 100");
     assertReads(2, "SELECT id FROM cat.t ORDER BY day, id DESC LIMIT 101");
