@@ -52,8 +52,8 @@ class NodeIT {
         .containsExactly("111|0|100");
     spark.sql("ANALYZE TABLE lance.`%s` COMPUTE STATISTICS", path);
     spark.sql(
-        "MERGE INTO lance.`%s` t USING VALUES (3, 0, 7) s(id, day, n) ON t.id = s.id WHEN MATCHED"
-            + " THEN UPDATE SET *",
+        "MERGE INTO lance.`%s` t USING (SELECT 3 id, 0 day, 7 n) s ON t.id = s.id WHEN MATCHED THEN"
+            + " UPDATE SET *",
         path);
 
     assertThat(NodeClient.run("change.mjs", directory.toString(), "optimize"))

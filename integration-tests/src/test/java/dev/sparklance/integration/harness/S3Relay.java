@@ -66,7 +66,7 @@ public final class S3Relay implements BeforeEachCallback, AfterEachCallback {
 
     /** Whether this gives a manifest its final name, which is the commit itself. */
     public boolean commits() {
-      return is("PUT .*\\.manifest");
+      return is("PUT .*\\.manifest") && !is(".*/_spark_stats/.*");
     }
 
     /** Sends the request to the store, and returns the reply. */
