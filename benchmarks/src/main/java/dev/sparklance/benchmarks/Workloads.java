@@ -108,7 +108,7 @@ final class Workloads {
           .aimingAt(Target.timesAll(1.5))
           // Iceberg joins without a shuffle only if it is told to. No later row has partitions.
           .beforeEachRound(
-              Step.statement("SET spark.sql.iceberg.planning.preserve-data-grouping=true"));
+              Step.statement("SET `spark.sql.iceberg.planning.preserve-data-grouping`=true"));
 
   private static final List<Workload> OF_TPCH =
       IntStream.rangeClosed(1, TpchQueries.COUNT)

@@ -2,15 +2,18 @@ package dev.sparklance.scan;
 
 import dev.sparklance.commit.change.Deletions;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.scan.RowRefs;
 import dev.sparklance.filter.Filter;
 import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.plan.ConstantCondition;
+import dev.sparklance.scan.plan.FragmentSummary;
 import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Skipping;
 import dev.sparklance.scan.plan.Split;
+import dev.sparklance.scan.task.RowFetcher;
 import dev.sparklance.scan.task.SplitReader;
 import dev.sparklance.spark.Cluster;
 import dev.sparklance.spark.Scala;
@@ -23,8 +26,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -36,7 +41,7 @@ import org.roaringbitmap.RoaringBitmap;
 public final class RowFinder implements Serializable {
   private static final long serialVersionUID = 1;
 
-  private static final int MOST_LISTED_OFFSETS = 10_000;
+  private static final int MOST_FETCHED_ROWS = 10_000;
 
   private final StructType columns;
   private final RowCondition condition;
@@ -181,7 +186,10 @@ public final class RowFinder implements Serializable {
         });
   }
 
-  /** Counts the matches, and the rows on which the predicates fail, at any or at some offsets. */
+  /**
+   * Counts the matches, and the rows on which the predicates fail, at any offset or at some of a
+   * single fragment.
+   */
   long countAtLeast(
       Snapshot snapshot, List<DataFragment> fragments, Optional<RoaringBitmap> offsets) {
     if (columns.size() == 1) {
@@ -191,32 +199,41 @@ public final class RowFinder implements Serializable {
     }
     var matches = condition.compile();
     LongAdder count = new LongAdder();
-    ReadSpec spec =
-        spec(snapshot)
-            .narrowedBy(
-                offsets
-                    .filter(
-                        few ->
-                            few.getCardinality() <= MOST_LISTED_OFFSETS
-                                && snapshot.capabilities().canFilter())
-                    .map(Filter::offsets)
-                    .orElse(Filter.all()));
-    for (Split split : new ScanPlanner(spec).planFragments(fragments)) {
-      SplitReader.forEachRow(
-          spec,
-          split,
-          row -> {
-            if (offsets.isPresent()
-                && !offsets.get().contains((int) row.getLong(columns.size() - 1))) {
-              return;
-            }
+    Consumer<InternalRow> counter =
+        row -> {
+          if (offsets.isEmpty() || offsets.get().contains((int) row.getLong(columns.size() - 1))) {
             try {
               count.add(matches.test(row) ? 1 : 0);
             } catch (RuntimeException e) {
               count.increment();
             }
-          });
-    }
+          }
+        };
+    ReadSpec spec = spec(snapshot);
+    offsets
+        .flatMap(some -> fewRows(snapshot, FragmentSummary.of(fragments.get(0)), some))
+        .ifPresentOrElse(
+            rows ->
+                new RowFetcher(ReadSpec.of(snapshot, columns, options)).forEachRow(rows, counter),
+            () ->
+                new ScanPlanner(spec)
+                    .planFragments(fragments)
+                    .forEach(split -> SplitReader.forEachRow(spec, split, counter)));
     return count.sum();
+  }
+
+  /** A scan would take as long as a rival's small change, so a commit would never catch up. */
+  private static Optional<RowRefs> fewRows(
+      Snapshot snapshot, FragmentSummary fragment, RoaringBitmap offsets) {
+    if (offsets.getCardinality() > MOST_FETCHED_ROWS
+        || !snapshot.capabilities().canReadParts()
+        || !fragment.knowsDeletions(snapshot)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        RowRefs.at(
+            RoaringBitmap.andNot(offsets, fragment.deleted(snapshot)).stream()
+                .mapToLong(offset -> DataFragment.address(fragment.id(), offset))
+                .toArray()));
   }
 }

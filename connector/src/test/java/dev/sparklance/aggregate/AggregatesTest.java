@@ -104,7 +104,7 @@ class AggregatesTest extends LanceTest {
         "SELECT s, sum(i) FROM cat.t WHERE reverse(s) = 'a' GROUP BY s",
         "SELECT s, sum(i) FROM cat.t WHERE d IN (1, 2) GROUP BY s",
         "SELECT s, sum(i) FROM cat.t WHERE i = 1 OR (b = 2 AND id % 3 = 0) GROUP BY s",
-        "SELECT s, sum(i) FROM cat.t WHERE id > (SELECT max(b) * 1000 FROM cat.t) GROUP BY s",
+        "SELECT s, sum(i) FROM cat.t WHERE id > (SELECT int(avg(b)) * 1000 FROM cat.t) GROUP BY s",
         "SELECT s, sum(i) FROM (SELECT * FROM cat.t LIMIT 50000) GROUP BY s",
         "SELECT s, sum(i) FROM (SELECT * FROM cat.t OFFSET 50000) GROUP BY s",
         "SELECT s, b, sum(i) FROM cat.t GROUP BY ROLLUP (s, b)");

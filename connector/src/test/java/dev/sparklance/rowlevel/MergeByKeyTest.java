@@ -12,7 +12,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -73,6 +75,33 @@ class MergeByKeyTest extends StatisticsFixture {
     assertThat(version("t")).isEqualTo(14);
   }
 
+  @Test
+  @Tag("slow")
+  @Timeout(180)
+  void aMillionRowsLandBesideASmallMergeEveryTwoSeconds() throws InterruptedException {
+    sql("INSERT INTO cat.t SELECT id, 0, '' FROM range(300, 1800000, 1, 2)");
+    SparkSession session = newSession();
+    CompletableFuture<Void> large =
+        CompletableFuture.runAsync(
+            () -> {
+              SparkSession.setActiveSession(session);
+              session.sql(merge("range(0, 2000000, 2)", "1L", UPSERT));
+            },
+            task -> new Thread(task).start());
+    int small = 0;
+    while (!large.isDone()) {
+      // Odd keys, in each of the large MERGE's fragments and past them.
+      sql(merge("range(%d, 2000000, 200000)".formatted(1 + 2 * small++), "2L", UPSERT));
+      Thread.sleep(2000);
+    }
+    large.join();
+    assertThat(small).as("small MERGEs").isGreaterThan(1);
+    assertThat(
+            rows(
+                "SELECT count(*), count(DISTINCT id), count_if(n = 1), count_if(n = 2) FROM cat.t"))
+        .containsExactly("%d|%<d|1000000|%d".formatted(1_900_000 + small, 10 * small));
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {UPSERT, "WHEN NOT MATCHED THEN INSERT *"})
   void twoMergesNeverBothInsertAKey(String clauses) {
@@ -92,6 +121,24 @@ class MergeByKeyTest extends StatisticsFixture {
     meanwhile("DELETE FROM cat.t WHERE id = 9");
     sql(merge("range(5, 9)", "meanwhile(1)", clause));
     assertThat(rows("SELECT id FROM cat.t WHERE n = 1")).containsExactly("5");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rows", "columns"})
+  void aRivalsRowsAreFoundWhereIdsAreNotAddresses(String mode) {
+    sql(
+        "CREATE TABLE cat.u USING lance TBLPROPERTIES (enable_stable_row_ids = true, update_mode = '%s') AS SELECT id, 0L n FROM range(0, 300, 1, 3)"
+            .formatted(mode),
+        "DELETE FROM cat.u WHERE id = 201");
+    String merge =
+        "MERGE INTO cat.u t USING (SELECT id, meanwhile(1) n FROM range(250, 253)) s ON t.id = s.id"
+            + " WHEN MATCHED AND t.id + s.n = 251 THEN UPDATE SET n = 1";
+    meanwhile("UPDATE cat.u SET n = 9 WHERE id = 252");
+    assertFails(merge).contains("ConflictException");
+    meanwhile("UPDATE cat.u SET n = 9 WHERE id = 253");
+    sql(merge);
+    assertThat(rows("SELECT id, n FROM cat.u WHERE n > 0"))
+        .containsExactly("250|1", "252|9", "253|9");
   }
 
   @Test

@@ -20,6 +20,11 @@ public record RowRefs(long[] ids, long @Nullable [] addresses) {
     return new RowRefs(ids.stream().mapToLong(Long::longValue).toArray(), null);
   }
 
+  /** The rows at these addresses, for a fetch that does not ask for their ids. */
+  public static RowRefs at(long[] addresses) {
+    return new RowRefs(addresses, addresses);
+  }
+
   public int size() {
     return ids.length;
   }
@@ -38,6 +43,7 @@ public record RowRefs(long[] ids, long @Nullable [] addresses) {
   /** lance-core can go through a whole fragment to find one stable id, if rows have left it. */
   Optional<long[]> quickerAddresses(Snapshot snapshot) {
     return Optional.ofNullable(addresses)
-        .filter(unused -> size() > FEW && snapshot.capabilities().keepsRowIds());
+        .filter(known -> size() > FEW || Arrays.equals(ids, known))
+        .filter(unused -> snapshot.capabilities().keepsRowIds());
   }
 }
