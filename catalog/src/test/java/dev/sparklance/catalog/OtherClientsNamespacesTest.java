@@ -150,7 +150,10 @@ class OtherClientsNamespacesTest extends LanceTest {
     String table = declare(lance, id);
     writer("SELECT 1 id").save(table);
     String manifest =
-        files(table).stream().filter(file -> file.endsWith(".manifest")).findAny().orElseThrow();
+        files(table).stream()
+            .filter(file -> file.matches("_versions/.*manifest"))
+            .findAny()
+            .orElseThrow();
     Path staged = Files.move(Path.of(table, manifest), Path.of(table, manifest + "-staged"));
     lance.createTableVersion(
         new CreateTableVersionRequest()

@@ -17,6 +17,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.index.IndexType;
 
 /** Each race is forced: the rival commits after the statement has read, and before it commits. */
+@Tag("slow")
 class IsolationTest extends LanceTest {
   private static final String UPDATE = "UPDATE cat.t SET n = n + 10 WHERE id = 1 AND $hook";
   private static final String UPDATE_OTHER = "UPDATE cat.t SET n = n + 100 WHERE id = 2 AND $hook";
