@@ -1,6 +1,5 @@
 package dev.sparklance.table;
 
-import com.google.protobuf.CodedOutputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.Serializable;
@@ -9,6 +8,7 @@ import java.util.Optional;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.lang3.ArrayUtils;
 import org.sparkproject.spark_core.protobuf.CodedInputStream;
+import org.sparkproject.spark_core.protobuf.CodedOutputStream;
 import org.sparkproject.spark_core.protobuf.WireFormat;
 
 /**
