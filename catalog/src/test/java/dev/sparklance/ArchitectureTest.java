@@ -68,4 +68,10 @@ class ArchitectureTest {
         .resideInAnyPackage("org.lance", "org.lance.ipc", "org.lance.operation")
         .check(CLASSES);
   }
+
+  /** Maven's class path has Google's libraries, but Spark's own distribution shades them. */
+  @Test
+  void nothingNeedsALibraryThatSparkShades() {
+    noClasses().should().dependOnClassesThat().resideInAPackage("com.google..").check(CLASSES);
+  }
 }
