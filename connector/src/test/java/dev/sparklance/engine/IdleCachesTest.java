@@ -19,8 +19,8 @@ class IdleCachesTest extends LanceTest {
     try {
       // Each lookup loads all pages of an index, 800 KB, into a version that is already open.
       for (String table : new String[] {"cat.a", "cat.b", "cat.c"}) {
-        assertThat(rows("SELECT count(*) FROM %s WHERE id >= 0".formatted(table)))
-            .containsExactly("50000");
+        assertThat(rows("SELECT count(*) FROM %s WHERE id >= 1".formatted(table)))
+            .containsExactly("49999");
         assertThat(Datasets.idleBytes()).isBetween(600_000L, 1_200_000L);
       }
     } finally {
