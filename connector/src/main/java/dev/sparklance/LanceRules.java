@@ -1,6 +1,7 @@
 package dev.sparklance;
 
 import dev.sparklance.aggregate.rule.AggregateInLance;
+import dev.sparklance.aggregate.rule.AggregateOnDriver;
 import dev.sparklance.aggregate.rule.DistinctSubqueryKeys;
 import dev.sparklance.alter.rule.AlterRules;
 import dev.sparklance.alter.rule.DescribeLanceTypes;
@@ -68,6 +69,7 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectPostHocResolutionRule(session -> new CarryUnassignedColumns());
     extensions.injectColumnar(session -> new LookUpOnDriver());
     extensions.injectColumnar(session -> new AggregateInLance());
+    extensions.injectColumnar(session -> new AggregateOnDriver());
     extensions.injectPreCBORule(session -> new DistinctSubqueryKeys());
     extensions.injectPreCBORule(session -> new GroupByPartition());
     extensions.injectPreCBORule(NoteMergeKeys::new);

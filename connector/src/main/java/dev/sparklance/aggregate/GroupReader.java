@@ -12,9 +12,11 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -24,14 +26,19 @@ import org.jspecify.annotations.Nullable;
 public final class GroupReader implements Iterator<InternalRow>, AutoCloseable {
   /** What the task adds to. */
   public record Metrics(SQLMetric groups, SQLMetric fragmentsByLance, SQLMetric fragmentsBySpark)
-      implements Serializable {}
+      implements Serializable {
+    static Metrics unreported() {
+      SQLMetric unused = new SQLMetric("sum", 0);
+      return new Metrics(unused, unused, unused);
+    }
+  }
 
   private final PartialAggregation aggregation;
   private final Metrics metrics;
   private final Deque<List<FragmentSlice>> runs;
   private final UnsafeProjection ofLance;
   private final UnsafeProjection ofSpark;
-  private @Nullable Function<ColumnarBatch, Iterator<InternalRow>> fallback;
+  private @Nullable Function<Iterator<InternalRow>, Stream<InternalRow>> fallback;
   private @Nullable AggregatingReader reader;
   private Iterator<InternalRow> groups = Collections.emptyIterator();
   private boolean byLance;
@@ -63,7 +70,7 @@ public final class GroupReader implements Iterator<InternalRow>, AutoCloseable {
   }
 
   @Override
-  public InternalRow next() {
+  public UnsafeRow next() {
     metrics.groups().add(1);
     return (byLance ? ofLance : ofSpark).apply(groups.next());
   }
@@ -90,6 +97,6 @@ public final class GroupReader implements Iterator<InternalRow>, AutoCloseable {
     if (fallback == null) {
       fallback = aggregation.fallback.compile();
     }
-    return fallback.apply(rows);
+    return fallback.apply(rows.rowIterator()).iterator();
   }
 }

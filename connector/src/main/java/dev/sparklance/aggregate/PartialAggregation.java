@@ -2,6 +2,7 @@ package dev.sparklance.aggregate;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
+import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.scan.plan.FragmentSlice;
@@ -9,6 +10,7 @@ import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Skipping;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.BatchSizer;
+import dev.sparklance.scan.task.SmallLookup;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
@@ -53,9 +55,8 @@ public final class PartialAggregation implements Serializable {
    *
    * @param rows the read, whose filter leaves nothing for Spark to check
    */
-  public static Optional<PartialAggregation> of(
+  public static Optional<PartialAggregation> forTasks(
       ReadSpec rows, List<Expression> keys, List<DeclarativeAggregate> functions) {
-    Snapshot snapshot = rows.snapshot();
     // Spark's generated code is as quick, but for hashing and for long decimals.
     boolean gains =
         !keys.isEmpty()
@@ -65,9 +66,32 @@ public final class PartialAggregation implements Serializable {
                     buffer ->
                         buffer.name().equals("sum") && buffer.dataType() instanceof DecimalType);
     Skipping skipping = new Skipping(rows);
-    if (!gains || skipping.rows() < rows.costs().leastAggregatedRows()) {
+    return gains && skipping.rows() >= rows.costs().leastAggregatedRows()
+        ? of(rows, skipping, keys, functions)
+        : Optional.empty();
+  }
+
+  /** Nothing, unless Lance can do it sooner than Spark runs a job. */
+  public static Optional<PartialAggregation> forDriver(
+      ReadSpec rows, List<Expression> keys, List<DeclarativeAggregate> functions) {
+    if (!rows.options().get(Settings.DRIVER_LOOKUPS)
+        || rows.snapshot().countRows() < rows.costs().leastAggregatedRows()) {
       return Optional.empty();
     }
+    Skipping skipping = new Skipping(rows);
+    StructType decoded = rows.columns().merge(skipping.resolved().filterColumns(), true);
+    return skipping.rows() * CostModel.LEAST_ROW_BYTES <= CostModel.MOST_SEARCHED_BYTES
+            && SmallLookup.isQuickerThanAJob(rows.selecting(decoded), skipping.fragments())
+        ? of(rows, skipping, keys, functions)
+        : Optional.empty();
+  }
+
+  private static Optional<PartialAggregation> of(
+      ReadSpec rows,
+      Skipping skipping,
+      List<Expression> keys,
+      List<DeclarativeAggregate> functions) {
+    Snapshot snapshot = rows.snapshot();
     List<Attribute> columns = columnsOf(Stream.concat(keys.stream(), functions.stream()));
     Optional<GroupQuery> query = GroupQuery.of(snapshot.schema(), keys, functions);
     if (query.isEmpty()
@@ -86,7 +110,7 @@ public final class PartialAggregation implements Serializable {
             new PartialAggregation(
                 skipping.resolved().selecting(schemaOf(columns)),
                 query.get(),
-                RowAggregator.of(columns, keys, functions),
+                RowAggregator.of(columns, keys, functions, DeclarativeAggregate::updateExpressions),
                 maxRows))
         : Optional.empty();
   }

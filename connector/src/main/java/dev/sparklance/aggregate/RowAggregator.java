@@ -8,61 +8,69 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.MutableProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
 import org.apache.spark.sql.catalyst.expressions.package$;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
+import scala.collection.immutable.Seq;
 
 /**
- * Aggregates, with Spark's own expressions, the rows that Lance did not.
+ * Aggregates with Spark's own expressions: the rows that Lance did not, or the groups that it gave.
  *
  * @param updates bound to a row of the buffers, followed by the columns that were read
  */
 record RowAggregator(List<Expression> keys, List<Expression> initial, List<Expression> updates)
     implements Serializable {
 
+  /** {@code step} updates or merges a function's buffers. */
   static RowAggregator of(
-      List<Attribute> columns, List<Expression> keys, List<DeclarativeAggregate> functions) {
+      List<Attribute> columns,
+      List<Expression> keys,
+      List<DeclarativeAggregate> functions,
+      Function<DeclarativeAggregate, Seq<Expression>> step) {
     List<Attribute> inputs = new ArrayList<>();
     List<Expression> initial = new ArrayList<>();
     List<Expression> updates = new ArrayList<>();
     for (DeclarativeAggregate function : functions) {
       inputs.addAll(Scala.list(function.aggBufferAttributes()));
       initial.addAll(Scala.list(function.initialValues()));
-      updates.addAll(Scala.list(function.updateExpressions()));
+      updates.addAll(Scala.list(step.apply(function)));
     }
     inputs.addAll(columns);
     return new RowAggregator(bind(keys, columns), initial, bind(updates, inputs));
   }
 
-  /** For one thread: gives each batch's groups, as keys followed by buffers. */
-  Function<ColumnarBatch, Iterator<InternalRow>> compile() {
+  /** For one thread: gives the groups of some rows, as keys followed by buffers. */
+  Function<Iterator<InternalRow>, Stream<InternalRow>> compile() {
     UnsafeProjection keyOf = UnsafeProjection.create(Scala.seq(keys));
     MutableProjection update = MutableProjection.create(Scala.seq(updates));
-    Object[] start = initial.stream().map(value -> value.eval(InternalRow.empty())).toArray();
+    // As in Spark, a decimal that overflows such a row turns NULL.
+    UnsafeRow start = UnsafeProjection.create(Scala.seq(initial)).apply(InternalRow.empty());
     JoinedRow joined = new JoinedRow();
-    return batch -> {
+    return rows -> {
       Map<UnsafeRow, InternalRow> groups = new HashMap<>();
-      for (int i = 0; i < batch.numRows(); i++) {
-        UnsafeRow key = keyOf.apply(batch.getRow(i));
+      if (keys.isEmpty()) {
+        groups.put(keyOf.apply(InternalRow.empty()).copy(), start.copy());
+      }
+      while (rows.hasNext()) {
+        InternalRow row = rows.next();
+        UnsafeRow key = keyOf.apply(row);
         InternalRow buffers = groups.get(key);
         if (buffers == null) {
-          buffers = new GenericInternalRow(start.clone());
+          buffers = start.copy();
           groups.put(key.copy(), buffers);
         }
-        update.target(buffers).apply(joined.apply(buffers, batch.getRow(i)));
+        update.target(buffers).apply(joined.apply(buffers, row));
       }
       return groups.entrySet().stream()
-          .<InternalRow>map(group -> new JoinedRow(group.getKey(), group.getValue()))
-          .iterator();
+          .map(group -> new JoinedRow(group.getKey(), group.getValue()));
     };
   }
 

@@ -9,7 +9,6 @@ import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.LanceTypeNames;
 import dev.sparklance.table.ColumnNames;
 import java.security.Timestamp;
-import java.util.ArrayList;
 import java.util.Date;
 import java.util.List;
 import java.util.Optional;
@@ -23,31 +22,17 @@ public final class IndexColumns {
 
   /** The path as the table spells it. */
   public static List<String> resolve(Snapshot snapshot, List<String> typed) {
-    List<String> path = new ArrayList<>();
-    List<Field> fields = snapshot.schema().fields();
-    for (String name : typed) {
-      List<Field> among = fields;
-      Field field =
-          Fields.named(among, name)
-              .or(
-                  () ->
-                      among.stream()
-                          .filter(each -> each.getName().equalsIgnoreCase(name))
-                          .findFirst())
-              .orElseThrow(
-                  () ->
-                      Refusal.columnNotFound(
-                          snapshot.table(),
-                          "there is no column '%s'. Give one of %s."
-                              .formatted(
-                                  String.join(".", typed),
-                                  snapshot.schema().fields().stream()
-                                      .map(Field::getName)
-                                      .toList())));
-      path.add(field.getName());
-      fields = Fields.isPlainStruct(field) ? field.getChildren() : List.of();
-    }
-    return path;
+    return snapshot
+        .schema()
+        .spell(typed)
+        .orElseThrow(
+            () ->
+                Refusal.columnNotFound(
+                    snapshot.table(),
+                    "there is no column '%s'. Give one of %s."
+                        .formatted(
+                            String.join(".", typed),
+                            snapshot.schema().fields().stream().map(Field::getName).toList())));
   }
 
   public static boolean isText(Field field) {

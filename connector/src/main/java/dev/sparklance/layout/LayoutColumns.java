@@ -13,7 +13,6 @@ import java.util.List;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StringType;
@@ -55,36 +54,24 @@ public final class LayoutColumns {
 
   /** {@code how} completes "it cannot be ... by". */
   static List<String> resolve(TableSchema schema, List<String> typed, String how) {
-    List<String> path = new ArrayList<>();
-    List<Field> fields = schema.fields();
-    for (String name : typed) {
-      List<Field> among = fields;
-      Field field =
-          Fields.named(among, name)
-              .or(
-                  () ->
-                      among.stream()
-                          .filter(
-                              each ->
-                                  (Boolean) SQLConf.get().resolver().apply(each.getName(), name))
-                          .findFirst())
-              .orElseThrow(
-                  () ->
-                      Refusal.columnNotFound(
-                          "it cannot be %s by '%s', as it has no such column. Give one of %s."
-                              .formatted(
-                                  how,
-                                  String.join(".", typed),
-                                  schema.fields().stream().map(Field::getName).toList())));
-      path.add(field.getName());
-      fields = Fields.isPlainStruct(field) ? field.getChildren() : List.of();
-    }
+    List<String> path =
+        schema
+            .spell(typed)
+            .orElseThrow(
+                () ->
+                    Refusal.columnNotFound(
+                        "it cannot be %s by '%s', as it has no such column. Give one of %s."
+                            .formatted(
+                                how,
+                                String.join(".", typed),
+                                schema.fields().stream().map(Field::getName).toList())));
+
     if (!isOrderable(schema, path)) {
       throw Refusal.invalidType(
           "it cannot be %s by column '%s' of type %s, whose values it cannot order. Give a number, a string without a collation, a binary, a boolean, a date or a timestamp."
               .formatted(how, String.join(".", path), typeOf(schema, path).sql()));
     }
-    return List.copyOf(path);
+    return path;
   }
 
   /** A float16 is rounded as it is written, perhaps into another partition. */

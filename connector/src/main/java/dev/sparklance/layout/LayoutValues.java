@@ -4,6 +4,7 @@ import dev.sparklance.schema.TableSchema;
 import dev.sparklance.schema.Ticks;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
@@ -42,10 +43,13 @@ public final class LayoutValues {
 
   /** The same object for each row in a run of one partition. It outlives the row. */
   public PartitionKey keyOf(InternalRow row) {
+    boolean same = last.values().length == values.length;
     for (int i = 0; i < values.length; i++) {
       values[i] = partitioning.get(i).apply(sources.get(i).apply(row));
+      same = same && Objects.deepEquals(values[i], last.values()[i]);
     }
-    if (!Arrays.deepEquals(values, last.values())) {
+    if (!same) {
+
       last =
           new PartitionKey(
               Arrays.stream(values).<@Nullable Object>map(InternalRow::copyValue).toArray());

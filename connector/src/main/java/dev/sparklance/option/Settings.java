@@ -128,8 +128,8 @@ public final class Settings {
           Set.of(READ),
           FLAG,
           true,
-          "Lets the driver answer a small lookup by key, or a count of all rows, without a Spark"
-              + " job.");
+          "Lets the driver answer a small lookup by key, a small aggregate or a count of all rows,"
+              + " without a Spark job.");
   public static final Setting<String> NANOS =
       declare(
           "nanos",

@@ -6,6 +6,7 @@ import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.ScanTask;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
@@ -24,7 +25,7 @@ final class CountScan extends LanceScan {
     DriverRead count =
         () -> {
           InternalRow row = new GenericInternalRow(new Object[] {spec().snapshot().countRows()});
-          return Optional.of(List.of(UnsafeProjection.create(readSchema()).apply(row)));
+          return Optional.of(Stream.of(UnsafeProjection.create(readSchema()).apply(row)));
         };
     return Optional.of(count)
         .filter(unused -> spec().keepsAll() && spec().options().get(Settings.DRIVER_LOOKUPS));

@@ -10,6 +10,7 @@ import dev.sparklance.scan.plan.SplitPlanner;
 import dev.sparklance.scan.task.ScanTask;
 import dev.sparklance.statistics.FragmentPlaces;
 import dev.sparklance.table.DataFragment;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -82,5 +83,16 @@ public record KeyGroups(List<PartitionField> fields, Map<Integer, PartitionKey> 
                 new ScanTask.Keyed(
                     task.apply(Split.ofSlices(group.getValue())), group.getKey().toRow()))
         .toList();
+  }
+
+  /** The rows of the largest group. */
+  public long mostRows(Snapshot snapshot) {
+    return Collections.max(
+        snapshot.fragments().stream()
+            .collect(
+                Collectors.groupingBy(
+                    fragment -> Objects.requireNonNull(byFragment.get(fragment.id())),
+                    Collectors.summingLong(DataFragment::liveRows)))
+            .values());
   }
 }

@@ -186,40 +186,56 @@ public final class RowFinder implements Serializable {
         });
   }
 
-  /**
-   * Counts the matches, and the rows on which the predicates fail, at any offset or at some of a
-   * single fragment.
-   */
-  long countAtLeast(
-      Snapshot snapshot, List<DataFragment> fragments, Optional<RoaringBitmap> offsets) {
+  /** Counts the matches in some fragments, and the rows on which the predicates fail. */
+  long countAtLeast(Snapshot snapshot, List<DataFragment> fragments) {
+    return columns.size() == 1
+        ? DataFragment.liveRows(fragments)
+        : count(visitor -> scan(snapshot, fragments, visitor));
+  }
+
+  /** The same, at some offsets of one fragment. */
+  long countAtLeast(Snapshot snapshot, DataFragment fragment, RoaringBitmap offsets) {
     if (columns.size() == 1) {
-      return offsets
-          .map(RoaringBitmap::getLongCardinality)
-          .orElseGet(() -> DataFragment.liveRows(fragments));
+      return offsets.getLongCardinality();
     }
+    return count(
+        visitor ->
+            fewRows(snapshot, FragmentSummary.of(fragment), offsets)
+                .ifPresentOrElse(
+                    rows ->
+                        new RowFetcher(ReadSpec.of(snapshot, columns, options))
+                            .forEachRow(rows, visitor),
+                    () ->
+                        scan(
+                            snapshot,
+                            List.of(fragment),
+                            row -> {
+                              if (offsets.contains((int) row.getLong(columns.size() - 1))) {
+                                visitor.accept(row);
+                              }
+                            })));
+  }
+
+  private long count(Consumer<Consumer<InternalRow>> rows) {
     var matches = condition.compile();
     LongAdder count = new LongAdder();
-    Consumer<InternalRow> counter =
+    rows.accept(
         row -> {
-          if (offsets.isEmpty() || offsets.get().contains((int) row.getLong(columns.size() - 1))) {
-            try {
-              count.add(matches.test(row) ? 1 : 0);
-            } catch (RuntimeException e) {
-              count.increment();
-            }
+          try {
+            count.add(matches.test(row) ? 1 : 0);
+          } catch (RuntimeException e) {
+            count.increment();
           }
-        };
-    ReadSpec spec = spec(snapshot);
-    offsets
-        .flatMap(some -> fewRows(snapshot, FragmentSummary.of(fragments.get(0)), some))
-        .ifPresentOrElse(
-            rows ->
-                new RowFetcher(ReadSpec.of(snapshot, columns, options)).forEachRow(rows, counter),
-            () ->
-                new ScanPlanner(spec)
-                    .planFragments(fragments)
-                    .forEach(split -> SplitReader.forEachRow(spec, split, counter)));
+        });
     return count.sum();
+  }
+
+  private void scan(
+      Snapshot snapshot, List<DataFragment> fragments, Consumer<InternalRow> visitor) {
+    ReadSpec spec = spec(snapshot);
+    new ScanPlanner(spec)
+        .planFragments(fragments)
+        .forEach(split -> SplitReader.forEachRow(spec, split, visitor));
   }
 
   /** A scan would take as long as a rival's small change, so a commit would never catch up. */

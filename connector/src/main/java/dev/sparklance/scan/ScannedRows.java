@@ -8,7 +8,7 @@ import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.TableMetadata;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.Stream;
 import org.roaringbitmap.RoaringBitmap;
 
 /** The rows that pass the filters which a query offered to any of its scans of a table. */
@@ -24,18 +24,16 @@ final class ScannedRows implements ReadSet {
 
   @Override
   public long countIn(TableMetadata version, List<DataFragment> fragments) {
-    return count(handle(version), fragments, Optional.empty());
+    return finders().mapToLong(finder -> finder.countAtLeast(handle(version), fragments)).sum();
   }
 
   @Override
   public boolean isRewrittenIn(
       TableMetadata before, TableMetadata after, FragmentDiff.Pair fragment) {
-    Optional<RoaringBitmap> offsets =
-        Optional.of(
-            RewrittenRows.between(
-                handle(before), handle(after), fragment.after().id(), table.options()));
-    return count(handle(before), List.of(fragment.before()), offsets) > 0
-        || count(handle(after), List.of(fragment.after()), offsets) > 0;
+    RoaringBitmap offsets =
+        RewrittenRows.between(
+            handle(before), handle(after), fragment.after().id(), table.options());
+    return anyAt(before, fragment.before(), offsets) || anyAt(after, fragment.after(), offsets);
   }
 
   @Override
@@ -46,25 +44,26 @@ final class ScannedRows implements ReadSet {
     if (!was.knowsDeletions(handle(before)) || !is.knowsDeletions(handle(after))) {
       return ReadSet.super.isDeletedIn(before, after, fragment);
     }
-    return count(
-            handle(before),
-            List.of(fragment.before()),
-            Optional.of(
-                RoaringBitmap.andNot(is.deleted(handle(after)), was.deleted(handle(before)))))
-        > 0;
+    return anyAt(
+        before,
+        fragment.before(),
+        RoaringBitmap.andNot(is.deleted(handle(after)), was.deleted(handle(before))));
   }
 
   private Snapshot handle(TableMetadata version) {
     return Snapshot.of(table.snapshot().table(), version);
   }
 
-  private long count(
-      Snapshot snapshot, List<DataFragment> fragments, Optional<RoaringBitmap> offsets) {
+  private boolean anyAt(TableMetadata version, DataFragment fragment, RoaringBitmap offsets) {
+    return finders()
+        .anyMatch(finder -> finder.countAtLeast(handle(version), fragment, offsets) > 0);
+  }
+
+  private Stream<RowFinder> finders() {
+
     if (finders.isEmpty()) {
       reads.forEach(read -> finders.add(new RowFinder(table, read)));
     }
-    return finders.stream()
-        .mapToLong(finder -> finder.countAtLeast(snapshot, fragments, offsets))
-        .sum();
+    return finders.stream();
   }
 }

@@ -5,6 +5,7 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -138,5 +139,31 @@ public final class TableSchema implements Serializable {
     in.defaultReadObject();
     arrow = Schema.deserializeMessage(ByteBuffer.wrap((byte[]) in.readObject()));
     byName = byName(fields());
+  }
+
+  /**
+   * A path through structs as this schema spells it. A name in the very case that was typed comes
+   * first.
+   */
+  public Optional<List<String>> spell(List<String> typed) {
+    List<String> path = new ArrayList<>();
+    List<Field> level = fields();
+    for (String name : typed) {
+      List<Field> among = level;
+      Field field =
+          Fields.named(among, name)
+              .or(
+                  () ->
+                      among.stream()
+                          .filter(each -> each.getName().equalsIgnoreCase(name))
+                          .findFirst())
+              .orElse(null);
+      if (field == null) {
+        return Optional.empty();
+      }
+      path.add(field.getName());
+      level = Fields.isPlainStruct(field) ? field.getChildren() : List.of();
+    }
+    return Optional.of(List.copyOf(path));
   }
 }

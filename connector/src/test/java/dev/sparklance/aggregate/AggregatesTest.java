@@ -179,7 +179,10 @@ class AggregatesTest extends LanceTest {
             .map("SELECT g, %s FROM cat.t GROUP BY g"::formatted)
             .toList();
     assertAll(By.BOTH, "SELECT g, try_sum(l), try_sum(m), sum(large) FROM cat.t GROUP BY g");
-    overflowing.forEach(query -> assertFails(query).containsPattern("OVERFLOW|OUT_OF_RANGE"));
+    for (boolean onDriver : List.of(true, false)) {
+      sql("SET spark.lance.driver_lookups=" + onDriver);
+      overflowing.forEach(query -> assertFails(query).containsPattern("OVERFLOW|OUT_OF_RANGE"));
+    }
     sql("SET spark.sql.ansi.enabled=false");
     assertAll(By.BOTH, overflowing.toArray(String[]::new));
   }
@@ -246,7 +249,9 @@ class AggregatesTest extends LanceTest {
       List<String> truth = rows(plain);
       assertThat(whoAggregated(plain)).isEqualTo(By.SPARK);
 
-      sql("SET spark.lance.aggregate_pushdown=true");
+      sql("SET spark.lance.aggregate_pushdown=true", "SET spark.lance.driver_lookups=true");
+      assertThat(rows(query)).as(query).isEqualTo(truth);
+      sql("SET spark.lance.driver_lookups=false");
       Dataset<Row> pushed = spark.sql(query);
       assertThat(rows(pushed)).as(query).isEqualTo(truth);
       assertThat(whoAggregated(pushed)).as(query).isEqualTo(expected);

@@ -97,7 +97,10 @@ class DifferentialTest extends LanceTest {
       about += ", after " + upkeep;
     }
     compare(checksum("SELECT * FROM $t"), about);
+    // The table is small enough for the driver to take most aggregates.
+    sql("SET spark.lance.driver_lookups=" + !stableRowIds);
     compareQueries(random, about);
+    sql("RESET spark.lance.driver_lookups");
   }
 
   private void setLayout(long seed) {

@@ -68,4 +68,21 @@ class GroupedScansTest extends StatisticsFixture {
             + " id, id * 3 b FROM range(50, 150)");
     assertShuffles(2, JOIN);
   }
+
+  @Test
+  void aPartitionIsHashedOnlyIfItMustFitInMemory() {
+    for (String type : List.of("INNER", "LEFT", "RIGHT", "FULL", "SEMI", "ANTI")) {
+      String query = "SELECT id, b FROM cat.u %s JOIN cat.t USING (id)".formatted(type);
+      assertThat(plan(query)).contains("ShuffledHashJoin");
+      assertShuffles(0, query);
+    }
+    assertThat(plan("SELECT /*+ MERGE(t) */ * FROM cat.t JOIN cat.u USING (id)"))
+        .contains("SortMergeJoin");
+    sql(
+        "CREATE TABLE cat.v USING lance PARTITIONED BY (bucket(4, id)) AS SELECT id, string(id) s"
+            + " FROM range(50)");
+    assertThat(plan("SELECT * FROM cat.v x JOIN cat.v y USING (id)")).contains("SortMergeJoin");
+    sql("SET spark.sql.adaptive.advisoryPartitionSizeInBytes=1000");
+    assertThat(plan(JOIN)).contains("SortMergeJoin");
+  }
 }

@@ -111,6 +111,18 @@ class PartitionedWritesTest extends StatisticsFixture {
   }
 
   @Test
+  void aSmallInputToOnePartitionMakesOneFileWithoutAShuffle() {
+    sql("CREATE TABLE cat.t (id BIGINT, k INT) USING lance PARTITIONED BY (k)");
+    assertThat(
+            countNodes(
+                "INSERT OVERWRITE cat.t PARTITION (k = 3) SELECT id FROM range(0, 500, 1, 9)",
+                ShuffleExchangeExec.class))
+        .isZero();
+    assertThat(rows("SELECT partition.k, live_rows, fragments FROM cat.t.partitions"))
+        .containsExactly("3|500|1");
+  }
+
+  @Test
   void oneTaskWritesManyPartitionsInAnyOrder() {
     // Two long runs of each of three partitions, and then a hundred by turns.
     sql(

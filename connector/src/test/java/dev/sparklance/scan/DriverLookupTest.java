@@ -6,7 +6,7 @@ import dev.sparklance.testing.LanceTest;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Which lookups run without a Spark job, and that they give the rows that a job would. */
+/** Which queries run without a Spark job, and that they give the rows that a job would. */
 class DriverLookupTest extends LanceTest {
   @BeforeEach
   void aTableWithDeletions() {
@@ -77,5 +77,23 @@ class DriverLookupTest extends LanceTest {
     int before = spark.sparkContext().dagScheduler().numTotalJobs();
     query.run();
     return spark.sparkContext().dagScheduler().numTotalJobs() > before;
+  }
+
+  @Test
+  void anAggregateOfASmallPartNeedsNoJob() {
+    sql(
+        "CREATE TABLE cat.u USING lance PARTITIONED BY (day) AS SELECT id, id DIV 70000 day,"
+            + " nullif(id % 3, 0) g FROM range(0, 2100000, 1, 2)");
+    String groups = "SELECT g, count(*) n, sum(id) FROM cat.u WHERE day = 1 GROUP BY g";
+    assertRuns(false, groups, "1|23334|2450058333", "2|23333|2449941667", "NULL|23333|2449965000");
+    assertRuns(false, groups + " HAVING n > 23333", "1|23334|2450058333");
+    assertRuns(false, groups + " ORDER BY g DESC LIMIT 1", "2|23333|2449941667");
+    assertThat(ordered(groups + " ORDER BY n DESC, g").stream().map(row -> row.split("\\|", -1)[0]))
+        .containsExactly("1", "NULL", "2");
+    assertRuns(
+        false, "SELECT avg(id), count(g) FROM cat.u WHERE id BETWEEN 69998 AND 70001", "69999.5|3");
+    assertRuns(false, "SELECT sum(id), count(g) FROM cat.u WHERE id = 7 AND g = 2", "NULL|0");
+    assertRuns(true, "SELECT sum(g) FROM cat.u", "2100000");
+    assertRuns(true, "SELECT sum(id) FROM cat.u WHERE day < 4 GROUP BY id HAVING count(*) > 1");
   }
 }

@@ -72,7 +72,8 @@ public final class DistinctSubqueryKeys extends Rule<LogicalPlan> {
             column ->
                 scan.forAggregation()
                     .flatMap(
-                        rows -> PartialAggregation.of(rows.spec(), List.of(column), List.of())))
+                        rows ->
+                            PartialAggregation.forTasks(rows.spec(), List.of(column), List.of())))
         .filter(distinct -> KeyRepetitionSample.areCommon(distinct.spec()))
         .isPresent();
   }

@@ -153,6 +153,7 @@ public final class GroupByPartition extends Rule<LogicalPlan> {
                                 join,
                                 replace(join.left(), pair.get(0), left),
                                 replace(join.right(), pair.get(1), right))))
+        .map(both -> inChange ? both : PartitionHashJoin.ifItFits((Join) both))
         .orElse(join);
   }
 

@@ -17,6 +17,7 @@ public enum ReadPath {
   AGGREGATE(null),
   COUNT(null),
   DRIVER_LOOKUP(null),
+  DRIVER_AGGREGATE(null),
   INDEX_EXTREMES(null),
   STATISTICS(null),
   RUNTIME_FILTER(null);

@@ -17,6 +17,7 @@ import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
@@ -56,23 +57,29 @@ public final class SmallLookup implements DriverRead {
     Skipping skipping = new Skipping(spec);
     List<DataFragment> searched =
         unindexed(spec).map(skipping::among).orElseGet(skipping::fragments);
-    ReadSpec search = ReadSpec.of(snapshot, keys, spec.options());
-    long most =
-        CostModel.MOST_SEARCHED_BYTES
-            / (snapshot.table().location().isLocal() ? 1 : CostModel.SEARCH_OBJECT_STORE_FACTOR);
-    return searched.size() <= CostModel.MOST_SEARCHED_FRAGMENTS
-            && searched.stream()
-                    .mapToLong(each -> each.storedRows() * BatchSizer.estimateWidth(search, each))
-                    .sum()
-                <= most
+    return isQuickerThanAJob(ReadSpec.of(snapshot, keys, spec.options()), searched)
         ? Optional.of(new SmallLookup(spec, skipping.fragments()))
         : Optional.empty();
   }
 
+  /** Whether Lance goes through a read's columns in these fragments before Spark has run a job. */
+  public static boolean isQuickerThanAJob(ReadSpec read, List<DataFragment> fragments) {
+    long most =
+        CostModel.MOST_SEARCHED_BYTES
+            / (read.snapshot().table().location().isLocal()
+                ? 1
+                : CostModel.SEARCH_OBJECT_STORE_FACTOR);
+    return fragments.size() <= CostModel.MOST_SEARCHED_FRAGMENTS
+        && fragments.stream()
+                .mapToLong(each -> each.storedRows() * BatchSizer.estimateWidth(read, each))
+                .sum()
+            <= most;
+  }
+
   @Override
-  public Optional<List<InternalRow>> rows() {
+  public Optional<Stream<InternalRow>> rows() {
     AccessPathPlanner planner = new AccessPathPlanner(spec, ScanRange.Fragments.of(fragments));
-    return planner.fetchIfFew().map(planner::parts).flatMap(this::fetch);
+    return planner.fetchIfFew().map(planner::parts).flatMap(this::fetch).map(List::stream);
   }
 
   private Optional<List<InternalRow>> fetch(List<Part> parts) {

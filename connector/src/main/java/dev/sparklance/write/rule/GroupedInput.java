@@ -3,12 +3,14 @@ package dev.sparklance.write.rule;
 import dev.sparklance.scan.ScanHints;
 import dev.sparklance.spark.Cluster;
 import dev.sparklance.spark.InnerQuery;
+import dev.sparklance.spark.RowExpressions;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Trees;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
@@ -21,6 +23,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Range;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
@@ -47,17 +50,35 @@ final class GroupedInput {
 
   private GroupedInput() {}
 
-  /** Reads the partitions of a few of the input's tasks, if it is large and cheap to read twice. */
-  static boolean makesLargeFiles(LogicalPlan rows, List<Expression> partition) {
+  /** The rows as they can be written, if that needs no shuffle. */
+  static Optional<LogicalPlan> withoutShuffle(LogicalPlan rows, List<Expression> partition) {
+    if (rows.exists(node -> !isCheap(node))) {
+      return Optional.empty();
+    }
     long leastBytes =
         (Long) SQLConf.get().getConf(SQLConf.ADVISORY_PARTITION_SIZE_IN_BYTES())
             / FILES_PER_ADVISORY_SIZE;
-    int cores = SparkSession.active().sparkContext().defaultParallelism();
-    if (rows.exists(node -> !isCheap(node))
-        || InnerQuery.optimize(rows).stats().sizeInBytes().doubleValue()
-            < (double) leastBytes * cores) {
-      return false;
+    double largeFiles = InnerQuery.optimize(rows).stats().sizeInBytes().doubleValue() / leastBytes;
+    if (largeFiles < 2 && isOnePartition(rows, partition)) {
+      return Optional.of(new Repartition(1, false, rows));
     }
+    int cores = SparkSession.active().sparkContext().defaultParallelism();
+    return Optional.of(rows)
+        .filter(unused -> largeFiles >= cores && fillsFiles(rows, partition, leastBytes, cores));
+  }
+
+  /** As in {@code INSERT OVERWRITE t PARTITION (day = '2026-01-31')}. */
+  private static boolean isOnePartition(LogicalPlan rows, List<Expression> partition) {
+    return rows instanceof Project project
+        && partition.stream()
+            .map(part -> RowExpressions.inline(part, project.projectList()))
+            .allMatch(part -> part.deterministic() && part.references().isEmpty());
+  }
+
+  /** Reads the partitions of a few of the input's tasks. */
+  private static boolean fillsFiles(
+      LogicalPlan rows, List<Expression> partition, long leastBytes, int cores) {
+
     LogicalPlan keys =
         new Project(
             Scala.seq(partition.stream().map(part -> Trees.alias(part, "key")).toList()), rows);
@@ -77,12 +98,12 @@ final class GroupedInput {
             Cluster.withSessionSettings(
                 () ->
                     tasks
-                        .mapPartitions(each -> List.of(fillsFiles(each, leastRows)).iterator())
+                        .mapPartitions(each -> List.of(taskFillsFiles(each, leastRows)).iterator())
                         .collectPartitions(sampled)))
         .allMatch(answer -> answer.get(0));
   }
 
-  private static boolean fillsFiles(Iterator<InternalRow> keys, long leastRows) {
+  private static boolean taskFillsFiles(Iterator<InternalRow> keys, long leastRows) {
     Set<InternalRow> seen = new HashSet<>();
     InternalRow last = null;
     long rows = 0;

@@ -97,12 +97,14 @@ public final class ShuffleByLayout extends Rule<LogicalPlan> {
                 .toList();
     Optional<Integer> tasks = options.find(Settings.WRITE_PARALLELISM);
     if (keys.isEmpty() || (tasks.isEmpty() && !rows.isStreaming())) {
-      boolean isGrouped =
+      boolean mayBeGrouped =
           layout.isPartitioned()
               && !keys.isEmpty()
-              && options.get(Settings.WRITE_DISTRIBUTION).equals("auto")
-              && GroupedInput.makesLargeFiles(rows, keys);
-      return isGrouped ? rows : rebalance(rows, keys, options);
+              && options.get(Settings.WRITE_DISTRIBUTION).equals("auto");
+      return (mayBeGrouped
+              ? GroupedInput.withoutShuffle(rows, keys)
+              : Optional.<LogicalPlan>empty())
+          .orElseGet(() -> rebalance(rows, keys, options));
     }
     // A stream mostly writes one partition at a time, and ranges would take a second run of its
     // state changes.
