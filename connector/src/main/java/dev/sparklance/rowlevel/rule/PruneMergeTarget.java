@@ -29,7 +29,9 @@ import org.apache.spark.sql.catalyst.plans.logical.HintInfo;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.JoinHint;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
@@ -83,6 +85,12 @@ public final class PruneMergeTarget extends Rule<LogicalPlan> {
       }
       return target;
     }
+    // The scan's filters reuse the join's broadcast, except of a cache. One task then spares each
+    // of them a shuffle.
+    LogicalPlan forScan =
+        optimized.exists(InMemoryRelation.class::isInstance)
+            ? new Repartition(1, false, optimized)
+            : optimized;
     LogicalPlan target = merge.target();
     for (int i :
         scanKeys(
@@ -91,14 +99,14 @@ public final class PruneMergeTarget extends Rule<LogicalPlan> {
                 isIndexed(table, column)
                     || table.snapshot().layout().partitionsBy(column)
                     || liesInRanges(table, column))) {
-      target = filterScan(target, lookup(keys.get(i).target(), optimized, i));
+      target = filterScan(target, lookup(keys.get(i).target(), forScan, i));
     }
     Expression matches =
         IntStream.range(0, keys.size())
             .mapToObj(i -> keys.get(i).against(columns.get(i)))
             .reduce(And::new)
             .orElseThrow();
-    return new Join(target, sourceKeys, LeftSemi$.MODULE$, Option.apply(matches), BROADCAST_KEYS);
+    return new Join(target, optimized, LeftSemi$.MODULE$, Option.apply(matches), BROADCAST_KEYS);
   }
 
   /** The positions of the keys that are plain columns, and useful ones. */
