@@ -31,6 +31,9 @@
     <spark.version>4.1.4</spark.version>
     <lance.version>7.0.0</lance.version>
     <arrow.version>18.3.0</arrow.version>
+    <!-- For the benchmark and the tests. The bundle has neither. -->
+    <hadoop.version>3.4.2</hadoop.version>
+    <aws.version>2.59.7</aws.version>
     <skipUnitTests>${skipTests}</skipUnitTests>
     <skipTests>false</skipTests>
     <!-- The tests with this tag run apart, so that the others stay quick. -->

@@ -13,7 +13,6 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <aws.version>2.59.7</aws.version>
   </properties>
 
   <dependencies>
@@ -47,7 +46,7 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-aws</artifactId>
-      <version>3.4.2</version>
+      <version>${hadoop.version}</version>
       <scope>provided</scope>
       <exclusions>
         <exclusion>

@@ -68,6 +68,19 @@
     </dependency>
     <dependency>
       <groupId>dev.sparklance</groupId>
+      <artifactId>spark-lance-runtime-clouds</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.sparklance</groupId>
       <artifactId>spark-lance-runtime-spark-3.5</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
@@ -172,7 +185,8 @@
           </execution>
         </executions>
         <configuration>
-          <argLine>-Xmx2g ${spark.jvm.args}</argLine>
+          <!-- As in the unit tests, the optimizing compiler would cost more than it gives back. -->
+          <argLine>-Xmx2g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m ${spark.jvm.args}</argLine>
           <systemPropertyVariables>
             <project.root>${project.basedir}/..</project.root>
             <spark-lance.jvm.args>${spark.jvm.args}</spark-lance.jvm.args>

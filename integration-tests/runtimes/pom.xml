@@ -23,6 +23,7 @@
     <module>spark-4.2</module>
     <module>spark-4.3</module>
     <module>formats</module>
+    <module>clouds</module>
     <module>s3proxy</module>
   </modules>
 

@@ -10,6 +10,7 @@ import dev.sparklance.alter.rule.HoldEvolvingWrites;
 import dev.sparklance.maintenance.rule.PlanAnalyze;
 import dev.sparklance.partition.rule.GroupByPartition;
 import dev.sparklance.rowlevel.rule.CarryUnassignedColumns;
+import dev.sparklance.rowlevel.rule.FilterMergeTarget;
 import dev.sparklance.rowlevel.rule.NoteMergeKeys;
 import dev.sparklance.rowlevel.rule.PlanRowLevelWrite;
 import dev.sparklance.rowlevel.rule.PruneMergeTarget;
@@ -76,6 +77,7 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     // The context comes next, as pruning adds a scan and a join that are no part of the statement.
     extensions.injectPreCBORule(session -> new BindStatement());
     extensions.injectPreCBORule(session -> new PlanRowLevelWrite());
+    extensions.injectPreCBORule(session -> new FilterMergeTarget());
     extensions.injectPreCBORule(PruneMergeTarget::new);
     extensions.injectPreCBORule(session -> new InlineKnownSubqueries());
     extensions.injectPreCBORule(session -> new SkipByConstants());

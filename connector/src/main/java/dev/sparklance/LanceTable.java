@@ -4,6 +4,7 @@ import dev.sparklance.alter.MergeSchemaWriteBuilder;
 import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.change.RowDelta;
 import dev.sparklance.engine.ConflictException;
+import dev.sparklance.engine.OwnChanges;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.format.MemWal;
 import dev.sparklance.engine.ref.Refs;
@@ -96,6 +97,8 @@ public final class LanceTable
 
     /** What a writer that replaces the schema gave as {@code partitionBy}. */
     volatile Layout newLayout = Layout.NONE;
+
+    final long nanoTime = System.nanoTime();
   }
 
   /** Stands for one load of the table, under any options. A statement's reads are found by it. */
@@ -381,7 +384,16 @@ public final class LanceTable
               .formatted(table));
     }
 
-    Snapshot snapshot = past ? loaded : QueryState.current().latest(table);
+    Snapshot snapshot =
+        past
+            ? loaded
+            : QueryState.current()
+                .latest(
+                    table,
+                    () ->
+                        table.equals(loaded.table()) && OwnChanges.isFresh(loaded, handle.nanoTime)
+                            ? loaded
+                            : Snapshot.latest(table));
     if (!past) {
       snapshot = TimeTravel.of(snapshot, options).orElse(snapshot);
     }

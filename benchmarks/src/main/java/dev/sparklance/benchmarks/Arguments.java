@@ -26,8 +26,8 @@ record Arguments(
            benchmarks/run search|scale|layout|growth|encodings|chart
 
     Runs the rows whose names contain any ROW, or all of them. By default, quick rows get more
-    rounds than slow ones. --s3 runs those that only read, on a local S3 server, and counts its
-    requests. JAVA_OPTS adds JVM flags. The rows:
+    rounds than slow ones. --s3 runs them on a local server with S3's delays, and counts its
+    requests and bytes. JAVA_OPTS adds JVM flags. The rows:
     """
         + Workloads.ALL.stream().map(workload -> "  " + workload.name()).collect(joining("\n"));
   }
@@ -52,10 +52,8 @@ record Arguments(
       }
     }
     List<Workload> workloads =
-        Workloads.ALL.stream()
-            .filter(row -> chosen.isEmpty() || chosen.contains(row))
-            .filter(row -> !onS3 || row.sharesTable())
-            .toList();
+        Workloads.ALL.stream().filter(row -> chosen.isEmpty() || chosen.contains(row)).toList();
+
     return new Arguments(workloads, formats, warmUp, measured, floors, onS3);
   }
 

@@ -1,6 +1,7 @@
 package dev.sparklance.benchmarks;
 
 import dev.sparklance.benchmarks.s3.S3Server;
+import dev.sparklance.benchmarks.s3.Traffic;
 import dev.sparklance.benchmarks.tpch.TpchQueries;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
@@ -10,7 +11,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.spark.sql.SparkSession;
 
 /** Runs {@link Workloads} in one Spark. Progress goes to stderr, and the report to stdout. */
@@ -18,14 +19,15 @@ public final class Benchmark {
   private final SparkSession spark;
   private final String root;
   private final Arguments arguments;
-  private final LongSupplier requests;
+  private final Supplier<Traffic> traffic;
   private final Report report = new Report();
 
-  private Benchmark(SparkSession spark, String root, Arguments arguments, LongSupplier requests) {
+  private Benchmark(
+      SparkSession spark, String root, Arguments arguments, Supplier<Traffic> traffic) {
     this.spark = spark;
     this.root = root;
     this.arguments = arguments;
-    this.requests = requests;
+    this.traffic = traffic;
   }
 
   public static void main(String[] args) throws Exception {
@@ -45,11 +47,11 @@ public final class Benchmark {
     if (arguments.onS3()) {
       try (S3Server s3 = new S3Server(directory);
           SparkSession spark = Bench.startSpark(S3Server.ROOT, s3.sparkSettings())) {
-        new Benchmark(spark, S3Server.ROOT, arguments, s3::requests).run();
+        new Benchmark(spark, S3Server.ROOT, arguments, s3::traffic).run();
       }
     } else {
       try (SparkSession spark = Bench.startSpark(directory.toString(), Map.of())) {
-        new Benchmark(spark, directory.toString(), arguments, () -> 0).run();
+        new Benchmark(spark, directory.toString(), arguments, () -> Traffic.NONE).run();
       }
     }
   }
@@ -89,7 +91,11 @@ public final class Benchmark {
         workload.name(), ManagementFactory.getRuntimeMXBean().getUptime() / 1000);
     workload.source().load(spark, root);
     Map<Contender, Measurement> results =
-        new Trial(workload, tables, arguments.floors(), requests)
+        new Trial(
+                workload,
+                tables,
+                arguments.floors() && (workload.sharesTable() || !arguments.onS3()),
+                traffic)
             .run(arguments.warmUp(), arguments.measured());
     results.forEach(
         (contender, result) ->

@@ -1,5 +1,6 @@
 package dev.sparklance.benchmarks;
 
+import dev.sparklance.benchmarks.s3.Traffic;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -7,12 +8,12 @@ import java.util.stream.Collectors;
 /**
  * One contender's times for one workload.
  *
- * @param requests those to the S3 server, in each round
+ * @param traffic that with the S3 server, in each round
  * @param bytesOnDisk the size of its table afterwards
  */
-record Measurement(List<Double> millis, List<Double> requests, long bytesOnDisk) {
+record Measurement(List<Double> millis, List<Traffic> traffic, long bytesOnDisk) {
   Measurement(List<Double> millis) {
-    this(millis, List.of(0.0), 0);
+    this(millis, List.of(Traffic.NONE), 0);
   }
 
   double medianMillis() {
@@ -20,7 +21,11 @@ record Measurement(List<Double> millis, List<Double> requests, long bytesOnDisk)
   }
 
   double medianRequests() {
-    return median(requests);
+    return median(traffic.stream().map(each -> (double) each.requests()).toList());
+  }
+
+  double medianBytes() {
+    return median(traffic.stream().map(each -> (double) each.bytes()).toList());
   }
 
   /** Each contender's geometric mean over several workloads. */

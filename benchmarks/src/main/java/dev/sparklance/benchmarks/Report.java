@@ -19,6 +19,7 @@ final class Report {
   private final MarkdownTable times = table("Median ms", ALL, "Lance's speed", "Target", "Result");
   private final MarkdownTable sizes = table("MB on disk afterwards", FORMATS);
   private final MarkdownTable requests = table("Requests", FORMATS);
+  private final MarkdownTable transferred = table("MB transferred", FORMATS);
 
   void add(String name, List<Target> targets, Map<Contender, Measurement> results) {
     List<Target.Verdict> verdicts =
@@ -39,11 +40,12 @@ final class Report {
     }
     if (results.values().stream().anyMatch(result -> result.medianRequests() > 0)) {
       requests.add(cells(name, FORMATS, results, Measurement::medianRequests));
+      transferred.add(cells(name, FORMATS, results, result -> result.medianBytes() / 1e6));
     }
   }
 
   String markdown() {
-    return Stream.of(times, sizes, requests)
+    return Stream.of(times, sizes, requests, transferred)
         .filter(MarkdownTable::hasRows)
         .map(MarkdownTable::toString)
         .collect(joining("\n"));

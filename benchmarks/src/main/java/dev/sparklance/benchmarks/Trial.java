@@ -2,6 +2,7 @@ package dev.sparklance.benchmarks;
 
 import dev.sparklance.benchmarks.floor.MemoryCatalog;
 import dev.sparklance.benchmarks.floor.Work;
+import dev.sparklance.benchmarks.s3.Traffic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -10,7 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.LongSupplier;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Row;
 
 /** Times one workload, with the formats, and then the floors, taking turns in every round. */
@@ -21,16 +22,16 @@ final class Trial {
   private final Workload workload;
   private final List<Table> tables;
   private final boolean withFloors;
-  private final LongSupplier requests;
+  private final Supplier<Traffic> traffic;
   private final Map<Contender, Measurement> measured = new LinkedHashMap<>();
   private int round;
 
-  /** {@code requests} counts those that the store has had so far. */
-  Trial(Workload workload, List<Table> tables, boolean withFloors, LongSupplier requests) {
+  /** {@code traffic} is what the store has had so far. */
+  Trial(Workload workload, List<Table> tables, boolean withFloors, Supplier<Traffic> traffic) {
     this.workload = workload;
     this.tables = new ArrayList<>(tables);
     this.withFloors = withFloors;
-    this.requests = requests;
+    this.traffic = traffic;
   }
 
   Map<Contender, Measurement> run(Rounds warmUp, Rounds rounds) throws Exception {
@@ -48,7 +49,7 @@ final class Trial {
       contents.put(table.format(), workload.sharesTable() ? List.of() : table.sql(CHECKSUM));
       Measurement result = Objects.requireNonNull(measured.get(table.format()));
       measured.put(
-          table.format(), new Measurement(result.millis(), result.requests(), table.bytesOnDisk()));
+          table.format(), new Measurement(result.millis(), result.traffic(), table.bytesOnDisk()));
     }
     Answers.requireSame("checksum after " + workload.name(), contents);
     return measured;
@@ -88,7 +89,7 @@ final class Trial {
   }
 
   private void time(Contender contender, Work work) throws Exception {
-    long requestsBefore = requests.getAsLong();
+    Traffic before = traffic.get();
     long start = System.nanoTime();
     work.run();
     double elapsed = since(start).toNanos() / 1e6;
@@ -96,7 +97,7 @@ final class Trial {
         measured.computeIfAbsent(
             contender, unused -> new Measurement(new ArrayList<>(), new ArrayList<>(), 0));
     result.millis().add(elapsed);
-    result.requests().add((double) (requests.getAsLong() - requestsBefore));
+    result.traffic().add(traffic.get().since(before));
   }
 
   private static Duration since(long nanoTime) {

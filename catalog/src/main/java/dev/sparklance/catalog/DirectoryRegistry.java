@@ -6,18 +6,18 @@ import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.VersionStore;
 import dev.sparklance.engine.workaround.EncodedKeys;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.maintenance.DirectoryMove;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
 import java.nio.file.Files;
-import java.nio.file.StandardCopyOption;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 
@@ -31,15 +31,38 @@ final class DirectoryRegistry implements Registry {
   private final Location root;
   private final StorageOptions storage;
 
+  private final Supplier<Optional<Snapshot>> latestManifest;
+
   DirectoryRegistry(String catalog, Location root, StorageOptions storage) {
+    this(
+        catalog,
+        root,
+        storage,
+        () ->
+            Snapshot.findLatest(
+                TableRef.resolve(catalog + ".__manifest", root.child("__manifest"), storage)));
+  }
+
+  private DirectoryRegistry(
+      String catalog,
+      Location root,
+      StorageOptions storage,
+      Supplier<Optional<Snapshot>> latestManifest) {
+    this.latestManifest = latestManifest;
     this.catalog = catalog;
     this.root = root;
     this.storage = storage;
   }
 
   @Override
+  public Registry forOneLookup() {
+    Optional<Snapshot> now = latestManifest.get();
+    return new DirectoryRegistry(catalog, root, storage, () -> now);
+  }
+
+  @Override
   public Stream<Entry> candidates(TableName name) {
-    Optional<Snapshot> listed = latestManifest();
+    Optional<Snapshot> listed = latestManifest.get();
     // The manifest comes first: it alone knows that a directory was named by LOCATION.
     return Stream.concat(
             listed.stream().flatMap(exists -> manifest().candidates(name)),
@@ -64,7 +87,7 @@ final class DirectoryRegistry implements Registry {
 
   @Override
   public Entry reserve(TableName name) {
-    guardVersions(inRoot(name), latestManifest()).table().requireWritable();
+    guardVersions(inRoot(name), latestManifest.get()).table().requireWritable();
     if (!name.namespace().isEmpty()) {
       return manifest().reserve(name);
     }
@@ -134,16 +157,11 @@ final class DirectoryRegistry implements Registry {
   /** In the default namespace the directory is the name, so it has to move. */
   private boolean move(Entry entry, TableName to) {
     TableRef from = entry.table();
-    if (!from.location().isLocal()) {
-      throw Refusal.unsupported(
-          from,
-          "in the default namespace a table's name is its directory, which an object store cannot"
-              + " rename. Copy it with CREATE TABLE AS.");
-    }
-    if (Files.exists(from.location().child("tree").localPath())) {
+    if (from.location().isLocal() && Files.exists(from.location().child("tree").localPath())) {
       throw Refusal.inUse(
           from, "its branches refer to its directory, which a rename would move. Drop them first.");
     }
+
     String directory =
         to.namespace().isEmpty()
             ? to.table() + ".lance"
@@ -154,16 +172,11 @@ final class DirectoryRegistry implements Registry {
     }
     TableDirectory.requireVacant(target);
     TableDirectory.removeIfEmpty(target);
-    if (!to.namespace().isEmpty() && !register(to, directory)) {
+    if (!DirectoryMove.run(
+        from, target, () -> to.namespace().isEmpty() || register(to, directory))) {
       return false;
     }
-    from.call(
-        "rename",
-        () ->
-            Files.move(
-                from.location().localPath(),
-                target.location().localPath(),
-                StandardCopyOption.ATOMIC_MOVE));
+
     existingManifest().ifPresent(manifest -> manifest.release(entry.name()));
     return true;
   }
@@ -214,14 +227,9 @@ final class DirectoryRegistry implements Registry {
     return new Entry(entry.name(), entry.table().readOnly(why), false);
   }
 
-  private Optional<Snapshot> latestManifest() {
-    return Snapshot.findLatest(
-        TableRef.resolve(catalog + ".__manifest", root.child("__manifest"), storage));
-  }
-
   /** Connecting creates the manifest, which a mere look must not do. */
   private Optional<NamespaceRegistry> existingManifest() {
-    return latestManifest().map(exists -> manifest());
+    return latestManifest.get().map(exists -> manifest());
   }
 
   private NamespaceRegistry manifest() {
@@ -229,9 +237,10 @@ final class DirectoryRegistry implements Registry {
   }
 
   private NamespaceClient client(String disabledMode) {
-    Map<String, String> properties =
-        new HashMap<>(NamespaceClient.storageSettings(TableRef.resolve(catalog, root, storage)));
-    properties.putAll(Map.of("root", root.uri(), disabledMode, "false"));
-    return NamespaceClient.connect(catalog, "dir", properties);
+    return NamespaceClient.connect(
+        catalog,
+        "dir",
+        Map.of("root", root.uri(), disabledMode, "false"),
+        TableRef.resolve(catalog, root, storage));
   }
 }

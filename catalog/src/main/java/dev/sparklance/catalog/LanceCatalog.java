@@ -65,6 +65,10 @@ public final class LanceCatalog extends StagingCatalog
     return resolver.find(identifier).isPresent() || resolver.isDerived(identifier);
   }
 
+  void requirePath(Identifier path) {
+    resolver.requirePath(path);
+  }
+
   @Override
   public Table loadTable(Identifier identifier) throws NoSuchTableException {
     return resolver.load(identifier, UnaryOperator.identity());

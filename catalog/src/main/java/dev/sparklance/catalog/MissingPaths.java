@@ -1,16 +1,13 @@
 package dev.sparklance.catalog;
 
 import dev.sparklance.LanceDataSource;
-import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.spark.Scala;
-import dev.sparklance.storage.StorageOptions;
-import dev.sparklance.storage.TableRef;
 import java.util.List;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.connector.catalog.Identifier;
 import scala.runtime.BoxedUnit;
 
 /**
@@ -40,13 +37,15 @@ final class MissingPaths extends Rule<LogicalPlan> {
     if (name.size() == 2
         && name.get(0).equals(LanceDataSource.NAME)
         && name.get(1).contains("/")
-        && LanceCatalog.class
-            .getName()
-            .equals(session.conf().get("spark.sql.catalog." + LanceDataSource.NAME, ""))
-        && !session
-            .catalog()
-            .tableExists(LanceDataSource.NAME + "." + QuotingUtils.quoteIdentifier(name.get(1)))) {
-      throw TableDirectory.notATable(TableRef.atPath(name.get(1), StorageOptions.NONE));
+        && session
+                .sessionState()
+                .analyzer()
+                .CatalogAndIdentifier()
+                .unapply(Scala.seq(name))
+                .get()
+                ._1()
+            instanceof LanceCatalog catalog) {
+      catalog.requirePath(Identifier.of(new String[0], name.get(1)));
     }
   }
 }

@@ -5,6 +5,7 @@ import dev.sparklance.error.LanceException;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.storage.identity.Secrets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
@@ -63,9 +65,11 @@ final class NamespaceClient {
 
   private final String catalog;
   private final String impl;
-  private final Map<String, String> settings;
 
-  private NamespaceClient(String catalog, String impl, Map<String, String> settings) {
+  /** They hold the credentials for a root on an object store, which may expire. */
+  private final Supplier<Map<String, String>> settings;
+
+  private NamespaceClient(String catalog, String impl, Supplier<Map<String, String>> settings) {
     this.catalog = catalog;
     this.impl = impl;
     this.settings = settings;
@@ -75,27 +79,48 @@ final class NamespaceClient {
     Map<String, String> properties = new HashMap<>(options.asCaseSensitiveMap());
     properties.keySet().removeIf("impl"::equalsIgnoreCase);
     if (impl.equalsIgnoreCase("rest")) {
-      return connect(catalog, "rest", properties);
+      return connect(catalog, "rest", () -> properties);
     }
     // A namespace with a root reaches the store itself, and must do so as the tables do.
     String root = options.getOrDefault("root", "");
     if (Location.isObjectStore(root)) {
       properties.keySet().removeIf(key -> key.startsWith(StorageOptions.PREFIX));
-      properties.putAll(storageSettings(TableRef.atPath(root, StorageOptions.of(options))));
+      return connect(catalog, impl, properties, TableRef.atPath(root, StorageOptions.of(options)));
     }
-    return connect(catalog, impl, properties);
+    return connect(catalog, impl, () -> properties);
   }
 
-  /** How a namespace is told to reach the store that its root is on. */
-  static Map<String, String> storageSettings(TableRef root) {
-    Map<String, String> settings = new HashMap<>();
-    root.storageMap().forEach((key, value) -> settings.put(StorageOptions.PREFIX + key, value));
-    return settings;
+  /** Connects to a namespace that is told how to reach the store that its root is on. */
+  static NamespaceClient connect(
+      String catalog, String impl, Map<String, String> properties, TableRef root) {
+    return connect(
+        catalog,
+        impl,
+        () -> {
+          Map<String, String> settings = new HashMap<>(properties);
+          root.storageMap()
+              .forEach((key, value) -> settings.put(StorageOptions.PREFIX + key, value));
+          return settings;
+        });
   }
 
-  static NamespaceClient connect(String catalog, String impl, Map<String, String> properties) {
+  static NamespaceClient connect(
+      String catalog, String impl, Supplier<Map<String, String>> properties) {
+
     NamespaceClient client = new NamespaceClient(catalog, impl, properties);
     return client.call("connect", namespace -> client);
+  }
+
+  String catalog() {
+    return catalog;
+  }
+
+  String impl() {
+    return impl;
+  }
+
+  Map<String, String> settings() {
+    return settings.get();
   }
 
   /** Whether this is Lance's directory namespace, rather than a server or a plug-in. */
@@ -232,7 +257,7 @@ final class NamespaceClient {
 
   private <T> T change(String action, Function<LanceNamespace, T> change) {
     T result = call(action, change);
-    String root = settings.getOrDefault("root", "");
+    String root = settings().getOrDefault("root", "");
     if (isDirectory() && root.startsWith("/")) {
       FileModes.followUmask(Location.parse("file:" + root), List.of("__manifest"));
     }
@@ -240,12 +265,12 @@ final class NamespaceClient {
   }
 
   private <T> T call(String action, Function<LanceNamespace, T> call) {
+    Map<String, String> current = settings();
     try {
-      return SharedNamespaces.call(impl, settings, call);
+      return SharedNamespaces.call(impl, current, call);
     } catch (RuntimeException e) {
       throw LanceException.explain(
-          "Lance catalog %s could not %s".formatted(catalog, action),
-          StorageOptions.of(settings).hiddenIn(e));
+          "Lance catalog %s could not %s".formatted(catalog, action), Secrets.hiddenIn(e, current));
     }
   }
 

@@ -8,7 +8,6 @@ import dev.sparklance.error.LanceException;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -151,15 +150,16 @@ final class NamespaceRegistry implements Registry {
       throw new ManagedVersionsException(catalog, name);
     }
     Optional<Location> external = ExternalNames.place(description);
-    Map<String, String> vended = new HashMap<>();
     // A directory namespace only hands back the options that it was given for its root's bucket.
-    if (!client.isDirectory()) {
-      description.storage().forEach((key, value) -> vended.put(StorageOptions.PREFIX + key, value));
-    }
+    StorageOptions vended =
+        client.isDirectory()
+            ? StorageOptions.NONE
+            : VendedCredentials.of(client, name, description);
+
     Location location = external.orElse(description.location());
     return new Entry(
         name,
-        TableRef.resolve(catalog + "." + name, location, StorageOptions.of(vended).over(storage)),
+        TableRef.resolve(catalog + "." + name, location, vended.over(storage)),
         external.isPresent());
   }
 }

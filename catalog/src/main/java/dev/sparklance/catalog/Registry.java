@@ -45,6 +45,11 @@ interface Registry {
                 new DirectoryRegistry(catalog, Location.parse(root), StorageOptions.of(options)));
   }
 
+  /** This registry, for the several questions that finding one name takes. */
+  default Registry forOneLookup() {
+    return this;
+  }
+
   /** The places where a table of this name may be, the likeliest first. */
   Stream<Entry> candidates(TableName name);
 

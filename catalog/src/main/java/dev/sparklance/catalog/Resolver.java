@@ -10,6 +10,7 @@ import dev.sparklance.error.LanceException;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.maintenance.Clones;
 import dev.sparklance.metadata.MetadataTable;
+import dev.sparklance.spark.QueryLocal;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
@@ -39,6 +41,10 @@ final class Resolver {
   private final Optional<Registry> registry;
   private final StorageOptions storage;
 
+  /** Found for the query being analyzed, and not yet loaded. */
+  private final QueryLocal<Map<Identifier, Found>> foundEarly =
+      new QueryLocal<>(ConcurrentHashMap::new);
+
   Resolver(String catalog, Optional<Registry> registry, StorageOptions storage) {
     this.catalog = catalog;
     this.registry = registry;
@@ -57,14 +63,31 @@ final class Resolver {
                     .formatted(catalog, catalog, catalog)));
   }
 
+  /** Refuses a path that holds no table. The load that follows need not ask the store again. */
+  void requirePath(Identifier path) {
+    foundEarly
+        .get()
+        .put(
+            path,
+            find(path)
+                .orElseThrow(
+                    () -> TableDirectory.notATable(TableRef.atPath(path.name(), storage))));
+  }
+
   Optional<Found> find(Identifier identifier) {
     if (isPath(identifier)) {
-      return Snapshot.findLatest(TableRef.atPath(identifier.name(), storage))
-          .map(latest -> new Found(latest, Optional.empty()));
+      return Optional.ofNullable(foundEarly.get().remove(identifier))
+          .or(
+              () ->
+                  Snapshot.findLatest(TableRef.atPath(identifier.name(), storage))
+                      .map(latest -> new Found(latest, Optional.empty())));
     }
-    if (!TableName.isValid(identifier.name())) {
-      return Optional.empty();
-    }
+    return TableName.isValid(identifier.name())
+        ? new Resolver(catalog, registry.map(Registry::forOneLookup), storage).findNamed(identifier)
+        : Optional.empty();
+  }
+
+  private Optional<Found> findNamed(Identifier identifier) {
     return findNamespace(List.of(identifier.namespace())).stream()
         .flatMap(Resolver::withRoot)
         .flatMap(

@@ -79,7 +79,7 @@ public final class PartialAggregation implements Serializable {
       return Optional.empty();
     }
     Skipping skipping = new Skipping(rows);
-    StructType decoded = rows.columns().merge(skipping.resolved().filterColumns(), true);
+    StructType decoded = rows.columns().merge(rows.filterColumns(), true);
     return skipping.rows() * CostModel.LEAST_ROW_BYTES <= CostModel.MOST_SEARCHED_BYTES
             && SmallLookup.isQuickerThanAJob(rows.selecting(decoded), skipping.fragments())
         ? of(rows, skipping, keys, functions)
@@ -100,15 +100,16 @@ public final class PartialAggregation implements Serializable {
             snapshot, columns.stream().map(column -> List.of(column.name())).toList())) {
       return Optional.empty();
     }
+    ReadSpec read = skipping.resolved();
     long maxRows =
         keys.isEmpty()
             ? Terms.MAX_ROWS
             : Math.min(
-                Terms.MAX_ROWS, CostModel.MOST_GROUP_BYTES / groupBytes(rows, keys, query.get()));
+                Terms.MAX_ROWS, CostModel.MOST_GROUP_BYTES / groupBytes(read, keys, query.get()));
     return skipping.fragments().stream().allMatch(fragment -> fragment.liveRows() <= maxRows)
         ? Optional.of(
             new PartialAggregation(
-                skipping.resolved().selecting(schemaOf(columns)),
+                read.selecting(schemaOf(columns)),
                 query.get(),
                 RowAggregator.of(columns, keys, functions, DeclarativeAggregate::updateExpressions),
                 maxRows))

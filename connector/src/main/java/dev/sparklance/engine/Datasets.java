@@ -19,8 +19,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.BufferAllocator;
 import org.lance.Dataset;
+import org.lance.OpenDatasetBuilder;
 import org.lance.ReadOptions;
-import org.lance.Session;
 import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
 /**
@@ -34,10 +34,6 @@ public final class Datasets {
   private static final long METADATA_CACHE_BYTES = 128L << 20;
 
   private static final BufferAllocator ALLOCATOR = Native.allocator();
-
-  /** Caches nothing, but keeps connections to object stores between looks at the latest version. */
-  private static final Session LOOKOUT =
-      Session.builder().indexCacheSizeBytes(0).metadataCacheSizeBytes(0).build();
 
   /** In order of use, the most recent last. */
   private static final Map<Key, Open> OPEN = new LinkedHashMap<>(16, 0.75f, true);
@@ -117,25 +113,6 @@ public final class Datasets {
   }
 
   private Datasets() {}
-
-  /** Asks storage for a version, or for the latest. */
-  static Optional<Snapshot> identify(TableRef table, OptionalLong version) {
-    return open(table, version, new ReadOptions.Builder().setSession(LOOKOUT))
-        .map(
-            opened ->
-                table.call(
-                    "read",
-                    () -> {
-                      try (Dataset dataset = opened) {
-                        return new Snapshot(table, dataset.version(), createdAt(dataset));
-                      }
-                    }));
-  }
-
-  /** Opens the latest version without caches, for a caller that closes it. */
-  public static Optional<Dataset> openLatest(TableRef table) {
-    return open(table, OptionalLong.empty(), new ReadOptions.Builder().setSession(LOOKOUT));
-  }
 
   public static Lease lease(Snapshot snapshot) {
     TableRef table = snapshot.table();
@@ -226,17 +203,15 @@ public final class Datasets {
     }
   }
 
-  private static Optional<Dataset> open(
-      TableRef table, OptionalLong version, ReadOptions.Builder options) {
+  static Optional<Dataset> open(TableRef table, OptionalLong version, ReadOptions.Builder options) {
     version.ifPresent(options::setVersion);
-    options.setStorageOptions(table.storageMap());
+    CredentialHook hook = new CredentialHook(table);
+    ReadOptions built = options.setStorageOptions(hook.options()).build();
     try {
-      return Optional.of(
-          Dataset.open()
-              .allocator(ALLOCATOR)
-              .uri(table.location().uri())
-              .readOptions(options.build())
-              .build());
+      OpenDatasetBuilder open = hook.attach(Dataset.open()).allocator(ALLOCATOR).readOptions(built);
+      built.getSession().ifPresent(open::session);
+      return Optional.of(open.build());
+
     } catch (Exception e) {
       if (String.valueOf(e.getMessage()).matches("(?s)Dataset at path .* was not found.*")
           || TableDirectory.isFile(table)) {

@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
@@ -53,7 +52,7 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
 
   /** The latest version, or nothing if there is no table. */
   public static Optional<Snapshot> findLatest(TableRef table) {
-    return Datasets.identify(table, OptionalLong.empty());
+    return Lookouts.latest(table);
   }
 
   public static Snapshot latest(TableRef table) {
@@ -62,7 +61,7 @@ public record Snapshot(TableRef table, long version, Instant createdAt) implemen
 
   /** A version by number, or nothing if it was never made or has been cleaned up. */
   public static Optional<Snapshot> find(TableRef table, long version) {
-    return Datasets.identify(table, OptionalLong.of(version));
+    return Lookouts.find(table, version);
   }
 
   /** The handle on a version of a table whose metadata is known. */

@@ -1,5 +1,6 @@
 package dev.sparklance.engine;
 
+import dev.sparklance.engine.directory.TableFiles;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.workaround.EncodedKeys;
 import dev.sparklance.error.Refusal;
@@ -10,17 +11,15 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.commons.io.FileUtils;
 import org.lance.Dataset;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A table's directory as files. lance-core can list and delete single files only locally. */
+/** A table's directory as a whole: whether it is free, and what is left in it. */
 public final class TableDirectory {
   private static final Logger LOG = LoggerFactory.getLogger(TableDirectory.class);
 
@@ -102,15 +101,23 @@ public final class TableDirectory {
     }
   }
 
-  /** Deletes files that no version will ever name. On an object store they wait for a cleanup. */
+  /**
+   * Deletes files that no version will ever name. Without {@link TableFiles} they wait for a
+   * cleanup.
+   */
   public static void discard(TableRef table, Collection<DataFragment> written) {
-    for (Path file : localFiles(table, written)) {
-      try {
-        Files.deleteIfExists(file);
-        FileUtils.deleteDirectory(blobFolder(file.toFile()));
-      } catch (IOException e) {
-        LOG.warn("Could not delete the uncommitted file {}", file, e);
+    if (written.isEmpty()) {
+      return;
+    }
+    try (TableFiles files = TableFiles.open(table).orElse(null)) {
+      if (files != null) {
+        for (String name :
+            written.stream().flatMap(fragment -> fragment.files().stream()).toList()) {
+          files.deleteData(name);
+        }
       }
+    } catch (IOException | RuntimeException e) {
+      LOG.warn("Could not delete the uncommitted files of {}", table, table.storage().hiddenIn(e));
     }
   }
 
@@ -126,6 +133,7 @@ public final class TableDirectory {
 
   /** Deletes a table. {@code Dataset.drop} on its directory would take all else in there too. */
   public static void drop(TableRef table) {
+    OwnChanges.note(table.location(), 0);
     for (String folder : FOLDERS) {
       Location location = table.location().child(folder);
       if (!location.isLocal() || Files.exists(location.localPath())) {
@@ -147,9 +155,8 @@ public final class TableDirectory {
     }
   }
 
-  /** Blobs lie in a folder named after their data file. */
   public static File blobFolder(File dataFile) {
-    return new File(dataFile.toString().replaceFirst("\\.lance$", ""));
+    return new File(TableFiles.blobFolder(dataFile.toString()));
   }
 
   static boolean isFile(TableRef table) {
@@ -174,25 +181,29 @@ public final class TableDirectory {
   }
 
   private static Optional<String> foreignEntry(TableRef table) {
-    if (!table.location().isLocal()) {
+    if (isFile(table)) {
+      return Optional.of(table.location().localPath().getFileName().toString());
+    }
+    try (TableFiles files = TableFiles.open(table).orElse(null)) {
+      return files == null ? Optional.empty() : foreignEntry(files);
+    } catch (IOException e) {
+      // lance-core's own requests will say whether the store is at fault.
+      LOG.warn("Could not list {}", table.location(), table.storage().hiddenIn(e));
       return Optional.empty();
     }
-    File directory = table.location().localPath().toFile();
-    if (directory.isFile()) {
-      return Optional.of(directory.getName());
-    }
-    Stream<String> foreignData =
-        names(new File(directory, "data"))
-            .filter(name -> !name.matches("[01]{24}.*|.*\\.lance"))
-            .map(name -> "data/" + name);
-    return Stream.concat(names(directory).filter(name -> !FOLDERS.contains(name)), foreignData)
-        .sorted()
-        .findFirst();
   }
 
-  private static Stream<String> names(File directory) {
-    return Stream.ofNullable(directory.list())
-        .flatMap(Arrays::stream)
-        .filter(name -> !name.startsWith("."));
+  private static Optional<String> foreignEntry(TableFiles files) throws IOException {
+    List<String> top = files.names("");
+    Stream<String> foreignData =
+        (top.contains("data") ? files.names("data") : List.<String>of())
+            .stream()
+                .filter(name -> !name.matches("\\..*|[01]{24}.*|.*\\.lance"))
+                .map(name -> "data/" + name);
+    return Stream.concat(
+            top.stream().filter(name -> !name.startsWith(".") && !FOLDERS.contains(name)),
+            foreignData)
+        .sorted()
+        .findFirst();
   }
 }

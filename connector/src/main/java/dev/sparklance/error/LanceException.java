@@ -14,13 +14,18 @@ public class LanceException extends RuntimeException implements LanceThrowable {
       "A list or map in one of its data files may have been damaged when it was written. Restore a"
           + " version from before that, or copy the table with a newer Lance client";
 
+  private static final Pattern DENIAL =
+      Pattern.compile(
+          "40[13] (Unauthorized|Forbidden)|status: 40[13]|<Code>(Expired|Invalid)Token");
+
   /** What to do about the failures of storage, by what their messages say. */
   private static final Map<Pattern, String> REMEDIES =
       Map.of(
           Pattern.compile("No space left|quota exceeded"),
           "Free some space on that disk",
-          Pattern.compile("40[13] (Unauthorized|Forbidden)|status: 40[13]"),
-          "Check the storage options' credentials, and what they are allowed to do",
+          DENIAL,
+          "Check that the credentials are right and have not expired, and what they are allowed to"
+              + " do",
           Pattern.compile("status( code)?: 5\\d\\d|error sending request"),
           "Check the store and its endpoint, and try again once it answers",
           Pattern.compile(
@@ -37,6 +42,11 @@ public class LanceException extends RuntimeException implements LanceThrowable {
    */
   public static LanceException explain(String failed, Throwable cause) {
     return new LanceException(describe(failed, cause), cause);
+  }
+
+  /** Whether a store did not accept the credentials. */
+  public static boolean isDenial(Throwable failure) {
+    return DENIAL.matcher(String.valueOf(failure.getMessage())).find();
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.sparklance.maintenance;
 import dev.sparklance.commit.DriverPool;
 import dev.sparklance.commit.StreamLedger;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.directory.TableFiles;
 import dev.sparklance.engine.format.Manifest;
 import dev.sparklance.engine.ref.History;
 import dev.sparklance.engine.ref.Refs;
@@ -10,7 +11,6 @@ import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.statistics.StatisticsStore;
 import dev.sparklance.storage.TableRef;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.function.Uncheck;
 
 /** Removes old versions. */
 public final class Cleanup {
@@ -62,9 +62,7 @@ public final class Cleanup {
     StreamLedger.preserve(latest, firstKept, options);
     // lance-core deletes no file that is newer than the oldest version kept, such as a tag's.
     Map<String, Long> passedOver =
-        latest.table().location().isLocal() && pinned.stream().anyMatch(pin -> pin < firstKept)
-            ? unneededFiles(pinned)
-            : Map.of();
+        pinned.stream().anyMatch(pin -> pin < firstKept) ? unneededFiles(pinned) : Map.of();
     History.Removed removed = removeOldVersions();
     History.Removed all = passedOver.isEmpty() ? removed : alsoDelete(passedOver, removed);
     StatisticsStore.cleanUp(latest);
@@ -131,18 +129,26 @@ public final class Cleanup {
     List<Long> left =
         History.list(Snapshot.latest(latest.table())).stream().map(History.Entry::version).toList();
     files.keySet().removeAll(ownFiles(left).keySet());
-    Path data = latest.table().location().localPath().resolve("data");
-    long count = removed.dataFiles();
-    long bytes = removed.bytes();
-    for (Map.Entry<String, Long> file : files.entrySet()) {
-      if (FileUtils.deleteQuietly(data.resolve(file.getKey()).toFile())) {
-        count++;
-        bytes += file.getValue();
-        // Blobs lie in a folder named after their data file.
-        FileUtils.deleteQuietly(data.resolve(file.getKey().replaceFirst("\\.lance$", "")).toFile());
-      }
-    }
-    return new History.Removed(removed.versions(), count, bytes);
+    return latest
+        .table()
+        .call(
+            "clean up",
+            () -> {
+              try (TableFiles stored = TableFiles.open(latest.table()).orElse(null)) {
+                if (stored == null) {
+                  return removed;
+                }
+                // lance-core has counted those that it deleted.
+                files.keySet().retainAll(Set.copyOf(stored.names("data")));
+                DriverPool.forEach(
+                    List.copyOf(files.keySet()),
+                    name -> Uncheck.run(() -> stored.deleteData(name)));
+                return new History.Removed(
+                    removed.versions(),
+                    removed.dataFiles() + files.size(),
+                    removed.bytes() + files.values().stream().mapToLong(Long::longValue).sum());
+              }
+            });
   }
 
   private Map<String, Long> ownFiles(List<Long> chosen) {

@@ -7,6 +7,7 @@ import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 
 /**
  * What the scans of the query being planned share: one version of each table, and the runtime
@@ -27,8 +28,12 @@ public final class QueryState {
 
   /** The latest version when this query first asked, so that all of it sees the same one. */
   public Snapshot latest(TableRef table) {
-    Snapshot pinned =
-        versions.computeIfAbsent(table.location(), location -> Snapshot.latest(table));
+    return latest(table, () -> Snapshot.latest(table));
+  }
+
+  /** The same, for a caller that may know it already. */
+  public Snapshot latest(TableRef table, Supplier<Snapshot> find) {
+    Snapshot pinned = versions.computeIfAbsent(table.location(), location -> find.get());
     return new Snapshot(table, pinned.version(), pinned.createdAt());
   }
 

@@ -9,6 +9,7 @@ import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.schema.SparkTypes;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -23,6 +24,8 @@ import org.roaringbitmap.RoaringBitmap;
  * @param filterIsOptional whether the caller applies the filter too, so that a task may skip it
  * @param limit the most rows wanted from one split. With an {@code order}, the split's first rows
  *     in that order are among those returned, and the caller sorts them.
+ * @param shortValues the bytes of the longest value in each string or binary column that is known
+ *     to have only short ones. A task need not measure those.
  */
 public record ReadSpec(
     Snapshot snapshot,
@@ -32,19 +35,21 @@ public record ReadSpec(
     boolean filterIsOptional,
     List<ScanRequest.Ordering> order,
     long limit,
-    Options options)
+    Options options,
+    Map<List<String>, Long> shortValues)
     implements Serializable {
   public static final long NO_LIMIT = Long.MAX_VALUE;
 
   /** All rows of these columns. */
   public static ReadSpec of(Snapshot snapshot, StructType columns, Options options) {
-    return new ReadSpec(snapshot, columns, null, Filter.all(), true, List.of(), NO_LIMIT, options);
+    return new ReadSpec(
+        snapshot, columns, null, Filter.all(), true, List.of(), NO_LIMIT, options, Map.of());
   }
 
   /** This read, of other columns, by a caller that does not check its filter. */
   public ReadSpec selecting(StructType others) {
     return new ReadSpec(
-        snapshot, others, fragments, filter, filter.keepsAll(), order, limit, options);
+        snapshot, others, fragments, filter, filter.keepsAll(), order, limit, options, shortValues);
   }
 
   /** This read, of only the rows that also pass a filter. */
@@ -52,19 +57,43 @@ public record ReadSpec(
     return more.keepsAll()
         ? this
         : new ReadSpec(
-            snapshot, columns, fragments, filter.and(more), false, order, limit, options);
+            snapshot,
+            columns,
+            fragments,
+            filter.and(more),
+            false,
+            order,
+            limit,
+            options,
+            shortValues);
   }
 
   /** This read, which may leave out the rows that fail a filter. The caller checks them all. */
   public ReadSpec narrowedBy(Filter more) {
     return new ReadSpec(
-        snapshot, columns, fragments, filter.and(more), filterIsOptional, order, limit, options);
+        snapshot,
+        columns,
+        fragments,
+        filter.and(more),
+        filterIsOptional,
+        order,
+        limit,
+        options,
+        shortValues);
   }
 
   /** This read, of only the first rows of each split, in an order unless that is empty. */
   public ReadSpec first(long rows, List<ScanRequest.Ordering> inOrder) {
     return new ReadSpec(
-        snapshot, columns, fragments, filter, filterIsOptional, inOrder, rows, options);
+        snapshot,
+        columns,
+        fragments,
+        filter,
+        filterIsOptional,
+        inOrder,
+        rows,
+        options,
+        shortValues);
   }
 
   /** This read, of only the rows in some fragments. Null stands for all. */
@@ -79,7 +108,8 @@ public record ReadSpec(
             filterIsOptional,
             order,
             limit,
-            options);
+            options,
+            shortValues);
   }
 
   /**
@@ -87,7 +117,13 @@ public record ReadSpec(
    * tested.
    */
   public ReadSpec testing(Filter left) {
-    return new ReadSpec(snapshot, columns, null, left, filterIsOptional, order, limit, options);
+    return new ReadSpec(
+        snapshot, columns, null, left, filterIsOptional, order, limit, options, shortValues);
+  }
+
+  public ReadSpec withShortValues(Map<List<String>, Long> longest) {
+    return new ReadSpec(
+        snapshot, columns, fragments, filter, filterIsOptional, order, limit, options, longest);
   }
 
   /** Whether neither a filter nor a choice of fragments leaves out any row. */

@@ -48,6 +48,8 @@ public final class StatisticsStore {
             .toList();
     try {
       add(table, entries);
+      // These are all that is known of the files, so the next query need not ask storage.
+      storeOf(table).include(entries);
     } catch (RuntimeException e) {
       LOG.warn("{} Queries will read those files until you run ANALYZE TABLE.", e.getMessage());
     }
@@ -56,6 +58,7 @@ public final class StatisticsStore {
   public static void add(TableRef table, List<StatisticsTable.Entry> entries) {
     if (!entries.isEmpty()) {
       new StatisticsTable(table).append(entries);
+
       TableStatistics.forget(table.location());
     }
   }
@@ -80,15 +83,22 @@ public final class StatisticsStore {
 
   /** The statistics that a table has of some files. Storage is asked only if one is new to us. */
   static Map<String, FileStatistics> find(TableRef table, List<String> files) {
-    StatisticsStore store;
+    return storeOf(table).lookUp(table, files);
+  }
+
+  private static StatisticsStore storeOf(TableRef table) {
     synchronized (KEPT) {
-      store =
+      StatisticsStore store =
           Optional.ofNullable(KEPT.get(table.location()))
               .map(SoftReference::get)
               .orElseGet(StatisticsStore::new);
       KEPT.put(table.location(), new SoftReference<>(store));
+      return store;
     }
-    return store.lookUp(table, files);
+  }
+
+  private synchronized void include(List<StatisticsTable.Entry> entries) {
+    entries.forEach(entry -> byFile.merge(entry.file(), entry.statistics(), FileStatistics::plus));
   }
 
   private synchronized Map<String, FileStatistics> lookUp(TableRef table, List<String> files) {
@@ -110,8 +120,7 @@ public final class StatisticsStore {
       now.forEach(
           (name, entries) -> {
             if (!parts.containsKey(name)) {
-              entries.forEach(
-                  entry -> byFile.merge(entry.file(), entry.statistics(), FileStatistics::plus));
+              include(entries);
             }
           });
       parts = now;

@@ -8,6 +8,7 @@ import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.storage.Location;
+import dev.sparklance.table.ColumnStatistics;
 import dev.sparklance.table.DataFile;
 import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.FileStatistics;
@@ -119,6 +120,23 @@ public final class TableStatistics {
     return latestStart.isPresent()
         && earliestEnd.isPresent()
         && column.order().compare(earliestEnd.get(), latestStart.get()) < 0;
+  }
+
+  /** The bytes of the longest value of a string or a binary, if each of these fragments says. */
+  public Optional<Long> longest(List<DataFragment> fragments, int fieldId) {
+    long longest = 0;
+    for (DataFragment fragment : fragments) {
+      long bytes =
+          ofFile(fragment, fieldId)
+              .flatMap(file -> file.column(fieldId))
+              .map(ColumnStatistics::longest)
+              .orElse(ColumnStatistics.UNKNOWN_LENGTH);
+      if (bytes == ColumnStatistics.UNKNOWN_LENGTH) {
+        return Optional.empty();
+      }
+      longest = Math.max(longest, bytes);
+    }
+    return Optional.of(longest);
   }
 
   /** The statistics of the file that holds a field of a fragment. */

@@ -8,9 +8,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.deploy.SparkHadoopUtil;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.Utils;
 import scala.Option;
 
 /**
@@ -49,6 +53,46 @@ public final class HadoopSettings {
     this.entries = entries;
   }
 
+  /** Whether the job has a class of Hadoop's client for a store. */
+  static boolean hasClass(String name) {
+    return Utils.classIsLoadable(name);
+  }
+
+  Map<String, String> entries() {
+    Map<String, String> ofHadoop = new HashMap<>(entries);
+    ofHadoop.keySet().removeIf(key -> !isEntry(key));
+    return ofHadoop;
+  }
+
+  /** These settings over those that this JVM has for Hadoop. */
+  Configuration configuration() {
+    Option<SparkSession> session = session();
+    Configuration conf =
+        session.isDefined()
+            ? new Configuration(session.get().sparkContext().hadoopConfiguration())
+            : SparkHadoopUtil.get().newConfiguration(SparkEnv.get().conf());
+    conf.setClassLoader(Utils.getContextOrSparkClassLoader());
+    keys().forEach(key -> find(key).ifPresent(setting -> conf.set(key, setting.text())));
+    return conf;
+  }
+
+  /**
+   * With what the job's keystores hold, after {@code first}. As in Hadoop, that beats the session's
+   * plain settings.
+   */
+  HadoopSettings withKeystores(Stream<String> first) {
+    String paths =
+        Stream.concat(first, find(KEYSTORE).map(Value::text).stream())
+            .filter(path -> !path.isEmpty())
+            .collect(Collectors.joining(","));
+    if (paths.isEmpty()) {
+      return this;
+    }
+    Map<String, String> all = new HashMap<>(entries);
+    Keystores.entries(paths, this).forEach((key, secret) -> all.put(OF_SESSION + key, secret));
+    return new HadoopSettings(all);
+  }
+
   public static String defaultFileSystem() {
     Configuration shared = SparkSession.active().sparkContext().hadoopConfiguration();
     String key = "fs.defaultFS";
@@ -58,8 +102,7 @@ public final class HadoopSettings {
 
   static StorageOptions ofSession() {
     Map<String, String> settings = new HashMap<>();
-    Option<SparkSession> session =
-        SparkSession.getActiveSession().orElse(SparkSession::getDefaultSession);
+    Option<SparkSession> session = session();
     if (session.isDefined()) {
       Configuration shared = session.get().sparkContext().hadoopConfiguration();
       for (Map.Entry<String, String> setting : shared) {
@@ -108,13 +151,22 @@ public final class HadoopSettings {
 
   /** The settings in force that are neither empty nor mere tuning. */
   Stream<Value> all() {
-    return entries.keySet().stream()
-        .map(key -> key.startsWith(OF_SESSION) ? key.substring(OF_SESSION.length()) : key)
+    return keys()
         .filter(HadoopSettings::matters)
-        .distinct()
         .sorted()
         .flatMap(key -> find(key).stream())
         .filter(value -> !value.text().isEmpty());
+  }
+
+  private Stream<String> keys() {
+    return entries.keySet().stream()
+        .filter(HadoopSettings::isEntry)
+        .map(key -> key.startsWith(OF_SESSION) ? key.substring(OF_SESSION.length()) : key)
+        .distinct();
+  }
+
+  private static Option<SparkSession> session() {
+    return SparkSession.getActiveSession().orElse(SparkSession::getDefaultSession);
   }
 
   static boolean matters(String key) {

@@ -22,15 +22,19 @@ record S3aEndpoint(String address, boolean secure, boolean fips, boolean pathSty
   /** The region that S3A assumes for Amazon's FIPS servers. */
   private static final String FIPS_REGION = "us-east-2";
 
-  /** An empty endpoint stands for Amazon's own, and keeps the environment from naming another. */
-  Map<String, String> options(String bucket, Optional<String> chosenRegion) {
+  /**
+   * An empty endpoint stands for Amazon's own, and keeps the environment from naming another.
+   *
+   * @param styleIsMeant whether the job chose against paths, or S3A itself follows that default
+   */
+  Map<String, String> options(String bucket, Optional<String> chosenRegion, boolean styleIsMeant) {
     Map<String, String> options = new HashMap<>();
     Optional<String> region = chosenRegion.or(this::regionInHost);
     if (STANDARD.matcher(host()).matches()) {
       if (fips) {
         String where = region.orElse(FIPS_REGION);
         return new S3aEndpoint("s3-fips." + where + ".amazonaws.com", secure, false, pathStyle)
-            .options(bucket, Optional.of(where));
+            .options(bucket, Optional.of(where), styleIsMeant);
       }
       options.put(StorageKeys.ENDPOINT, "");
       region.ifPresent(name -> options.put(StorageKeys.REGION, name));
@@ -38,7 +42,9 @@ record S3aEndpoint(String address, boolean secure, boolean fips, boolean pathSty
     }
     String url = address.contains("://") ? address : (secure ? "https://" : "http://") + address;
     // Amazon's FIPS and accelerated servers answer only under the bucket's own host name.
-    if (!pathStyle && host().matches("s3-(fips|accelerate)\\..*amazonaws\\.com")) {
+    boolean needsHost = host().matches("s3-(fips|accelerate)\\..*amazonaws\\.com");
+    boolean allowsHost = host().matches(".*\\.[a-z][^.]*") && bucket.matches("[a-z0-9-]+");
+    if (!pathStyle && (needsHost || (styleIsMeant && allowsHost))) {
       url = url.replace("://", "://" + bucket + ".").replaceFirst("/$", "");
       options.put(StorageKeys.VIRTUAL_HOST, "true");
     }

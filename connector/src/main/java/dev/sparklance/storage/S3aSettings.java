@@ -1,7 +1,10 @@
 package dev.sparklance.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.HadoopSettings.Value;
+import java.net.URLEncoder;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -20,100 +23,129 @@ final class S3aSettings {
   };
   private static final String[] ENCRYPTION_KEY = {"encryption.key", "server-side-encryption.key"};
 
-  /**
-   * Settings that decide one matter together.
-   *
-   * @param names S3A's, without their prefix
-   * @param replacements Lance's options, any of which decides it too
-   */
-  private record Matter(List<String> names, List<String> replacements) {}
+  private static final String KEYSTORE = "security.credential.provider.path";
 
   private static final Matter IDENTITY =
-      new Matter(
-          List.of("access.key", "secret.key", "session.token", PROVIDERS),
+      matter(
+          "access.key|secret.key|session.token|aws.credentials.provider|assumed.role.arn",
           StorageKeys.S3_IDENTITIES);
-
   private static final Matter SERVER =
-      new Matter(
-          List.of("endpoint", "endpoint.fips"),
-          List.of("aws_endpoint_url_s3", StorageKeys.ENDPOINT));
-
-  private static final Matter REGION =
-      new Matter(List.of("endpoint.region"), List.of(StorageKeys.REGION));
-
+      matter("endpoint|endpoint.fips", List.of("aws_endpoint_url_s3", StorageKeys.ENDPOINT));
+  private static final Matter REGION = matter("endpoint.region", List.of(StorageKeys.REGION));
   private static final Matter ENCRYPTION =
-      new Matter(
-          Stream.of(ALGORITHM, ENCRYPTION_KEY).flatMap(Stream::of).toList(),
-          List.of(StorageKeys.ENCRYPTION));
+      matter("(server-side-)?encryption.(algorithm|key)", List.of(StorageKeys.ENCRYPTION));
+  private static final Matter PAYER = matter("requester.pays.enabled", List.of(StorageKeys.PAYER));
 
-  private static final List<Matter> MATTERS = List.of(IDENTITY, SERVER, REGION, ENCRYPTION);
+  private static final Matter PROXY =
+      matter("proxy.(host|port|username|password|ssl.enabled)", List.of("proxy_url"));
+  static final List<Matter> MATTERS = List.of(IDENTITY, SERVER, REGION, ENCRYPTION, PAYER, PROXY);
 
-  /** The settings that act: those of the matters, and the two that say how to address a server. */
-  private static final List<String> TRANSLATED =
-      Stream.concat(
-              MATTERS.stream().flatMap(matter -> matter.names().stream()),
-              Stream.of("connection.ssl.enabled", "path.style.access"))
-          .toList();
+  /** The settings that act, beside those of the matters and those that a provider may read. */
+  private static final List<String> ALSO_TRANSLATED =
+      List.of("connection.ssl.enabled", "path.style.access", KEYSTORE);
 
   private final HadoopSettings hadoop;
   private final String ofBucket;
   private final String bucket;
 
   S3aSettings(HadoopSettings hadoop, String bucket) {
-    this.hadoop = hadoop;
     this.bucket = bucket;
     this.ofBucket = PREFIX + "bucket." + bucket.toLowerCase(Locale.ROOT) + ".";
+    this.hadoop =
+        hadoop.withKeystores(
+            hadoop
+                .find(ofBucket + KEYSTORE)
+                .or(() -> hadoop.find(PREFIX + KEYSTORE))
+                .map(Value::text)
+                .stream());
   }
 
-  /** Whether a key is an S3A option whose matter {@code chosen} decides in Lance's own words. */
-  static boolean isOverruled(String key, Map<String, String> chosen) {
-    return key.startsWith(PREFIX)
-        && MATTERS.stream()
-            .filter(matter -> StorageKeys.choosesAny(chosen, matter.replacements()))
-            .flatMap(matter -> matter.names().stream())
-            .anyMatch(name -> key.endsWith("." + name));
+  private static Matter matter(String names, List<String> replacements) {
+    return new Matter("fs\\.s3a\\.(bucket\\..*\\.)?(" + names + ")", replacements);
   }
 
-  /** The session's settings fill in what {@code own} leaves open. Options replace what it says. */
   StorageOptions addTo(StorageOptions own) {
-    hadoop.all().forEach(setting -> refuseIfUnsupported(setting, own.entries()));
-    StorageOptions all = add(IDENTITY, own, this::identity, keys());
-    all = add(REGION, all, this::region, Map.of());
+    List<Value> inForce = hadoop.all().filter(this::isInForce).toList();
+    StorageOptions all = IDENTITY.addTo(own, inForce.stream(), this::identity);
+    if (StorageKeys.choosesAny(own.entries(), IDENTITY.replacements())) {
+      all = all.over(new StorageOptions(keys()));
+    }
+    for (Value setting : inForce) {
+      refuseIfUnsupported(setting, own.entries(), all.source() instanceof S3aProviders);
+    }
+    all = add(REGION, all, inForce, this::region);
     Optional<String> region = Optional.ofNullable(all.entries().get(StorageKeys.REGION));
-    all = add(SERVER, all, () -> server(region), Map.of());
-    return add(ENCRYPTION, all, this::encryption, kmsKey());
+    all = add(SERVER, all, inForce, () -> server(region));
+    all =
+        add(
+            PAYER,
+            all,
+            inForce,
+            () ->
+                flag("requester.pays.enabled", false)
+                    ? Map.of(StorageKeys.PAYER, "true")
+                    : Map.of());
+
+    all = add(PROXY, all, inForce, this::proxy);
+    return add(ENCRYPTION, all, inForce, this::encryption).over(new StorageOptions(kmsKey()));
   }
 
-  private StorageOptions add(
+  private static StorageOptions add(
       Matter matter,
       StorageOptions own,
-      Supplier<Map<String, String>> translation,
-      Map<String, String> ifDecided) {
-    if (matter.names().stream()
-        .flatMap(name -> find(name).stream())
-        .anyMatch(setting -> setting.isOption() && !setting.text().isEmpty())) {
-      return new StorageOptions(translation.get()).over(own);
-    }
-    boolean decided = StorageKeys.choosesAny(own.entries(), matter.replacements());
-    return own.over(new StorageOptions(decided ? ifDecided : translation.get()));
+      List<Value> inForce,
+      Supplier<Map<String, String>> translation) {
+    return matter.addTo(own, inForce.stream(), () -> new StorageOptions(translation.get()));
   }
 
-  private void refuseIfUnsupported(Value setting, Map<String, String> own) {
-    String key = setting.key();
-    String name = key.replace(ofBucket + PREFIX, PREFIX).replace(ofBucket, PREFIX);
-    if (key.equals(HadoopSettings.KEYSTORE)) {
-      UnsupportedHadoopSettings.refuseForS3(key, setting, own);
-    } else if (name.startsWith(PREFIX)
-        && !name.startsWith(PREFIX + "bucket.")
-        && find(name.substring(PREFIX.length())).equals(Optional.of(setting))) {
-      UnsupportedHadoopSettings.refuseForS3(name, setting, own);
-      if (setting.isOption()
-          && HadoopSettings.matters(name)
-          && !UnsupportedHadoopSettings.isKnownForS3(name)
-          && !TRANSLATED.contains(name.substring(PREFIX.length()))) {
-        throw UnsupportedHadoopSettings.refusal(setting, "has no effect in Lance", List.of());
-      }
+  private boolean isInForce(Value setting) {
+    String name = nameOf(setting);
+    return setting.key().startsWith(PREFIX)
+        && !name.startsWith("bucket.")
+        && find(name).equals(Optional.of(setting));
+  }
+
+  private String nameOf(Value setting) {
+    return setting.key().replace(ofBucket + PREFIX, "").replace(ofBucket, "").replace(PREFIX, "");
+  }
+
+  private void refuseIfUnsupported(Value setting, Map<String, String> own, boolean usesProviders) {
+    String name = nameOf(setting);
+    UnsupportedHadoopSettings.refuseForS3(PREFIX + name, setting, own);
+    boolean acts =
+        usesProviders
+            || ALSO_TRANSLATED.contains(name)
+            || (!name.startsWith("assumed.role")
+                && MATTERS.stream().anyMatch(matter -> matter.covers(PREFIX + name)));
+    if (setting.isOption()
+        && !acts
+        && HadoopSettings.matters(PREFIX + name)
+        && !UnsupportedHadoopSettings.isKnownForS3(PREFIX + name)) {
+      throw UnsupportedHadoopSettings.refusal(setting, "has no effect in Lance", List.of());
     }
+  }
+
+  private Map<String, String> proxy() {
+    boolean secure = flag("proxy.ssl.enabled", false);
+    String login =
+        text("proxy.username")
+            .map(user -> inUrl(user) + ":" + inUrl(text("proxy.password").orElse("")) + "@")
+            .orElse("");
+    String port =
+        text("proxy.port")
+            .filter(number -> !number.startsWith("-"))
+            .orElse(flag("connection.ssl.enabled", true) ? "443" : "80");
+    return text("proxy.host")
+        .map(
+            host ->
+                Map.of(
+                    "proxy_url",
+                    "%s://%s%s:%s".formatted(secure ? "https" : "http", login, host, port)))
+        .orElse(Map.of());
+  }
+
+  private static String inUrl(String text) {
+    return URLEncoder.encode(text, UTF_8).replace("+", "%20");
   }
 
   private Map<String, String> keys() {
@@ -127,43 +159,64 @@ final class S3aSettings {
     return keys;
   }
 
-  /** Goes through the credential providers as S3A does, as far as Lance can do the same. */
-  private Map<String, String> identity() {
+  /**
+   * The providers that only read settings or the environment are followed here, so that a job with
+   * those needs no hadoop-aws.
+   */
+  private StorageOptions identity() {
     Map<String, String> keys = keys();
-    Optional<Value> providers = find(PROVIDERS).filter(setting -> !setting.text().isEmpty());
-    if (providers.isEmpty()) {
-      return keys;
+    Value providers = find(PROVIDERS).filter(setting -> !setting.text().isEmpty()).orElse(null);
+    if (providers == null) {
+      return new StorageOptions(keys);
     }
     boolean hasKey = keys.containsKey(StorageKeys.ACCESS_KEY);
     boolean triedEnvironment = false;
-    for (String provider : providers.get().text().split("\\s*,\\s*", -1)) {
+    for (String provider : providers.text().split("\\s*,\\s*", -1)) {
       String name = provider.substring(provider.lastIndexOf('.') + 1);
       if (name.equals("TemporaryAWSCredentialsProvider")) {
         if (hasKey && keys.containsKey(StorageKeys.TOKEN)) {
-          return keys;
+          return new StorageOptions(keys);
         }
       } else if (name.equals("SimpleAWSCredentialsProvider")) {
         if (hasKey) {
           keys.put(StorageKeys.TOKEN, "");
-          return keys;
+          return new StorageOptions(keys);
         }
       } else if (name.equals("EnvironmentVariableCredentialsProvider")) {
         if (System.getenv("AWS_ACCESS_KEY_ID") != null) {
-          return Map.of();
+          return StorageOptions.NONE;
         }
         triedEnvironment = true;
-      } else if (name.matches("DefaultAWSCredentialsProviderChain|DefaultCredentialsProvider")
-          || (name.equals("IAMInstanceCredentialsProvider") && triedEnvironment)) {
-        return Map.of();
+      } else if (name.matches("Anonymous(AWS)?Credentials(Provider)?")) {
+        return StorageOptions.ofOne(StorageKeys.SKIP_SIGNATURE, "true");
       } else if (!name.isEmpty()) {
-        throw UnsupportedHadoopSettings.refusal(
-            providers.get(),
-            "names %s, which Lance cannot use".formatted(name),
-            IDENTITY.replacements());
+        return providers(
+            providers,
+            name,
+            name.matches("DefaultAWSCredentialsProviderChain|DefaultCredentialsProvider")
+                || (name.equals("IAMInstanceCredentialsProvider") && triedEnvironment));
       }
     }
     throw UnsupportedHadoopSettings.refusal(
-        providers.get(), "names only providers that find no key", IDENTITY.replacements());
+        providers, "names only providers that find no key", IDENTITY.replacements());
+  }
+
+  /**
+   * {@code isLikeLances} says whether lance-core's own search would find what the provider does.
+   */
+  private StorageOptions providers(Value setting, String first, boolean isLikeLances) {
+    if (isLikeLances) {
+      return StorageOptions.NONE;
+    } else if (HadoopSettings.hasClass(S3aProviders.FILE_SYSTEM)) {
+      return new StorageOptions(
+          Map.of(),
+          new S3aProviders(
+              hadoop.entries(), bucket, "Hadoop's %s (%s)".formatted(first, setting.key())));
+    }
+    throw UnsupportedHadoopSettings.refusal(
+        setting,
+        "names %s, which needs hadoop-aws among the job's jars".formatted(first),
+        IDENTITY.replacements());
   }
 
   private Map<String, String> region() {
@@ -180,7 +233,11 @@ final class S3aSettings {
             flag("connection.ssl.enabled", true),
             fips,
             flag("path.style.access", false))
-        .options(bucket, region);
+        .options(
+            bucket,
+            region,
+            find("path.style.access").filter(Value::isOption).isPresent()
+                || HadoopSettings.hasClass(S3aProviders.FILE_SYSTEM));
   }
 
   private Map<String, String> encryption() {

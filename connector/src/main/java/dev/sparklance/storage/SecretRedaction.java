@@ -16,6 +16,7 @@ import scala.runtime.BoxedUnit;
 public final class SecretRedaction implements SparkSessionExtensionsProvider {
   private static final String MORE_SECRETS =
       "|(?i:(^|\\.)(storage\\.|azure_|google_)\\w*key$|sse_customer_key"
+          + "|(^|\\.)proxy_url$"
           + "|fs\\.(s3a|azure|gs)\\..*(encryption|account|private)[.-].*key|fs\\.azure\\.sas\\."
           + "|(^spark\\.sql\\.catalog\\.[^.]+|(^|\\.)storage)\\.headers?\\."
           + "|^spark\\.sql\\.catalog\\..*api[._-]?key)";

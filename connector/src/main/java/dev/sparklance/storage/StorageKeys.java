@@ -17,13 +17,35 @@ public final class StorageKeys {
   static final String SECRET_KEY = "aws_secret_access_key";
   public static final String TOKEN = "aws_session_token";
   public static final String ENDPOINT = "aws_endpoint";
-  private static final String SKIP_SIGNATURE = "aws_skip_signature";
+  static final String SKIP_SIGNATURE = "aws_skip_signature";
   public static final String REGION = "aws_region";
   static final String VIRTUAL_HOST = "aws_virtual_hosted_style_request";
   static final String ALLOW_HTTP = "allow_http";
   static final String ENCRYPTION = "aws_server_side_encryption";
   static final String KMS_KEY = "aws_sse_kms_key_id";
   static final String CUSTOMER_KEY = "aws_sse_customer_key_base64";
+
+  static final String PAYER = "aws_request_payer";
+
+  static final String AZURE_KEY = "azure_storage_account_key";
+  static final String AZURE_TOKEN = "azure_storage_token";
+  static final String AZURE_SAS = "azure_storage_sas_key";
+  static final String AZURE_ENDPOINT = "azure_storage_endpoint";
+  static final String EXPIRY = "expires_at_millis";
+  static final String EXPIRY_MARGIN = "refresh_offset_millis";
+
+  /** The options that a renewal replaces. */
+  static final Set<String> RENEWED =
+      Set.of(
+          ACCESS_KEY,
+          SECRET_KEY,
+          TOKEN,
+          AZURE_KEY,
+          AZURE_TOKEN,
+          AZURE_SAS,
+          "google_storage_token",
+          EXPIRY,
+          EXPIRY_MARGIN);
 
   /** Each store's ways to sign in. Given several, Lance takes the earliest. */
   static final List<String> S3_IDENTITIES = List.of(SKIP_SIGNATURE, ACCESS_KEY);
@@ -32,11 +54,11 @@ public final class StorageKeys {
       List.of(
           "azure_skip_signature",
           "azure_fabric_session_token",
-          "azure_storage_token",
-          "azure_storage_account_key",
+          AZURE_TOKEN,
+          AZURE_KEY,
           "azure_federated_token_file",
           "azure_storage_client_secret",
-          "azure_storage_sas_key",
+          AZURE_SAS,
           "azure_use_azure_cli",
           "azure_msi_resource_id",
           "azure_object_id");
@@ -56,7 +78,7 @@ public final class StorageKeys {
           GCS_IDENTITIES,
           List.of("google_service_account_key", "google_service_account"),
           List.of("aws_endpoint_url_s3", ENDPOINT),
-          List.of("azure_storage_use_emulator", "azure_storage_endpoint"));
+          List.of("azure_storage_use_emulator", AZURE_ENDPOINT));
 
   /** The options that act only together with another. */
   private static final Map<String, String> NEEDS =
@@ -212,5 +234,12 @@ public final class StorageKeys {
 
   private static String[] words(String text) {
     return text.strip().split("\\s+", -1);
+  }
+
+  /** The ways to sign in to the store of a scheme. */
+  public static List<String> identities(String scheme) {
+    return scheme.equals("s3")
+        ? S3_IDENTITIES
+        : scheme.equals("gs") ? GCS_IDENTITIES : AZURE_IDENTITIES;
   }
 }

@@ -2,26 +2,32 @@ package dev.sparklance.storage;
 
 import dev.sparklance.error.Refusal;
 import dev.sparklance.spark.SessionSettings;
-import java.io.IOException;
+import dev.sparklance.storage.identity.CredentialSource;
+import dev.sparklance.storage.identity.Credentials;
+import dev.sparklance.storage.identity.Secrets;
 import java.io.Serializable;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.DigestUtils;
-import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What Lance's object store needs: endpoints and credentials. They are never printed.
  *
  * @param entries Lance's options, and the Hadoop settings that {@link #at} translates
+ * @param source where to get the credentials, if they expire
  */
-public record StorageOptions(Map<String, String> entries) implements Serializable {
+public record StorageOptions(Map<String, String> entries, @Nullable CredentialSource source)
+    implements Serializable {
   public static final String PREFIX = "storage.";
   public static final StorageOptions NONE = new StorageOptions(Map.of());
 
@@ -31,11 +37,27 @@ public record StorageOptions(Map<String, String> entries) implements Serializabl
       Pattern.compile(
           "(aws|azure|google)_.+|allow_http|endpoint|region|access_key_id|secret_access_key|session_token");
 
-  private static final Pattern SECRET_KEY =
-      Pattern.compile(".*(key|key_base64|secret|token|password)|headers\\..*(auth|cookie).*");
-
   public StorageOptions {
     entries = Map.copyOf(entries);
+  }
+
+  public StorageOptions(Map<String, String> entries) {
+    this(entries, null);
+  }
+
+  static StorageOptions ofOne(String key, String value) {
+    return new StorageOptions(Map.of(key, value));
+  }
+
+  /** The credentials among these options, if they say when they expire. */
+  public Optional<Credentials> expiring() {
+    Map<String, String> credentials = new HashMap<>(entries);
+    credentials.keySet().retainAll(StorageKeys.RENEWED);
+    credentials.remove(StorageKeys.EXPIRY_MARGIN);
+    return Optional.ofNullable(credentials.remove(StorageKeys.EXPIRY))
+        .map(
+            millis ->
+                Credentials.issued(credentials, Instant.ofEpochMilli(Long.parseLong(millis))));
   }
 
   /**
@@ -63,10 +85,10 @@ public record StorageOptions(Map<String, String> entries) implements Serializabl
         });
     Map<String, String> entries = new HashMap<>(ofAnyStore);
     entries.putAll(ofOneStore);
-    // Of one call's options, Lance's own come before S3A's.
+    // Of one call's options, Lance's own come before Hadoop's.
     options.keySet().stream()
         .map(typed -> typed.toLowerCase(Locale.ROOT))
-        .filter(key -> S3aSettings.isOverruled(key, entries))
+        .filter(key -> Matter.isOverruled(key, entries))
         .toList()
         .forEach(entries::remove);
     return new StorageOptions(entries);
@@ -93,9 +115,13 @@ public record StorageOptions(Map<String, String> entries) implements Serializabl
         .removeIf(
             key ->
                 StorageKeys.contradicts(key, weaker.entries, entries)
-                    || S3aSettings.isOverruled(key, entries));
+                    || Matter.isOverruled(key, entries));
     merged.putAll(entries);
-    return new StorageOptions(merged);
+    boolean keepsSource =
+        source == null
+            && weaker.source != null
+            && !StorageKeys.choosesAny(entries, weaker.source.replacements());
+    return new StorageOptions(merged, keepsSource ? weaker.source : source);
   }
 
   /**
@@ -103,49 +129,37 @@ public record StorageOptions(Map<String, String> entries) implements Serializabl
    * it, where, or with what encryption is translated or refused.
    */
   public StorageOptions at(String scheme, String authority) {
-    Map<String, String> own = new HashMap<>(entries);
-    own.keySet().removeIf(HadoopSettings::isEntry);
+    Map<String, String> ofLance = new HashMap<>(entries);
+    ofLance.keySet().removeIf(HadoopSettings::isEntry);
+    StorageOptions own = new StorageOptions(ofLance, source);
     HadoopSettings hadoop = new HadoopSettings(entries);
-    if (scheme.equals("s3")) {
-      return new S3aSettings(hadoop, authority).addTo(new StorageOptions(own));
-    }
-    if (scheme.equals("gs")) {
-      UnsupportedHadoopSettings.refuseForGcs(hadoop, own);
-    } else if (!scheme.equals("file")) {
-      UnsupportedHadoopSettings.refuseForAzure(hadoop, authority, own);
-    }
-    return new StorageOptions(own);
+    return switch (scheme) {
+      case "file" -> new StorageOptions(ofLance);
+      case "s3" -> new S3aSettings(hadoop, authority).addTo(own);
+      case "gs" -> new GcsSettings(hadoop).addTo(own);
+      default -> new AbfsSettings(hadoop, authority, own).addTo(own);
+    };
   }
 
-  /** Tells these options from any others in this JVM, and reveals none of them. */
+  /**
+   * Tells these options from any others in this JVM, and reveals none of them. A renewal leaves it
+   * the same.
+   */
   public String fingerprint() {
+    Map<String, String> lasting = new TreeMap<>(entries);
+    if (source != null) {
+      lasting.keySet().removeAll(StorageKeys.RENEWED);
+      source.settings().forEach((key, value) -> lasting.put(source.name() + key, value));
+    }
     return DigestUtils.sha256Hex(
-        new TreeMap<>(entries)
-            .entrySet().stream().map(Object::toString).collect(Collectors.joining("\0", SALT, "")));
+        lasting.entrySet().stream()
+            .map(Object::toString)
+            .collect(Collectors.joining("\0", SALT, "")));
   }
 
-  /** A failure, or a copy without our secrets. A store's error may quote the request's headers. */
+  /** A failure, or a copy without our secrets. */
   public Throwable hiddenIn(Throwable failure) {
-    List<String> secrets =
-        entries.keySet().stream()
-            .filter(SECRET_KEY.asMatchPredicate())
-            .map(entries::get)
-            .filter(secret -> !secret.isEmpty())
-            .toList();
-    boolean shown =
-        ExceptionUtils.stream(failure)
-            .anyMatch(
-                cause -> secrets.stream().anyMatch(String.valueOf(cause.getMessage())::contains));
-    if (!shown) {
-      return failure;
-    }
-    String message = String.valueOf(failure.getMessage());
-    for (String secret : secrets) {
-      message = message.replace(secret, "***");
-    }
-    Throwable copy = new IOException(message);
-    copy.setStackTrace(failure.getStackTrace());
-    return copy;
+    return Secrets.hiddenIn(failure, entries);
   }
 
   public static boolean isStorageKey(String typed) {

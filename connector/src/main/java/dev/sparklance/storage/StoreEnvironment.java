@@ -37,8 +37,7 @@ public final class StoreEnvironment {
   private StoreEnvironment() {}
 
   /** What to give lance-core for a location, in this JVM. */
-  public static Map<String, String> options(Location location, StorageOptions storage) {
-    StorageOptions chosen = storage.at(location.scheme(), location.authority());
+  static Map<String, String> options(Location location, StorageOptions chosen) {
     Map<String, String> environment = new HashMap<>();
     for (Variable variable : VARIABLES) {
       environment.put(variable.key(), variable.value());

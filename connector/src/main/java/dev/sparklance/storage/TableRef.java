@@ -47,9 +47,25 @@ public record TableRef(
     }
   }
 
-  /** All that lance-core is to be told about the table's store, in this JVM. */
+  public StoreAccess access() {
+    return naming(() -> new StoreAccess(location, storage));
+  }
+
+  /** All that lance-core is to be told about the table's store, for a call that is soon over. */
   public Map<String, String> storageMap() {
-    return naming(() -> StoreEnvironment.options(location, storage));
+    return options(access()::options);
+  }
+
+  /** Gets options from {@link #access}, and names the table and its store if that fails. */
+  public Map<String, String> options(Supplier<Map<String, String>> ofAccess) {
+    try {
+      return naming(ofAccess);
+    } catch (LanceException e) {
+      throw new LanceException(
+          "Could not reach Lance table %s on %s://%s, as %s"
+              .formatted(this, location.scheme(), location.authority(), e.getMessage()),
+          e);
+    }
   }
 
   /** Runs a check whose refusals do not know the table, and names the table in them. */
@@ -83,8 +99,11 @@ public record TableRef(
 
   /** {@code action} completes the sentence "Could not ... Lance table". */
   public LanceException failure(String action, Throwable cause) {
+    boolean denied = !location.isLocal() && LanceException.isDenial(cause);
     return LanceException.explain(
-        "Could not %s Lance table %s".formatted(action, this), storage.hiddenIn(cause));
+        "Could not %s Lance table %s%s"
+            .formatted(action, this, denied ? " " + access().describe() : ""),
+        storage.hiddenIn(cause));
   }
 
   @Override

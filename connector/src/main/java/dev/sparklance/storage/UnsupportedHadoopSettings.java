@@ -5,7 +5,6 @@ import dev.sparklance.spark.SessionSettings;
 import dev.sparklance.storage.HadoopSettings.Value;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -27,47 +26,39 @@ final class UnsupportedHadoopSettings {
   private static final List<Rule> S3 =
       List.of(
           new Rule(
-              "fs.s3a.(assumed.role.arn|delegation.token.binding|security.credential.provider.path"
-                  + "|custom.signers|http.signer.enabled|access.grants.enabled"
-                  + "|s3.client.factory.impl|aws.credentials.provider.mapping)|"
-                  + HadoopSettings.KEYSTORE,
+              "fs.s3a.(delegation.token.binding|custom.signers|http.signer.enabled|access.grants.enabled|s3.client.factory.impl)",
               IDENTITY,
               StorageKeys.S3_IDENTITIES),
           new Rule("fs.s3a.accesspoint.(arn|required)", STORE, List.of(StorageKeys.ENDPOINT)),
+          new Rule(
+              "fs.s3a.proxy.(domain|workstation)",
+              "how to sign in to the proxy",
+              List.of("proxy_url")),
           new Rule("fs.s3a.encryption.context", ENCRYPTION, List.of()),
-          new Rule("fs.s3a.acl.default", "who may read the data", List.of()),
-          new Rule("fs.s3a.requester.pays.enabled", "who pays", List.of("aws_request_payer")));
+          // lance-core can send the header, but does not sign it on every request as Amazon
+          // demands.
+          new Rule("fs.s3a.acl.default", "who may read the data", List.of()));
 
   private static final List<Rule> AZURE =
       List.of(
           new Rule(
-              "fs.azure.(account.(key|auth|oauth).*|sas\\.(?!expiry).*|.*delegation.token.*"
-                  + "|shellkeyprovider.*|secure.mode)|"
-                  + HadoopSettings.KEYSTORE,
+              "fs.azure.(.*delegation.token.*|secure.mode)",
               IDENTITY,
-              suggesting("azure_storage_account_key", StorageKeys.AZURE_IDENTITIES)),
-          new Rule("fs.azure.abfs.endpoint.*", STORE, List.of("azure_storage_endpoint")),
+              suggesting(StorageKeys.AZURE_KEY, StorageKeys.AZURE_IDENTITIES)),
           new Rule("fs.azure.(encryption|client-provided-encryption).*", ENCRYPTION, List.of()));
 
   private static final List<Rule> GCS =
       List.of(
           new Rule(
-              "(fs.gs|google.cloud).(auth|service.account|delegation.token|token.server).*|"
-                  + HadoopSettings.KEYSTORE,
+              "(fs.gs|google.cloud).(auth.(impersonation|access.token|client|service.account.keyfile)|service.account|delegation.token|token.server).*",
               IDENTITY,
               suggesting("google_service_account", StorageKeys.GCS_IDENTITIES)),
-          new Rule("fs.gs.storage.root.url", STORE, List.of("google_base_url")),
           new Rule("fs.gs.encryption.*", ENCRYPTION, List.of()),
           new Rule("fs.gs.requester.pays.mode", "who pays", List.of()));
 
   /** Settings, as "key=value", that ask for nothing, or for what Hadoop does by default. */
   private static final Pattern HARMLESS =
-      Pattern.compile(
-          "(?i).*=(false|disabled)|.*\\.auth\\.type.*=(SharedKey|COMPUTE_ENGINE|APPLICATION_DEFAULT)"
-              + "|.*\\.service\\.account\\.enable=true|.*=.*\\.DefaultS3ClientFactory"
-              + "|fs\\.gs\\.storage\\.root\\.url=https://storage\\.googleapis\\.com/?");
-
-  private static final Pattern OF_ONE_ACCOUNT = Pattern.compile(".*\\.([^.]+)\\.(dfs|blob)\\..+");
+      Pattern.compile("(?i).*=(false|disabled)|.*=.*\\.DefaultS3ClientFactory");
 
   private UnsupportedHadoopSettings() {}
 
@@ -80,25 +71,12 @@ final class UnsupportedHadoopSettings {
     return S3.stream().anyMatch(rule -> name.matches(rule.keys()));
   }
 
-  static void refuseForAzure(HadoopSettings hadoop, String authority, Map<String, String> own) {
-    String account =
-        authority.contains("@")
-            ? authority.replaceFirst(".*@([^.]*).*", "$1")
-            : own.get("azure_storage_account_name");
-    hadoop
-        .all()
-        .filter(
-            setting -> {
-              Matcher suffix = OF_ONE_ACCOUNT.matcher(setting.key());
-              return account == null
-                  || !suffix.matches()
-                  || suffix.group(1).equalsIgnoreCase(account);
-            })
-        .forEach(setting -> refuse(AZURE, setting.key(), setting, own));
+  static void refuseForAzure(Value setting, Map<String, String> own) {
+    refuse(AZURE, setting.key(), setting, own);
   }
 
-  static void refuseForGcs(HadoopSettings hadoop, Map<String, String> own) {
-    hadoop.all().forEach(setting -> refuse(GCS, setting.key(), setting, own));
+  static void refuseForGcs(Value setting, Map<String, String> own) {
+    refuse(GCS, setting.key(), setting, own);
   }
 
   /** The value stays out of the message, since it may be a secret. */

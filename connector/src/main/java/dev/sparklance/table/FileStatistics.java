@@ -27,6 +27,7 @@ public record FileStatistics(long rows, byte[] message) implements Serializable 
   private static final int NULLS = 4;
   private static final int NANS = 5;
   private static final int EXACT = 6;
+  private static final int LONGEST = 7;
 
   private static final int BUCKETS = 2;
   private static final int NUMBER = 3;
@@ -137,6 +138,7 @@ public record FileStatistics(long rows, byte[] message) implements Serializable 
     long nulls = 0;
     long nans = 0;
     boolean exact = false;
+    long longest = ColumnStatistics.UNKNOWN_LENGTH;
     for (int tag = in.readTag(); tag != 0; tag = in.readTag()) {
       switch (WireFormat.getTagFieldNumber(tag)) {
         case MIN -> min = in.readByteArray();
@@ -144,10 +146,11 @@ public record FileStatistics(long rows, byte[] message) implements Serializable 
         case NULLS -> nulls = in.readInt64();
         case NANS -> nans = in.readInt64();
         case EXACT -> exact = in.readBool();
+        case LONGEST -> longest = in.readInt64();
         default -> in.skipField(tag);
       }
     }
-    return new ColumnStatistics(fieldId, min, max, nulls, nans, exact);
+    return new ColumnStatistics(fieldId, min, max, nulls, nans, exact, longest);
   }
 
   private static byte[] encode(ColumnStatistics column) {
@@ -163,6 +166,9 @@ public record FileStatistics(long rows, byte[] message) implements Serializable 
           out.writeInt64(NULLS, column.nulls());
           out.writeInt64(NANS, column.nans());
           out.writeBool(EXACT, column.exact());
+          if (column.longest() != ColumnStatistics.UNKNOWN_LENGTH) {
+            out.writeInt64(LONGEST, column.longest());
+          }
         });
   }
 

@@ -4,6 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.engine.statistics.StatisticsTable;
+import dev.sparklance.option.Options;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.Skipping;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.FileStatistics;
@@ -13,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.lance.ipc.ScanOptions;
@@ -189,5 +193,35 @@ class SkippingTest extends StatisticsFixture {
     assertReads(1, "SELECT * FROM cat.t WHERE id = 5");
     sql("DROP TABLE cat.t PURGE");
     assertThat(Path.of(pathOf("t"))).doesNotExist();
+  }
+
+  @Test
+  void aMergeSkipsByItsOwnConditionAndByAConstantSource() {
+    sql(
+        "CREATE TABLE cat.m USING lance TBLPROPERTIES (max_rows_per_file = 10) AS SELECT id, 0 v"
+            + " FROM range(0, 40, 1, 1)");
+    for (String source :
+        List.of(
+            "(SELECT 15L id, 1 v) s ON t.id = s.id",
+            "(SELECT 15L id, 2 v) s ON t.id >= 10 AND t.id < 12")) {
+      String merge =
+          "MERGE INTO cat.m t USING "
+              + source
+              + " WHEN MATCHED THEN UPDATE SET v = s.v WHEN NOT MATCHED THEN INSERT *";
+      assertThat(rows("EXPLAIN " + merge).toString()).contains("FragmentsRead: 1,");
+      sql(merge);
+    }
+    assertThat(rows("SELECT id, v FROM cat.m WHERE v > 0")).containsExactly("10|2", "11|2", "15|1");
+  }
+
+  @Test
+  void shortStringsNeedNoSampling() {
+    sql(
+        "CREATE TABLE cat.m USING lance AS SELECT repeat('é', int(id)) short, repeat('x', IF(id ="
+            + " 3, 300, 1)) long FROM range(0, 9, 1, 2)");
+    ReadSpec read =
+        ReadSpec.of(snapshot(pathOf("m")), spark.table("cat.m").schema(), Options.of(Map.of()));
+    assertThat(new Skipping(read).resolved().shortValues())
+        .isEqualTo(Map.of(List.of("short"), 16L));
   }
 }

@@ -159,24 +159,71 @@ class StorageOptionsTest extends LanceTest {
 
   @ParameterizedTest
   @CsvSource({
-    S3 + ", fs.s3a.assumed.role.arn, arn:aws:iam::1:role/r",
-    S3 + ", fs.s3a.bucket.lake.assumed.role.arn, arn:aws:iam::1:role/r",
+    S3 + ", fs.s3a.requester.pays.enabled=true, aws_request_payer, true",
+    S3
+        + ", fs.s3a.proxy.host=gate fs.s3a.proxy.port=81 fs.s3a.proxy.username=a@b"
+        + " fs.s3a.proxy.password=c, proxy_url, http://a%40b:c@gate:81",
+    S3
+        + ", fs.s3a.aws.credentials.provider=org.apache.hadoop.fs.s3a.AnonymousAWSCredentialsProvider,"
+        + " aws_skip_signature, true",
+    AZURE
+        + ", fs.azure.account.key=any fs.azure.account.key.mine.dfs.core.windows.net=mine,"
+        + " azure_storage_account_key, mine",
+    AZURE
+        + ", fs.azure.account.auth.type=SAS fs.azure.account.key=any"
+        + " fs.azure.sas.fixed.token.lake.mine.dfs.core.windows.net=sig, azure_storage_sas_key,"
+        + " sig",
+    AZURE + ", fs.azure.abfs.endpoint=host:1, azure_storage_endpoint, https://host:1/mine",
+    "gs://lake/t, google.cloud.auth.service.account.json.keyfile=/key.json, google_service_account,"
+        + " /key.json",
+    "gs://lake/t, fs.gs.auth.type=SERVICE_ACCOUNT_JSON_KEYFILE"
+        + " fs.gs.auth.service.account.json.keyfile=/k, google_service_account, /k",
+    "gs://lake/t, fs.gs.auth.type=UNAUTHENTICATED fs.gs.auth.service.account.json.keyfile=/k,"
+        + " google_skip_signature, true",
+    "gs://lake/t, fs.gs.auth.service.account.private.key=k"
+        + " fs.gs.auth.service.account.private.key.id=i fs.gs.auth.service.account.email=e,"
+        + " google_service_account_key,"
+        + " '{\"private_key\":\"k\",\"private_key_id\":\"i\",\"client_email\":\"e\"}'",
+    "gs://lake/t, fs.gs.storage.root.url=http://host:1/, google_base_url, http://host:1"
+  })
+  void hadoopsSettingsAreTranslatedUnlessLancesDecide(
+      String path, String settings, String key, String value) {
+    assertThat(told(path, settings)).containsOnly(entry(key, value));
+    assertThat(told(path, settings + " storage." + key + "=own")).containsEntry(key, "own");
+    set(settings);
+    assertThat(told(path, "")).containsOnly(entry(key, value));
+    assertThat(told(path, "storage." + key + "=own")).containsEntry(key, "own");
+  }
+
+  @Test
+  void aBucketIsPartOfTheHostIfTheJobSaysSo() {
+    set("fs.s3a.endpoint=store.example");
+    assertThat(told(S3, "fs.s3a.path.style.access=false"))
+        .contains(
+            entry("aws_endpoint", "https://lake.store.example"),
+            entry("aws_virtual_hosted_style_request", "true"));
+    assertThat(told(S3, "fs.s3a.path.style.access=true"))
+        .containsEntry("aws_endpoint", "https://store.example");
+    assertThat(told(S3, "fs.s3a.path.style.access=false fs.s3a.endpoint=http://127.0.0.1:1"))
+        .containsEntry("aws_endpoint", "http://127.0.0.1:1");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
     S3
         + ", fs.s3a.aws.credentials.provider,"
-        + " org.apache.hadoop.fs.s3a.AnonymousAWSCredentialsProvider",
+        + " org.apache.hadoop.fs.s3a.auth.AssumedRoleCredentialProvider",
     S3 + ", fs.s3a.aws.credentials.provider, org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
-    S3 + ", fs.s3a.security.credential.provider.path, jceks://file/keys.jceks",
-    S3 + ", hadoop.security.credential.provider.path, jceks://file/keys.jceks",
     S3 + ", fs.s3a.delegation.token.binding, some.Binding",
     S3 + ", fs.s3a.encryption.algorithm, CSE-KMS",
+    S3 + ", fs.s3a.proxy.domain, office",
     S3 + ", fs.s3a.acl.default, BucketOwnerFullControl",
-    S3 + ", fs.s3a.requester.pays.enabled, true",
     S3 + ", fs.s3a.bucket.lake.accesspoint.arn, arn:aws:s3:::accesspoint/a",
-    AZURE + ", fs.azure.account.key.mine.dfs.core.windows.net, dummy",
     AZURE + ", fs.azure.account.auth.type, OAuth",
+    AZURE + ", fs.azure.account.auth.type, SAS",
     AZURE + ", fs.azure.encryption.encoded.client-provided-key, dummy",
     "gs://lake/t, fs.gs.auth.impersonation.service.account, someone",
-    "gs://lake/t, google.cloud.auth.service.account.json.keyfile, /key.json",
+    "gs://lake/t, fs.gs.auth.type, USER_CREDENTIALS",
     "gs://lake/t, fs.gs.encryption.key, dummy"
   })
   void whatLanceCannotFollowIsRefused(String path, String key, String value) {
@@ -200,7 +247,10 @@ class StorageOptionsTest extends LanceTest {
 
   @Test
   void lancesOwnKeyTakesThePlaceOfHadoopsRole() {
+    assertFails(() -> told(S3, "fs.s3a.assumed.role.arn=r")).contains("no effect");
     set("fs.s3a.assumed.role.arn=arn:aws:iam::1:role/r");
+    set(
+        "fs.s3a.aws.credentials.provider=org.apache.hadoop.fs.s3a.auth.AssumedRoleCredentialProvider");
     assertThat(told(S3, "aws_access_key_id=own")).containsOnly(entry("aws_access_key_id", "own"));
   }
 
@@ -210,6 +260,7 @@ class StorageOptionsTest extends LanceTest {
     "spark.sql.catalog.rest.header.x-api-key",
     "spark.lance.storage.headers.Cookie",
     "spark.lance.storage.aws_sse_customer_key_base64",
+    "spark.lance.storage.proxy_url",
     "fs.s3a.bucket.lake.encryption.key"
   })
   void setHidesASecret(String key) {

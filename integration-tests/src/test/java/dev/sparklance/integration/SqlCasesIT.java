@@ -1,5 +1,6 @@
 package dev.sparklance.integration;
 
+import dev.sparklance.integration.harness.Azurite;
 import dev.sparklance.integration.harness.Project;
 import dev.sparklance.integration.harness.SparkHome;
 import dev.sparklance.integration.harness.SqlCases;
@@ -7,14 +8,21 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The SQL acceptance cases, with one bundle on every Spark that it supports. */
 class SqlCasesIT {
+  /** This one keeps its tables on Azure, which spares the cases a further run. */
+  private static final String ON_AZURE = "4.2.";
+
+  @RegisterExtension static final Azurite azurite = new Azurite(false);
+
   @ParameterizedTest
   @MethodSource("dev.sparklance.integration.harness.SparkHome#all")
   void everyCasePasses(SparkHome spark) throws Exception {
@@ -31,6 +39,13 @@ class SqlCasesIT {
       }
     }
 
-    new SqlCases(files).assertAllPass(spark, List.of(), Map.of());
+    Map<String, Object> settings = new HashMap<>();
+    if (spark.version().startsWith(ON_AZURE)) {
+      settings.put("spark.sql.catalog.cat.root", "az://" + Azurite.CONTAINER + "/cases");
+      azurite
+          .storageOptions()
+          .forEach((key, value) -> settings.put("spark.sql.catalog.cat." + key, value));
+    }
+    new SqlCases(files).assertAllPass(spark, List.of(), settings);
   }
 }

@@ -60,7 +60,7 @@ class StoreErrorsIT {
       if (!succeeded) {
         assertThat(failure.getMessage())
             .containsAnyOf(table.name(), "faulty.__manifest")
-            .containsAnyOf("Check the storage options' credentials", "the store did not list");
+            .containsAnyOf("Check that the credentials are right", "the store did not list");
       }
       table = state.equals(Subject.UNCHANGED) ? table : Subject.create(spark);
     }

@@ -8,7 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 
-/** S3Proxy in its own JVM on loopback, behind a relay that counts requests. */
+/** S3Proxy in its own JVM on loopback, behind a relay that delays and counts requests. */
 public final class S3Server implements AutoCloseable {
   public static final String ROOT = "s3a://bucket/tables";
 
@@ -17,7 +17,7 @@ public final class S3Server implements AutoCloseable {
   private static final InetAddress HOST = InetAddress.getLoopbackAddress();
 
   private final Process server;
-  private final CountingRelay relay;
+  private final DelayingRelay relay;
 
   /** The system property {@code s3proxy.jars} names the directory of its jars. */
   public S3Server(Path directory) throws IOException, InterruptedException {
@@ -54,7 +54,7 @@ public final class S3Server implements AutoCloseable {
             .redirectError(ProcessBuilder.Redirect.INHERIT)
             .start();
     awaitListening(port);
-    relay = new CountingRelay(HOST, port);
+    relay = new DelayingRelay(HOST, port);
   }
 
   /** Hadoop's settings, which every format takes. */
@@ -74,9 +74,8 @@ public final class S3Server implements AutoCloseable {
         SECRET);
   }
 
-  /** The requests so far. */
-  public long requests() {
-    return relay.requests();
+  public Traffic traffic() {
+    return relay.traffic();
   }
 
   @Override

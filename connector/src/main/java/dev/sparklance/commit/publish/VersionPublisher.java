@@ -1,6 +1,7 @@
 package dev.sparklance.commit.publish;
 
 import dev.sparklance.commit.CommitUnknownException;
+import dev.sparklance.engine.OwnChanges;
 import dev.sparklance.engine.commit.CommitAttempt;
 import dev.sparklance.engine.commit.Publisher;
 import dev.sparklance.engine.ref.History;
@@ -29,6 +30,7 @@ public final class VersionPublisher {
    */
   public boolean publish(CommitAttempt attempt, List<String> newFiles) {
     Location table = attempt.table().location();
+    OwnChanges.note(table, attempt.version());
     String transaction =
         "_transactions/%s-%s.txn".formatted(attempt.version() - 1, attempt.transactionId());
     boolean landed =

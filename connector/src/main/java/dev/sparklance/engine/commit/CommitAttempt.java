@@ -1,12 +1,10 @@
 package dev.sparklance.engine.commit;
 
-import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.format.ManifestPatch;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.Operation;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -69,10 +67,7 @@ public record CommitAttempt(
   private CommitBuilder builder(CompareAndSwapHook hook) {
     // CommitBuilder(dataset) would ignore the hook.
     CommitBuilder builder =
-        new CommitBuilder(table.location().uri(), Native.allocator())
-            .writeParams(table.storageMap())
-            .namespaceClient(hook)
-            .tableId(List.of("table"))
+        hook.committer(table.location().uri())
             .namespaceClientManagedVersioning(true)
             .skipAutoCleanup(true)
             // 0 would retry many times, with long pauses.

@@ -1,12 +1,13 @@
 package dev.sparklance.engine.commit;
 
+import dev.sparklance.engine.CredentialHook;
 import dev.sparklance.engine.Native;
 import dev.sparklance.engine.workaround.SchemaOperations;
+import dev.sparklance.spark.JobClasses;
+import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.apache.arrow.memory.BufferAllocator;
-import org.lance.namespace.LanceNamespace;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.lance.namespace.model.CreateTableVersionRequest;
 import org.lance.namespace.model.CreateTableVersionResponse;
 import org.lance.namespace.model.DescribeTableVersionRequest;
@@ -16,12 +17,13 @@ import org.lance.namespace.model.ListTableVersionsResponse;
 import org.lance.namespace.model.TableVersion;
 import org.lance.operation.Operation;
 import org.lance.operation.Restore;
+import org.lance.operation.SchemaOperation;
 
 /**
  * Turns lance-core's commit, which rebases by rules of its own, into a compare-and-swap. Posing as
  * a namespace that manages versions, it is handed the new manifest and publishes it or refuses.
  */
-public final class CompareAndSwapHook implements LanceNamespace {
+public final class CompareAndSwapHook extends CredentialHook {
   /**
    * lance-core reports whatever the hook throws as a conflict, so the cause is kept on the side.
    */
@@ -33,12 +35,15 @@ public final class CompareAndSwapHook implements LanceNamespace {
   private final Publisher publisher;
   private final Operation operation;
   private final Runnable beforePublishing;
+  private final JobClasses classes = JobClasses.ofThisThread();
+  private final AtomicBoolean hasOpened = new AtomicBoolean();
   private volatile boolean triedToPublish;
   private volatile boolean published;
   private volatile Optional<Exception> failure = Optional.empty();
 
   public CompareAndSwapHook(
       CommitAttempt attempt, Operation operation, Publisher publisher, Runnable beforePublishing) {
+    super(attempt.table());
     this.operation = operation;
     this.beforePublishing = beforePublishing;
     this.attempt = attempt;
@@ -59,16 +64,10 @@ public final class CompareAndSwapHook implements LanceNamespace {
 
   @Override
   public CreateTableVersionResponse createTableVersion(CreateTableVersionRequest request) {
-    try (StagedManifest staged = new StagedManifest(attempt.table(), request)) {
-      if (request.getVersion() == attempt.version()) {
-        CreateTableVersionRequest ready = staged.with(attempt.patch());
-        beforePublishing.run();
-        if (!attempt.isOvertaken()) {
-          triedToPublish = true;
-          TableVersion version = publisher.publish(ready);
-          published = true;
-          return new CreateTableVersionResponse().version(version);
-        }
+    try {
+      Optional<TableVersion> version = classes.call(() -> publish(request));
+      if (version.isPresent()) {
+        return new CreateTableVersionResponse().version(version.get());
       }
     } catch (Exception e) {
       failure = Optional.of(e);
@@ -76,9 +75,30 @@ public final class CompareAndSwapHook implements LanceNamespace {
     throw new Denial();
   }
 
+  private Optional<TableVersion> publish(CreateTableVersionRequest request) throws IOException {
+    try (StagedManifest staged = new StagedManifest(attempt.table(), request)) {
+      if (request.getVersion() != attempt.version()) {
+        return Optional.empty();
+      }
+      CreateTableVersionRequest ready = staged.with(attempt.patch());
+      beforePublishing.run();
+      if (attempt.isOvertaken()) {
+        return Optional.empty();
+      }
+      triedToPublish = true;
+      TableVersion version = publisher.publish(ready);
+      published = true;
+      return Optional.of(version);
+    }
+  }
+
   /** No versions here makes lance-core look in the table's own directory. */
   @Override
   public ListTableVersionsResponse listTableVersions(ListTableVersionsRequest request) {
+    if (!(operation instanceof SchemaOperation) && !hasOpened.getAndSet(true)) {
+      // The first opening is only for the schema, and would cost two requests.
+      throw new Denial();
+    }
     if (operation instanceof SchemaOperations.ExactSchema exact && !exact.isExported()) {
       // lance-core is opening the table only to match our fields to its own by name. It would then
       // refuse a change of type and bring back deleted metadata. Denied, it takes them as they are.
@@ -91,16 +111,13 @@ public final class CompareAndSwapHook implements LanceNamespace {
   @Override
   public DescribeTableVersionResponse describeTableVersion(DescribeTableVersionRequest request) {
     if (operation instanceof Restore restore && request.getVersion() == restore.version()) {
-      return new DescribeTableVersionResponse().version(publisher.locate(restore.version()));
+      try {
+        return new DescribeTableVersionResponse()
+            .version(classes.call(() -> publisher.locate(restore.version())));
+      } catch (Exception e) {
+        failure = Optional.of(e);
+      }
     }
     throw new Denial();
-  }
-
-  @Override
-  public void initialize(Map<String, String> properties, BufferAllocator allocator) {}
-
-  @Override
-  public String namespaceId() {
-    return "spark-lance";
   }
 }

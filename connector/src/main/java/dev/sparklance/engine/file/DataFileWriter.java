@@ -1,6 +1,6 @@
 package dev.sparklance.engine.file;
 
-import dev.sparklance.engine.Native;
+import dev.sparklance.engine.CredentialHook;
 import dev.sparklance.engine.statistics.StatisticsCollector;
 import dev.sparklance.engine.workaround.BlobLayout;
 import dev.sparklance.engine.workaround.WrittenFiles;
@@ -18,7 +18,6 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.jspecify.annotations.Nullable;
-import org.lance.Fragment;
 import org.lance.FragmentMetadata;
 import org.lance.WriteParams;
 
@@ -123,13 +122,7 @@ record DataFileWriter(FileSpec spec, FilePurpose purpose, Consumer<DataFragment>
     return BatchFeed.feed(
         schema,
         batches,
-        stream ->
-            Fragment.write()
-                .datasetUri(spec.table().location().uri())
-                .allocator(Native.allocator())
-                .data(stream)
-                .writeParams(params())
-                .execute());
+        stream -> new CredentialHook(spec.table()).writer(params()).data(stream).execute());
   }
 
   private DataFragment visible(FragmentMetadata file) {
@@ -144,15 +137,13 @@ record DataFileWriter(FileSpec spec, FilePurpose purpose, Consumer<DataFragment>
    * CREATE mode follows the field ids in our schema. APPEND mode would take those of whatever
    * version is the latest by now. The format must be named, or lance-core writes 2.1.
    */
-  private WriteParams params() {
+  private WriteParams.Builder params() {
     return new WriteParams.Builder()
         .withMode(WriteParams.WriteMode.CREATE)
         .withDataStorageVersion(spec.format().toString())
-        .withStorageOptions(spec.table().storageMap())
         .withMaxRowsPerFile(Integer.MAX_VALUE)
         .withMaxBytesPerFile(Long.MAX_VALUE)
         .withBlobPackFileSizeThreshold(BlobLayout.NEVER_REACHED)
-        .withMaxRowsPerGroup(spec.options().get(Settings.MAX_ROWS_PER_GROUP))
-        .build();
+        .withMaxRowsPerGroup(spec.options().get(Settings.MAX_ROWS_PER_GROUP));
   }
 }

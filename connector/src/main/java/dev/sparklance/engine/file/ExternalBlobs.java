@@ -2,12 +2,12 @@ package dev.sparklance.engine.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.sparklance.engine.CredentialHook;
 import dev.sparklance.engine.Native;
 import dev.sparklance.engine.workaround.EncodedKeys;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.StorageOptions;
-import dev.sparklance.storage.StoreEnvironment;
 import dev.sparklance.storage.TableRef;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -24,7 +24,6 @@ import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.IOUtils;
-import org.lance.CommitBuilder;
 import org.lance.Dataset;
 import org.lance.Fragment;
 import org.lance.FragmentMetadata;
@@ -92,6 +91,7 @@ public final class ExternalBlobs {
 
   /** lance-core reads an object only as a table's blob, so this makes a table that refers to it. */
   private static Blob remote(Location location, StorageOptions storage) throws IOException {
+    CredentialHook hook = new CredentialHook(new TableRef(location.toString(), location, storage));
     Path scratch = Files.createTempDirectory("lance-blob");
     BufferAllocator allocator = Native.allocator();
     Schema schema = new Schema(List.of(Fields.blob("blob", true)));
@@ -115,10 +115,7 @@ public final class ExternalBlobs {
       try (Transaction create =
               new Transaction(0, Overwrite.builder().schema(schema).fragments(fragments).build());
           Dataset table =
-              new CommitBuilder(scratch.toString(), allocator)
-                  .storageFormat("v2_2")
-                  .writeParams(StoreEnvironment.options(location, storage))
-                  .execute(create)) {
+              hook.committer(scratch.toString()).storageFormat("v2_2").execute(create)) {
         return new StoredBlob(table.takeBlobs(List.of(0L), "blob").get(0));
       }
     } catch (Exception e) {

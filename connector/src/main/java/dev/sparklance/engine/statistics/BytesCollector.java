@@ -18,6 +18,7 @@ final class BytesCollector extends ColumnCollector {
   private final int fixedWidth;
   private final Extreme min = new Extreme(-1);
   private final Extreme max = new Extreme(1);
+  private long longestValue;
 
   /** The least or the greatest value so far, cut one byte after the longest bound. */
   private static final class Extreme {
@@ -65,6 +66,7 @@ final class BytesCollector extends ColumnCollector {
     for (int slot = from; slot < to; slot++) {
       long end = bytes + offset(offsets, width, slot + 1);
       int length = (int) Math.min(end - start, longest + 1L);
+      longestValue = Math.max(longestValue, end - start);
       long prefix = prefix(start, length, limit);
       if (prefix <= min.prefix) {
         min.offer(start, length, prefix);
@@ -108,7 +110,7 @@ final class BytesCollector extends ColumnCollector {
   @Override
   ColumnStatistics finish() {
     if (min.value == null || max.value == null) {
-      return new ColumnStatistics(fieldId, null, null, nulls, 0, true);
+      return new ColumnStatistics(fieldId, null, null, nulls, 0, true, 0);
     }
     byte[] least = min.value.getBytes();
     byte[] most = max.value.getBytes();
@@ -118,7 +120,8 @@ final class BytesCollector extends ColumnCollector {
         most.length > longest ? above(most) : most,
         nulls,
         0,
-        least.length <= longest && most.length <= longest);
+        least.length <= longest && most.length <= longest,
+        longestValue);
   }
 
   /** A short bound above all values that start like this one. */

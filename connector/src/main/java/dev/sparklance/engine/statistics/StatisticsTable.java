@@ -2,7 +2,8 @@ package dev.sparklance.engine.statistics;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sparklance.engine.Datasets;
+import dev.sparklance.engine.CredentialHook;
+import dev.sparklance.engine.Lookouts;
 import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
@@ -103,7 +104,7 @@ public final class StatisticsTable {
         "record the statistics of",
         () -> {
           List<FragmentMetadata> files = write(entries);
-          try (Dataset stored = Datasets.openLatest(table).orElse(null);
+          try (Dataset stored = Lookouts.take(table).orElse(null);
               Transaction transaction =
                   stored == null
                       ? new Transaction(
@@ -113,19 +114,23 @@ public final class StatisticsTable {
                               .fragments(files)
                               .build())
                       : new Transaction(
-                          stored.version(), Append.builder().fragments(files).build());
-              Dataset changed =
-                  (stored == null
-                          ? new CommitBuilder(table.location().uri(), Native.allocator())
-                              .storageFormat("v2_0")
-                          : new CommitBuilder(stored))
-                      .writeParams(table.storageMap())
-                      .skipAutoCleanup(true)
-                      .execute(transaction)) {
-            if (changed.version() % APPENDS_PER_MERGE == 0) {
-              merge(changed, APPENDS_PER_MERGE);
+                          stored.version(), Append.builder().fragments(files).build())) {
+            Dataset changed =
+                (stored == null
+                        ? new CredentialHook(table)
+                            .committer(table.location().uri())
+                            .storageFormat("v2_0")
+                        : new CommitBuilder(stored))
+                    .skipAutoCleanup(true)
+                    .execute(transaction);
+            try {
+              if (changed.version() % APPENDS_PER_MERGE == 0) {
+                merge(changed, APPENDS_PER_MERGE);
+              }
+              return changed.version();
+            } finally {
+              Lookouts.leave(table, changed);
             }
-            return changed.version();
           }
         });
   }
@@ -135,8 +140,14 @@ public final class StatisticsTable {
     return table.call(
         "read the statistics of",
         () -> {
-          try (Dataset stored = Datasets.openLatest(table).orElse(null)) {
-            return stored == null ? Map.of() : read(stored, known);
+          Dataset stored = Lookouts.take(table).orElse(null);
+          if (stored == null) {
+            return Map.of();
+          }
+          try {
+            return read(stored, known);
+          } finally {
+            Lookouts.leave(table, stored);
           }
         });
   }
@@ -150,7 +161,7 @@ public final class StatisticsTable {
     change(
         "clean up the statistics of",
         () -> {
-          try (Dataset stored = Datasets.openLatest(table).orElse(null)) {
+          try (Dataset stored = Lookouts.take(table).orElse(null)) {
             if (stored == null) {
               return List.of();
             }
@@ -203,15 +214,9 @@ public final class StatisticsTable {
       }
       rows.setRowCount(entries.size());
       List<FragmentMetadata> files =
-          Fragment.write()
-              .datasetUri(table.location().uri())
-              .allocator(Native.allocator())
+          new CredentialHook(table)
+              .writer(new WriteParams.Builder().withDataStorageVersion("2.0"))
               .data(rows)
-              .writeParams(
-                  new WriteParams.Builder()
-                      .withDataStorageVersion("2.0")
-                      .withStorageOptions(table.storageMap())
-                      .build())
               .execute();
       files.forEach(file -> WrittenFiles.requireWhole(table, LanceFragments.ofWritten(file), 0));
       return files;

@@ -8,14 +8,15 @@ import java.util.List;
 import java.util.Objects;
 
 /**
- * lance-core calls our commit hook from native threads, which look up its request classes in the
- * system class loader. A jar given through {@code --jars} is not there, so every commit would fail.
- * Those few classes are therefore defined in that loader, which the application's asks first.
+ * lance-core calls our hooks from native threads, which look up its request classes in the system
+ * class loader. A jar given through {@code --jars} is not there, so every commit would fail. Those
+ * few classes are therefore defined in that loader, which the application's asks first.
  */
 public final class CallbackClasses {
   private static final List<String> NAMES =
       List.of(
           "namespace.model.Identity",
+          "namespace.model.DescribeTableRequest",
           "namespace.model.ListTableVersionsRequest",
           "namespace.model.DescribeTableVersionRequest",
           "namespace.model.CreateTableVersionRequest",

@@ -1,10 +1,13 @@
 package dev.sparklance.engine.workaround;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.sparklance.engine.Native;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.StorageKeys;
 import dev.sparklance.storage.TableRef;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -33,6 +36,18 @@ public final class EncodedKeys {
   /** The name or path that lance-core stores under this key. */
   public static String decode(String key) {
     return ENCODED.matcher(key).replaceAll(escape -> Location.decode(escape.group()));
+  }
+
+  /** The key under which lance-core stores a path. */
+  public static String encode(String path) {
+    return TO_ENCODE
+        .matcher(path)
+        .replaceAll(
+            sign ->
+                HexFormat.of()
+                    .withUpperCase()
+                    .withPrefix("%")
+                    .formatHex(sign.group().getBytes(UTF_8)));
   }
 
   public static boolean affects(Location location) {

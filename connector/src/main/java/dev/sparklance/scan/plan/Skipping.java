@@ -5,11 +5,17 @@ import dev.sparklance.filter.Filter;
 import dev.sparklance.filter.FilterColumn;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.task.Projection;
+import dev.sparklance.schema.Fields;
+import dev.sparklance.schema.Widths;
 import dev.sparklance.statistics.TableStatistics;
 import dev.sparklance.table.DataFragment;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -72,19 +78,44 @@ public final class Skipping {
    * may fail.
    */
   public ReadSpec resolved() {
-    return applies()
-        ? leftIn(fragments()).within(RoaringBitmap.bitmapOf(DataFragment.ids(fragments())))
-        : spec;
+    ReadSpec left =
+        applies()
+            ? leftIn(fragments()).within(RoaringBitmap.bitmapOf(DataFragment.ids(fragments())))
+            : spec;
+    return spec.snapshot().capabilities().canSplit() ? measured(left, fragments()) : left;
   }
 
   /** The read, as the task of one split needs it. */
   public ReadSpec leftIn(Split split) {
-    return applies()
-        ? leftIn(
-            split.slices().stream()
-                .map(slice -> spec.snapshot().metadata().fragment(slice.fragment().id()))
-                .toList())
-        : spec;
+    List<DataFragment> fragments =
+        split.slices().stream()
+            .map(slice -> spec.snapshot().metadata().fragment(slice.fragment().id()))
+            .toList();
+    ReadSpec left = applies() ? leftIn(fragments) : spec;
+    // A look at the first rows is not worth reading the statistics of a large table.
+    return fragments.isEmpty() || (!applies() && spec.limit() != ReadSpec.NO_LIMIT)
+        ? left
+        : measured(left, fragments);
+  }
+
+  /** A read of some fragments, with what statistics say of the lengths of its values. */
+  public ReadSpec measured(ReadSpec read, List<DataFragment> fragments) {
+    Map<List<String>, Long> longest = new HashMap<>();
+    for (List<String> path :
+        Stream.concat(
+                new Projection(read).paths().stream(),
+                read.filter().columns().map(FilterColumn::path))
+            .distinct()
+            .toList()) {
+      read.snapshot()
+          .schema()
+          .find(path)
+          .filter(field -> Widths.fixed(field).isEmpty() && field.getChildren().isEmpty())
+          .flatMap(field -> statistics.longest(fragments, Fields.id(field)))
+          .filter(bytes -> bytes <= CostModel.NARROW_ROW_BYTES)
+          .ifPresent(bytes -> longest.put(path, bytes));
+    }
+    return read.withShortValues(longest);
   }
 
   ReadSpec leftIn(List<DataFragment> fragments) {

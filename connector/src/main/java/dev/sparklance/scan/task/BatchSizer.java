@@ -13,6 +13,7 @@ import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
 import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.LongSupplier;
 import java.util.stream.LongStream;
 
@@ -48,6 +49,9 @@ public final class BatchSizer {
    */
   public static long sampleWidth(ReadSpec spec, DataFragment fragment) {
     BatchSizer sizer = new BatchSizer(spec, new Projection(spec));
+    if (sizer.knownWidth().isPresent()) {
+      return sizer.knownWidth().getAsLong();
+    }
     List<List<String>> variable = sizer.width.variablePaths();
     boolean canSample =
         !variable.isEmpty()
@@ -79,6 +83,24 @@ public final class BatchSizer {
   }
 
   long widestRow(List<FragmentSlice> slices) {
+    return knownWidth().orElseGet(() -> widestBySample(slices));
+  }
+
+  /** The width of the widest row there can be, if statistics show that to be narrow. */
+  private OptionalLong knownWidth() {
+    if (width.variablePaths().isEmpty()
+        || !spec.shortValues().keySet().containsAll(width.variablePaths())) {
+      return OptionalLong.empty();
+    }
+    long bytes =
+        width.fixedBytes()
+            + width.variablePaths().stream()
+                .mapToLong(path -> Integer.BYTES + spec.shortValues().getOrDefault(path, 0L))
+                .sum();
+    return bytes <= CostModel.NARROW_ROW_BYTES ? OptionalLong.of(bytes) : OptionalLong.empty();
+  }
+
+  private long widestBySample(List<FragmentSlice> slices) {
     List<List<String>> sampled =
         width.variablePaths().stream()
             .filter(path -> path.stream().allMatch(ColumnNames::isAddressable))

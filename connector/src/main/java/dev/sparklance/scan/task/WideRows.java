@@ -43,6 +43,7 @@ final class WideRows {
                 || spec.options().find(Settings.BATCH_SIZE).isPresent()
             ? Set.of()
             : paths.stream()
+                .filter(path -> !spec.shortValues().containsKey(path))
                 .flatMap(path -> snapshot.schema().find(path).stream())
                 .filter(field -> Widths.fixed(field).isEmpty() && !Fields.isBlob(field))
                 .flatMap(Fields::flatten)

@@ -29,23 +29,9 @@ public final class NodeClient {
 
   private static Path install() throws IOException, InterruptedException {
     if (home == null) {
-      Path directory =
-          Files.createDirectories(Project.file("integration-tests/target").resolve("node"));
-      ChildProcess.start(
-              "npm",
-              new ProcessBuilder(
-                  "npm",
-                  "install",
-                  "--prefix",
-                  directory.toString(),
-                  "--no-audit",
-                  "--no-fund",
-                  "--ignore-scripts",
-                  "@lancedb/lancedb@0.40.0",
-                  "apache-arrow@18"))
-          .awaitSuccess();
-      home = directory;
+      home = Npm.install("node", "@lancedb/lancedb@0.40.0", "apache-arrow@18");
     }
+
     return home;
   }
 }

@@ -27,7 +27,16 @@ public final class Project {
 
   /** Iceberg and Delta, with what they depend on. */
   public static List<Path> otherFormats() throws IOException {
-    try (Stream<Path> jars = Files.list(runtimeJars("formats"))) {
+    return jarsOf("formats");
+  }
+
+  /** hadoop-aws and hadoop-azure, with what they depend on. */
+  static List<Path> cloudClients() throws IOException {
+    return jarsOf("clouds");
+  }
+
+  private static List<Path> jarsOf(String runtime) throws IOException {
+    try (Stream<Path> jars = Files.list(runtimeJars(runtime))) {
       return jars.sorted().toList();
     }
   }

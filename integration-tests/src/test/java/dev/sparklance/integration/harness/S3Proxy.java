@@ -6,11 +6,8 @@ import java.io.File;
 import java.io.IOException;
 import java.io.Writer;
 import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -84,9 +81,7 @@ public final class S3Proxy implements BeforeAllCallback, AfterAllCallback {
   public void beforeAll(ExtensionContext context) throws Exception {
     directory = Files.createTempDirectory("s3proxy-");
     Files.createDirectories(bucket());
-    try (ServerSocket free = new ServerSocket(0, 0, HOST)) {
-      port = free.getLocalPort();
-    }
+    port = ChildProcess.freePort();
     server =
         ChildProcess.java(
             "s3proxy",
@@ -100,7 +95,7 @@ public final class S3Proxy implements BeforeAllCallback, AfterAllCallback {
                 "org.gaul.s3proxy.Main",
                 "--properties",
                 writeSettings().toString()));
-    awaitListening();
+    server.awaitListening(port);
   }
 
   @Override
@@ -140,18 +135,5 @@ public final class S3Proxy implements BeforeAllCallback, AfterAllCallback {
       settings.store(writer, null);
     }
     return file;
-  }
-
-  private void awaitListening() throws InterruptedException {
-    Instant deadline = Instant.now().plusSeconds(60);
-    while (server.isAlive() && Instant.now().isBefore(deadline)) {
-      try {
-        new Socket(HOST, port).close();
-        return;
-      } catch (IOException notYet) {
-        Thread.sleep(100);
-      }
-    }
-    throw server.failure("never listened on " + endpoint());
   }
 }

@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
@@ -43,12 +44,16 @@ public final class S3Relay implements BeforeEachCallback, AfterEachCallback {
     private final String head;
     private final byte[] body;
 
-    private Request(InputStream client) throws IOException {
+    private Request(Socket socket) throws IOException {
+      InputStream client = new BufferedInputStream(socket.getInputStream());
       StringBuilder lines = new StringBuilder();
       while (lines.indexOf("\r\n\r\n", lines.length() - 4) < 0) {
         lines.append((char) new DataInputStream(client).readUnsignedByte());
       }
       head = lines.toString().strip();
+      if (head.toLowerCase(Locale.ROOT).contains("\r\nexpect: 100-continue")) {
+        socket.getOutputStream().write("HTTP/1.1 100 Continue\r\n\r\n".getBytes(UTF_8));
+      }
       Matcher length = LENGTH.matcher(head);
       body = client.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0);
     }
@@ -64,6 +69,13 @@ public final class S3Relay implements BeforeEachCallback, AfterEachCallback {
       return line.find() ? Optional.of(line.group(1)) : Optional.empty();
     }
 
+    /** The access key that signed it, or "" for none. */
+    public String key() {
+      return header("authorization")
+          .map(value -> value.replaceFirst(".*Credential=([^/]*)/.*", "$1"))
+          .orElse("");
+    }
+
     /** Whether this gives a manifest its final name, which is the commit itself. */
     public boolean commits() {
       return is("PUT .*\\.manifest") && !is(".*/_spark_stats/.*");
@@ -74,15 +86,24 @@ public final class S3Relay implements BeforeEachCallback, AfterEachCallback {
       return send(head);
     }
 
-    /** Forwards without the headers that ask for encryption, which S3Proxy does not have. */
+    /**
+     * Forwards without the headers that ask for encryption, an owner or a payer, which S3Proxy does
+     * not have.
+     */
     public byte[] forwardInClear() throws IOException {
-      return send(head.replaceAll("(?i)\r\nx-amz-server-side-encryption.*", ""));
+      return send(
+          head.replaceAll("(?i)\r\nx-amz-(server-side-encryption|acl|request-payer).*", ""));
     }
 
     private byte[] send(String head) throws IOException {
       try (Socket server = new Socket(HOST, store.port())) {
         server.setTcpNoDelay(true);
-        server.getOutputStream().write((head + "\r\nConnection: close\r\n\r\n").getBytes(UTF_8));
+        server
+            .getOutputStream()
+            .write(
+                (head.replaceAll("(?i)\r\n(expect|connection):.*", "")
+                        + "\r\nConnection: close\r\n\r\n")
+                    .getBytes(UTF_8));
         server.getOutputStream().write(body);
         return server.getInputStream().readAllBytes();
       }
@@ -122,6 +143,20 @@ public final class S3Relay implements BeforeEachCallback, AfterEachCallback {
     return "http://" + HOST.getHostAddress() + ":" + listener.getLocalPort();
   }
 
+  /**
+   * The settings with which S3A and the connector reach the store through this relay, without an
+   * identity.
+   */
+  public Map<String, String> hadoopSettings() {
+    return Map.of(
+        "fs.s3a.endpoint",
+        endpoint(),
+        "fs.s3a.endpoint.region",
+        "us-east-1",
+        "fs.s3a.path.style.access",
+        "true");
+  }
+
   public void intercept(Interceptor next) {
     interceptor = next;
   }
@@ -153,7 +188,7 @@ public final class S3Relay implements BeforeEachCallback, AfterEachCallback {
 
   private void serve(Socket client) {
     try (client) {
-      Request request = new Request(new BufferedInputStream(client.getInputStream()));
+      Request request = new Request(client);
       client.getOutputStream().write(interceptor.reply(request));
     } catch (Exception e) {
       LOG.debug("The client has gone", e);

@@ -2,9 +2,14 @@ package dev.sparklance.integration.harness;
 
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -22,13 +27,18 @@ public final class SparkDriver implements BeforeAllCallback, BeforeEachCallback,
   /** One for the JVM, so that the native library is loaded once. */
   private static ClassLoader bundleLoader;
 
+  /** One too, as Hadoop keeps objects of its clients in static fields. */
+  private static ClassLoader cloudLoader;
+
   private final String master;
   private final Map<String, Object> settings;
+  private boolean hasCloudClients;
+  private ClassLoader loader;
   private SparkSession session;
 
   public SparkDriver(String master, Map<String, Object> settings) {
     this.master = master;
-    this.settings = settings;
+    this.settings = new HashMap<>(settings);
   }
 
   public static SparkDriver local(int threads) {
@@ -51,6 +61,22 @@ public final class SparkDriver implements BeforeAllCallback, BeforeEachCallback,
             1.0,
             "spark.cores.max",
             2));
+  }
+
+  public SparkDriver with(String key, String value) {
+    settings.put(key, value);
+    return this;
+  }
+
+  /** Adds Hadoop's clients for S3 and Azure to the job's jars. */
+  public SparkDriver withCloudClients() {
+    hasCloudClients = true;
+    return this;
+  }
+
+  /** Gives this test's session these settings. */
+  public void set(Map<String, String> more) {
+    more.forEach(session.conf()::set);
   }
 
   /** Gives this test's session a LanceCatalog. */
@@ -89,11 +115,24 @@ public final class SparkDriver implements BeforeAllCallback, BeforeEachCallback,
     if (bundleLoader == null) {
       bundleLoader = new URLClassLoader(new URL[] {bundle}, SparkDriver.class.getClassLoader());
     }
-    Thread.currentThread().setContextClassLoader(bundleLoader);
+    List<URL> others = new ArrayList<>();
+    for (Path jar : hasCloudClients ? Project.cloudClients() : List.<Path>of()) {
+      others.add(jar.toUri().toURL());
+    }
+    if (hasCloudClients && cloudLoader == null) {
+      cloudLoader = new URLClassLoader(others.toArray(URL[]::new), bundleLoader);
+    }
+    loader = hasCloudClients ? cloudLoader : bundleLoader;
+    Thread.currentThread().setContextClassLoader(loader);
     session =
         SparkSession.builder()
             .master(master)
-            .config("spark.jars", bundle.toString())
+            .config(
+                "spark.jars",
+                Stream.concat(Stream.of(bundle), others.stream())
+                    .map(URL::toString)
+                    .collect(Collectors.joining(",")))
+            .config("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1")
             .config("spark.driver.host", "127.0.0.1")
             .config("spark.ui.enabled", false)
             .config("spark.sql.shuffle.partitions", 4)
@@ -103,7 +142,7 @@ public final class SparkDriver implements BeforeAllCallback, BeforeEachCallback,
 
   @Override
   public void beforeEach(ExtensionContext context) {
-    Thread.currentThread().setContextClassLoader(bundleLoader);
+    Thread.currentThread().setContextClassLoader(loader);
     session = session.newSession();
     SparkSession.setActiveSession(session);
   }
