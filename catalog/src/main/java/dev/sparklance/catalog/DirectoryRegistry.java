@@ -1,6 +1,7 @@
 package dev.sparklance.catalog;
 
 import dev.sparklance.catalog.NamespaceClient.Registration;
+import dev.sparklance.commit.DriverPool;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.VersionStore;
@@ -17,9 +18,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Names kept in a directory, as Lance's directory namespace keeps them. A table in the default
@@ -31,38 +34,53 @@ final class DirectoryRegistry implements Registry {
   private final Location root;
   private final StorageOptions storage;
 
-  private final Supplier<Optional<Snapshot>> latestManifest;
+  /**
+   * What the store has said for one lookup, by question. Null for a registry that asks each time.
+   */
+  private final @Nullable Map<Object, Object> answers;
 
   DirectoryRegistry(String catalog, Location root, StorageOptions storage) {
-    this(
-        catalog,
-        root,
-        storage,
-        () ->
-            Snapshot.findLatest(
-                TableRef.resolve(catalog + ".__manifest", root.child("__manifest"), storage)));
+    this(catalog, root, storage, null);
   }
 
   private DirectoryRegistry(
       String catalog,
       Location root,
       StorageOptions storage,
-      Supplier<Optional<Snapshot>> latestManifest) {
-    this.latestManifest = latestManifest;
+      @Nullable Map<Object, Object> answers) {
+    this.answers = answers;
+
     this.catalog = catalog;
     this.root = root;
     this.storage = storage;
   }
 
   @Override
-  public Registry forOneLookup() {
-    Optional<Snapshot> now = latestManifest.get();
-    return new DirectoryRegistry(catalog, root, storage, () -> now);
+  public Registry forLookupOf(TableName typed) {
+    DirectoryRegistry lookup =
+        new DirectoryRegistry(catalog, root, storage, new ConcurrentHashMap<>());
+    if (!root.isLocal()
+        && List.of(List.of(), List.of(TableName.DEFAULT)).contains(typed.namespace())) {
+      // One after another, these would take most of a small query's time.
+      TableName name = new TableName(List.of(), typed.table());
+      DriverPool.forEach(
+          List.<Runnable>of(
+              lookup::latestManifest,
+              () -> lookup.isDeregistered(name),
+              () -> lookup.latest(inRoot(name))),
+          Runnable::run);
+    }
+    return lookup;
+  }
+
+  @Override
+  public Optional<Snapshot> latest(Entry entry) {
+    return ask(entry.table(), () -> Snapshot.findLatest(entry.table()));
   }
 
   @Override
   public Stream<Entry> candidates(TableName name) {
-    Optional<Snapshot> listed = latestManifest.get();
+    Optional<Snapshot> listed = latestManifest();
     // The manifest comes first: it alone knows that a directory was named by LOCATION.
     return Stream.concat(
             listed.stream().flatMap(exists -> manifest().candidates(name)),
@@ -87,7 +105,7 @@ final class DirectoryRegistry implements Registry {
 
   @Override
   public Entry reserve(TableName name) {
-    guardVersions(inRoot(name), latestManifest.get()).table().requireWritable();
+    guardVersions(inRoot(name), latestManifest()).table().requireWritable();
     if (!name.namespace().isEmpty()) {
       return manifest().reserve(name);
     }
@@ -203,7 +221,7 @@ final class DirectoryRegistry implements Registry {
     return root.isLocal()
         ? Files.exists(
             root.child(name.table() + ".lance").child(TableDirectory.DEREGISTERED).localPath())
-        : client("manifest_enabled").isDeregistered(name);
+        : ask(name, () -> client("manifest_enabled").isDeregistered(name));
   }
 
   private void refuseDeregistered(TableName name) {
@@ -227,9 +245,31 @@ final class DirectoryRegistry implements Registry {
     return new Entry(entry.name(), entry.table().readOnly(why), false);
   }
 
+  private Optional<Snapshot> latestManifest() {
+    return ask(
+        root,
+        () ->
+            Snapshot.findLatest(
+                TableRef.resolve(catalog + ".__manifest", root.child("__manifest"), storage)));
+  }
+
+  @SuppressWarnings("unchecked")
+  private <T> T ask(Object question, Supplier<T> store) {
+    if (answers == null) {
+      return store.get();
+    }
+    // Not computeIfAbsent, which could make one question wait for another.
+    T answer = (T) answers.get(question);
+    if (answer == null) {
+      answer = store.get();
+      answers.put(question, answer);
+    }
+    return answer;
+  }
+
   /** Connecting creates the manifest, which a mere look must not do. */
   private Optional<NamespaceRegistry> existingManifest() {
-    return latestManifest.get().map(exists -> manifest());
+    return latestManifest().map(exists -> manifest());
   }
 
   private NamespaceRegistry manifest() {

@@ -46,8 +46,13 @@ interface Registry {
   }
 
   /** This registry, for the several questions that finding one name takes. */
-  default Registry forOneLookup() {
+  default Registry forLookupOf(TableName typed) {
     return this;
+  }
+
+  /** The table that an entry points at. */
+  default Optional<Snapshot> latest(Entry entry) {
+    return Snapshot.findLatest(entry.table());
   }
 
   /** The places where a table of this name may be, the likeliest first. */

@@ -83,7 +83,14 @@ final class Resolver {
                       .map(latest -> new Found(latest, Optional.empty())));
     }
     return TableName.isValid(identifier.name())
-        ? new Resolver(catalog, registry.map(Registry::forOneLookup), storage).findNamed(identifier)
+        ? new Resolver(
+                catalog,
+                registry.map(
+                    names ->
+                        names.forLookupOf(
+                            new TableName(List.of(identifier.namespace()), identifier.name()))),
+                storage)
+            .findNamed(identifier)
         : Optional.empty();
   }
 
@@ -356,7 +363,7 @@ final class Resolver {
         .candidates(name)
         .flatMap(
             entry -> {
-              Optional<Snapshot> latest = Snapshot.findLatest(entry.table());
+              Optional<Snapshot> latest = registry().latest(entry);
               if (latest.isEmpty()) {
                 EncodedKeys.requireNoOtherTable(entry.table());
               }
