@@ -79,9 +79,10 @@ public final class PartialAggregation implements Serializable {
       return Optional.empty();
     }
     Skipping skipping = new Skipping(rows);
-    StructType decoded = rows.columns().merge(rows.filterColumns(), true);
+
     return skipping.rows() * CostModel.LEAST_ROW_BYTES <= CostModel.MOST_SEARCHED_BYTES
-            && SmallLookup.isQuickerThanAJob(rows.selecting(decoded), skipping.fragments())
+            && SmallLookup.isQuickerThanAJob(
+                rows.selecting(rows.decodedColumns()), skipping.fragments())
         ? of(rows, skipping, keys, functions)
         : Optional.empty();
   }

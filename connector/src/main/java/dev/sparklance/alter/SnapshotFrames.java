@@ -4,7 +4,6 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.History;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
-import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
@@ -29,11 +28,8 @@ final class SnapshotFrames {
             .read()
             .format("lance")
             .option(Settings.VERSION.key(), History.unambiguous(snapshot.version()));
-    snapshot
-        .table()
-        .storage()
-        .entries()
-        .forEach((key, value) -> reader.option(StorageOptions.PREFIX + key, value));
+    reader.options(snapshot.table().storage().asOptions());
+
     options.given(Settings.NANOS).ifPresent(nanos -> reader.option(Settings.NANOS.key(), nanos));
     if (fragments.size() < snapshot.fragments().size()) {
       reader.option(

@@ -68,9 +68,8 @@ public class CredentialHook implements LanceNamespace {
 
   /** A commit at a place, whose result reaches this table's store for as long as it is open. */
   public CommitBuilder committer(String uri) {
-    return new CommitBuilder(uri, Native.allocator())
-        .writeParams(options())
-        .namespaceClient(this)
-        .tableId(TABLE_ID);
+    CommitBuilder committer =
+        new CommitBuilder(uri, Native.allocator()).writeParams(options()).tableId(TABLE_ID);
+    return access.renews() ? committer.namespaceClient(this) : committer;
   }
 }

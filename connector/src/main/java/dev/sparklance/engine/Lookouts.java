@@ -19,9 +19,7 @@ import org.lance.Version;
 public final class Lookouts {
   private static final int MOST_KEPT = 16;
 
-  /** Caches nothing. */
-  private static final Session SESSION =
-      Session.builder().indexCacheSizeBytes(0).metadataCacheSizeBytes(0).build();
+  private static final Session SESSION = Native.sessionWithoutCaches();
 
   /** {@code storage} holds no secret. */
   private record Key(Location location, String storage) {

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import org.apache.arrow.memory.BufferAllocator;
 import org.apache.arrow.memory.RootAllocator;
 import org.lance.JniLoader;
+import org.lance.Session;
 
 /** Loads lance-core's native library safely. Everything in this package starts here. */
 public final class Native {
@@ -19,6 +20,10 @@ public final class Native {
   /** The allocator for all Arrow memory that Lance touches. */
   public static BufferAllocator allocator() {
     return ALLOCATOR;
+  }
+
+  static Session sessionWithoutCaches() {
+    return Session.builder().indexCacheSizeBytes(0).metadataCacheSizeBytes(0).build();
   }
 
   /** Bytes in the form in which lance-core takes them. */

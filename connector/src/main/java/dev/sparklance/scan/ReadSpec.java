@@ -156,6 +156,15 @@ public record ReadSpec(
             .toArray(StructField[]::new));
   }
 
+  /** The columns that are read, and then those that are only tested. */
+  public StructType decodedColumns() {
+    StructType all = columns;
+    for (StructField tested : filterColumns().fields()) {
+      all = all.getFieldIndex(tested.name()).isDefined() ? all : all.add(tested);
+    }
+    return all;
+  }
+
   /**
    * Whether Lance picks or orders rows, so that a row's place in the result is not its position.
    */

@@ -12,6 +12,9 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.arrow.flatbuf.Message;
+import org.apache.arrow.vector.ipc.message.IpcOption;
+import org.apache.arrow.vector.ipc.message.MessageSerializer;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.Schema;
 
@@ -132,12 +135,18 @@ public final class TableSchema implements Serializable {
 
   private void writeObject(ObjectOutputStream out) throws IOException {
     out.defaultWriteObject();
-    out.writeObject(arrow.serializeAsMessage());
+    // serializeAsMessage writes to a channel, which fails if the stop of a stream interrupts it.
+    ByteBuffer message = MessageSerializer.serializeMetadata(arrow, IpcOption.DEFAULT);
+    byte[] bytes = new byte[message.remaining()];
+    message.get(bytes);
+    out.writeObject(bytes);
   }
 
   private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
     in.defaultReadObject();
-    arrow = Schema.deserializeMessage(ByteBuffer.wrap((byte[]) in.readObject()));
+    arrow =
+        MessageSerializer.deserializeSchema(
+            Message.getRootAsMessage(ByteBuffer.wrap((byte[]) in.readObject())));
     byName = byName(fields());
   }
 

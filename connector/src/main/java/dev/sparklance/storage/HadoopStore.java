@@ -86,7 +86,7 @@ public final class HadoopStore {
         lance
             .getOrDefault("aws_endpoint_url_s3", lance.getOrDefault(StorageKeys.ENDPOINT, ""))
             .replace("://" + table.location().authority() + ".", "://"));
-    settings.put("endpoint.fips", "false");
+    settings.putAll(Map.of("endpoint.fips", "false", "accesspoint.arn", ""));
     settings.put(
         "path.style.access",
         String.valueOf(!StorageKeys.choosesAny(lance, List.of(StorageKeys.VIRTUAL_HOST))));

@@ -7,6 +7,7 @@ import dev.sparklance.storage.identity.Credentials;
 import dev.sparklance.storage.identity.Secrets;
 import java.io.Serializable;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,6 +19,7 @@ import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.collections4.map.LRUMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,16 @@ public record StorageOptions(Map<String, String> entries, @Nullable CredentialSo
   public static final StorageOptions NONE = new StorageOptions(Map.of());
 
   private static final String SALT = UUID.randomUUID().toString();
+
+  private static final String SOURCE = "spark.credential_source";
+  private static final int MOST_SOURCES = 1024;
+
+  /**
+   * By their tokens, the sources that {@link #asOptions} has sent through Spark's options, which
+   * are only text.
+   */
+  private static final Map<String, CredentialSource> SOURCES =
+      Collections.synchronizedMap(new LRUMap<>(MOST_SOURCES));
 
   private static final Pattern BARE_KEY =
       Pattern.compile(
@@ -91,7 +103,20 @@ public record StorageOptions(Map<String, String> entries, @Nullable CredentialSo
         .filter(key -> Matter.isOverruled(key, entries))
         .toList()
         .forEach(entries::remove);
-    return new StorageOptions(entries);
+    CredentialSource source = SOURCES.get(entries.getOrDefault(SOURCE, ""));
+    entries.remove(SOURCE);
+    return new StorageOptions(entries, source);
+  }
+
+  /** The options of a call from which {@link #of} makes these again, in this JVM. */
+  public Map<String, String> asOptions() {
+    Map<String, String> options = new HashMap<>();
+    entries.forEach((key, value) -> options.put(PREFIX + key, value));
+    if (source != null) {
+      SOURCES.put(fingerprint(), source);
+      options.put(PREFIX + SOURCE, fingerprint());
+    }
+    return options;
   }
 
   /** Whether {@link #of} takes an option of this name. */

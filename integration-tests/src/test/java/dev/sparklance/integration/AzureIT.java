@@ -22,7 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Tables on Azurite, reached by Hadoop's settings. SqlCasesIT runs its cases there too. */
+/** Tables on Azurite, reached by Hadoop's settings. SqlCasesIT runs some of its cases there too. */
 class AzureIT {
   private static final String HOST = Azurite.ACCOUNT + ".dfs.core.windows.net";
   private static final String ROOT = "abfss://" + Azurite.CONTAINER + "@" + HOST + "/lake";

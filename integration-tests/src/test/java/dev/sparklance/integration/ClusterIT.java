@@ -51,6 +51,7 @@ class ClusterIT {
 
   @Test
   void aggregatesInLance() {
+    spark.sql("SET spark.lance.driver_lookups=false");
     items(0, 6 * ROWS).selectExpr("id", "pmod(id, 2) AS odd").write().format("lance").save(path());
     Dataset<Row> sums = spark.session().table(table()).groupBy("odd").sum("id").orderBy("odd");
 

@@ -81,9 +81,8 @@ class RenewalIT {
             .option("checkpointLocation", checkpoint.toString())
             .toTable("cat.streamed");
     writeSlowly("cat.t");
+    assertThat(stream.isActive()).isTrue();
     stream.stop();
-
-    assertThat(stream.exception().isEmpty()).isTrue();
     assertThat(
             spark.sql(
                 "SELECT count(*) > 100, count(*) = max(value) + 1, count(DISTINCT value) = count(*)"
@@ -125,6 +124,16 @@ class RenewalIT {
     assertThat(spark.sql("SELECT id FROM rest.t WHERE id = 7")).containsExactly("7");
     assertThat(keysOf(".*")).isNotEmpty().doesNotContainAnyElementsOf(before);
     assertThat(keysOf(".*\\.manifest")).isEmpty();
+
+    // The third task starts after the keys that the backfill began with have expired.
+    spark.sql("INSERT OVERWRITE rest.t SELECT id FROM range(0, 3, 1, 3)");
+    spark.sql("SET spark.sql.files.maxPartitionBytes=1");
+    spark.sql(
+        "CALL rest.system.add_columns('t', map('n', \"IF(reflect('java.lang.Thread', 'sleep', IF(id"
+            + " < 2, %dL, 0L)) IS NULL, 0, -id)\"))",
+        TemporaryKeys.LIFETIME.toMillis());
+    assertThat(spark.sql("SELECT sum(n) FROM rest.t")).containsExactly("-3");
+    assertThat(denied).isEmpty();
   }
 
   @Test

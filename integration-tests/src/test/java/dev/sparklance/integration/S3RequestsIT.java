@@ -24,7 +24,10 @@ class S3RequestsIT {
   private static final AtomicInteger TABLES = new AtomicInteger();
 
   @RegisterExtension static final S3Proxy s3 = S3Proxy.trusting();
-  @RegisterExtension static final SparkDriver spark = SparkDriver.local(2);
+
+  /** Two tasks would each fetch what neither has cached yet, or not, by their timing. */
+  @RegisterExtension static final SparkDriver spark = SparkDriver.local(1);
+
   @RegisterExtension final S3Relay relay = new S3Relay(s3);
 
   private final Queue<Request> sent = new ConcurrentLinkedQueue<>();

@@ -12,15 +12,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The SQL acceptance cases, with one bundle on every Spark that it supports. */
 class SqlCasesIT {
-  /** This one keeps its tables on Azure, which spares the cases a further run. */
-  private static final String ON_AZURE = "4.2.";
-
   @RegisterExtension static final Azurite azurite = new Azurite(false);
 
   @ParameterizedTest
@@ -39,13 +38,21 @@ class SqlCasesIT {
       }
     }
 
-    Map<String, Object> settings = new HashMap<>();
-    if (spark.version().startsWith(ON_AZURE)) {
-      settings.put("spark.sql.catalog.cat.root", "az://" + Azurite.CONTAINER + "/cases");
-      azurite
-          .storageOptions()
-          .forEach((key, value) -> settings.put("spark.sql.catalog.cat." + key, value));
-    }
-    new SqlCases(files).assertAllPass(spark, List.of(), settings);
+    new SqlCases(files).assertAllPass(spark, List.of(), Map.of());
+  }
+
+  /** All cases would take Azurite over four minutes. */
+  @Test
+  void theCasesThatChangeTablesPassOnAzure() throws Exception {
+    Map<String, Object> settings =
+        new HashMap<>(Map.of("spark.sql.catalog.cat.root", "az://" + Azurite.CONTAINER + "/cases"));
+    azurite
+        .storageOptions()
+        .forEach((key, value) -> settings.put("spark.sql.catalog.cat." + key, value));
+    new SqlCases(
+            Stream.of("dml", "layout", "upkeep")
+                .map(name -> Project.file("catalog/src/test/resources/cases/" + name + ".sql"))
+                .toList())
+        .assertAllPass(SparkHome.DEFAULT, List.of(), settings);
   }
 }

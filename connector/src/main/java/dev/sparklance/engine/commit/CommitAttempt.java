@@ -68,6 +68,7 @@ public record CommitAttempt(
     // CommitBuilder(dataset) would ignore the hook.
     CommitBuilder builder =
         hook.committer(table.location().uri())
+            .namespaceClient(hook)
             .namespaceClientManagedVersioning(true)
             .skipAutoCleanup(true)
             // 0 would retry many times, with long pauses.

@@ -20,6 +20,8 @@ public final class NativeEnvironment {
     ProcessEnvironment.set("LANCE_FTS_POSTING_BATCH_ROWS", "1024");
     // A sort that may spill shares 100 MB with all others, and often fails. SortRun bounds ours.
     ProcessEnvironment.set("LANCE_BYPASS_SPILLING", "true");
+    // Its JNI library would warn each time that one of its own threads lets go of a hook.
+    ProcessEnvironment.setDefault("LANCE_LOG", "warn,jni::wrapper::objects::global_ref=error");
     // IndexInspector reads centroids from the statistics of an index. Unset, lance-core warns.
     ProcessEnvironment.set("LANCE_INCLUDE_VECTOR_CENTROIDS", "true");
   }

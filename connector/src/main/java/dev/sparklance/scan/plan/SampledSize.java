@@ -15,7 +15,6 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.internal.SQLConf;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
@@ -43,11 +42,9 @@ public record SampledSize(double share, long rowBytes) {
             spec.filter().conjuncts().stream()
                 .filter(part -> !(part instanceof Filter.IsNull test && test.negated()))
                 .toList());
-    StructType columns = spec.columns();
-    for (StructField column :
-        ReadSpec.of(snapshot, columns, spec.options()).where(selective).filterColumns().fields()) {
-      columns = columns.getFieldIndex(column.name()).isDefined() ? columns : columns.add(column);
-    }
+    StructType columns =
+        ReadSpec.of(snapshot, spec.columns(), spec.options()).where(selective).decodedColumns();
+
     ReadSpec sample = ReadSpec.of(snapshot, columns, spec.options());
     boolean mayShrink =
         !selective.keepsAll()
