@@ -19,8 +19,9 @@ public final class S3Server implements AutoCloseable {
   private final Process server;
   private final DelayingRelay relay;
 
-  /** The system property {@code s3proxy.jars} names the directory of its jars. */
+  /** The system property {@code runtimes} names the integration tests' folder of that name. */
   public S3Server(Path directory) throws IOException, InterruptedException {
+    Path runtimes = Path.of(System.getProperty("runtimes"));
     int port;
     try (ServerSocket free = new ServerSocket(0, 0, HOST)) {
       port = free.getLocalPort();
@@ -44,9 +45,9 @@ public final class S3Server implements AutoCloseable {
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx1g",
-                "-DLOG_LEVEL=error",
+                "-Dlogback.configurationFile=" + runtimes.resolve("s3proxy/logback.xml"),
                 "-cp",
-                System.getProperty("s3proxy.jars") + "/*",
+                runtimes.resolve("target/s3proxy/jars") + "/*",
                 "org.gaul.s3proxy.Main",
                 "--properties",
                 settings.toString())

@@ -89,7 +89,7 @@ public final class S3Proxy implements BeforeAllCallback, AfterAllCallback {
                 "-Xmx512m",
                 "-XX:TieredStopAtLevel=1",
                 "-Dlogback.configurationFile="
-                    + Project.file("integration-tests/src/test/resources/s3proxy-logback.xml"),
+                    + Project.file("integration-tests/runtimes/s3proxy/logback.xml"),
                 "-cp",
                 Project.runtimeJars("s3proxy") + File.separator + "*",
                 "org.gaul.s3proxy.Main",
