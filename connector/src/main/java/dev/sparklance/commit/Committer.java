@@ -101,7 +101,7 @@ public final class Committer {
     }
   }
 
-  /** Nothing if a rival's commit and a cleanup took the latest version away meanwhile. */
+  /** Nothing if rivals keep ahead of the change, or took the latest version away meanwhile. */
   private Optional<Planned> plan(int attempts) {
     for (int catchUps = 1; ; catchUps++) {
       Optional<Snapshot> latest = Snapshot.findLatest(table);
@@ -110,11 +110,18 @@ public final class Committer {
             planned(latest, change.describeCreation(), ManifestPatch.NONE, attempts));
       }
       try {
-        if (!relocatesIndexes(latest.get())
-            && (!catchUp(latest.get()) || catchUps >= MOST_CATCH_UPS || isOverdue())) {
-          Change.Proposal proposal = change.describe(latest.get());
-          return Optional.of(planned(latest, proposal, patch(latest.get(), proposal), attempts));
+        if (relocatesIndexes(latest.get())) {
+          continue;
         }
+        boolean tookTime = catchUp(latest.get());
+        if (tookTime && catchUps < MOST_CATCH_UPS && !isOverdue()) {
+          continue;
+        }
+        if (tookTime && !Snapshot.findLatest(table).equals(latest)) {
+          return Optional.empty();
+        }
+        Change.Proposal proposal = change.describe(latest.get());
+        return Optional.of(planned(latest, proposal, patch(latest.get(), proposal), attempts));
       } catch (VersionGoneException e) {
         if (latest.get().stillExists()) {
           throw e;

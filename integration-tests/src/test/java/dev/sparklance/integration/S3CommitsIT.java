@@ -1,5 +1,6 @@
 package dev.sparklance.integration;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,12 +12,17 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The parts of a commit that work in another way on an object store. */
 class S3CommitsIT {
@@ -73,6 +79,73 @@ class S3CommitsIT {
     spark.session().sql(Edit.APPEND.on("faulty", table));
 
     assertThat(commits).hasValue(3);
+    assertThat(table.state()).isEqualTo(Edit.APPEND.outcome());
+  }
+
+  /** lance-core's own commit would put the append on top of the new schema. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anAppendIsNotRebasedWheneverARivalComes(boolean hasCommittedBefore) {
+    AtomicBoolean metTheManifest = new AtomicBoolean();
+    for (int earlier = 0; !metTheManifest.get(); earlier++) {
+      relay.intercept(S3Relay.Request::forward);
+      Subject table = Subject.create(spark);
+      spark.sql(
+          "DELETE FROM %s.%s WHERE id > 1", hasCommittedBefore ? "faulty" : "cat", table.name());
+      AtomicBoolean written = new AtomicBoolean();
+      AtomicInteger left = new AtomicInteger(earlier);
+      relay.intercept(
+          request -> {
+            if (written.get() && left.getAndDecrement() == 0) {
+              spark.sql("ALTER TABLE cat.%s RENAME COLUMN s TO renamed", table.name());
+              metTheManifest.set(request.commits());
+            }
+            written.compareAndSet(false, request.is("PUT .*/data/.*"));
+            return request.forward();
+          });
+
+      assertThatThrownBy(() -> spark.session().sql(Edit.APPEND.on("faulty", table)))
+          .hasMessageContaining("Nothing was committed");
+      assertThat(table.state()).isEqualTo("version 3: 0|old 1|old");
+    }
+  }
+
+  @Test
+  void aCommitTakesNothingFromAnEarlierTableOfTheSameName() {
+    Subject table = Subject.create(spark);
+    spark.session().sql(Edit.INDEX.on("faulty", table));
+    spark.sql("DROP TABLE cat.%s", table.name());
+    spark.sql("CREATE TABLE cat.%s USING lance AS SELECT 9L id, 'other' s", table.name());
+    spark.sql("CREATE INDEX by_s ON cat.%s USING bitmap (s)", table.name());
+
+    spark.session().sql(Edit.APPEND.on("faulty", table));
+
+    assertThat(table.state()).isEqualTo("version 3: 4|new 9|other");
+    assertThat(spark.sql("SELECT name FROM cat.%s.indexes", table.name())).containsExactly("by_s");
+  }
+
+  /** Without the name of its writer, lance-core counts the rows of each file again. */
+  @Test
+  void aCommitToAnOldTableMayReadItsFiles() throws IOException {
+    Subject table = Subject.create(spark);
+    Path manifest = s3.objects("lake/" + table.name() + ".lance/_versions").get(0);
+    byte[] content = Files.readAllBytes(manifest);
+    int writerField = new String(content, ISO_8859_1).indexOf("\n\005lance") - 2;
+    assertThat(content[writerField]).isEqualTo((byte) (13 << 3 | 2));
+    // Field 8 is a text that nothing reads.
+    content[writerField] = 8 << 3 | 2;
+    Files.write(manifest, content);
+    Queue<String> sent = new ConcurrentLinkedQueue<>();
+    relay.intercept(
+        request -> {
+          sent.add(request.toString());
+          return request.forward();
+        });
+
+    spark.session().sql(Edit.APPEND.on("faulty", table));
+
+    assertThat(sent)
+        .anyMatch(request -> request.matches("GET .*/" + table.name() + ".lance/data/.*"));
     assertThat(table.state()).isEqualTo(Edit.APPEND.outcome());
   }
 

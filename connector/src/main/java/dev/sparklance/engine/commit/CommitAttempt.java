@@ -8,6 +8,7 @@ import dev.sparklance.table.Operation;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.lance.CommitBuilder;
 import org.lance.Transaction;
 
@@ -46,8 +47,6 @@ public record CommitAttempt(
         LanceOperations.of(
             operation,
             !patch.droppedIndexes().isEmpty() && parent.orElseThrow().capabilities().keepsRowIds());
-    CompareAndSwapHook hook =
-        new CompareAndSwapHook(this, lanceOperation, publisher, beforePublishing);
     try (Transaction transaction =
         new Transaction.Builder()
             .uuid(transactionId)
@@ -55,6 +54,19 @@ public record CommitAttempt(
             .operation(lanceOperation)
             .transactionProperties(properties)
             .build()) {
+      Supplier<Optional<Failure>> throughHook =
+          () ->
+              run(
+                  transaction,
+                  new CompareAndSwapHook(this, lanceOperation, publisher, beforePublishing));
+      return DirectCommit.suits(this, lanceOperation)
+          ? new DirectCommit(this).run(transaction, throughHook)
+          : throughHook.get();
+    }
+  }
+
+  private Optional<Failure> run(Transaction transaction, CompareAndSwapHook hook) {
+    try {
       builder(hook).execute(transaction).close();
       return Optional.empty();
     } catch (Exception e) {

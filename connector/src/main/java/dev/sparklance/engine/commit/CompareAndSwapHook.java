@@ -95,15 +95,18 @@ public final class CompareAndSwapHook extends CredentialHook {
   /** No versions here makes lance-core look in the table's own directory. */
   @Override
   public ListTableVersionsResponse listTableVersions(ListTableVersionsRequest request) {
-    if (!(operation instanceof SchemaOperation) && !hasOpened.getAndSet(true)) {
-      // The first opening is only for the schema, and would cost two requests.
+    // lance-core first opens the table only to match our fields to its own by name. That would cost
+    // two
+    // requests, refuse a change of type and bring back deleted metadata. Denied, it takes them as
+    // they are.
+    boolean isFirstOpening =
+        operation instanceof SchemaOperations.ExactSchema exact
+            ? !exact.isExported()
+            : !(operation instanceof SchemaOperation) && !hasOpened.getAndSet(true);
+    if (isFirstOpening) {
       throw new Denial();
     }
-    if (operation instanceof SchemaOperations.ExactSchema exact && !exact.isExported()) {
-      // lance-core is opening the table only to match our fields to its own by name. It would then
-      // refuse a change of type and bring back deleted metadata. Denied, it takes them as they are.
-      throw new Denial();
-    }
+
     return new ListTableVersionsResponse().versions(List.of());
   }
 

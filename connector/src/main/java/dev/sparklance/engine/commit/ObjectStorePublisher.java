@@ -1,7 +1,6 @@
 package dev.sparklance.engine.commit;
 
 import dev.sparklance.engine.Native;
-import dev.sparklance.engine.Snapshot;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
 import java.util.HashMap;
@@ -22,8 +21,6 @@ import org.slf4j.LoggerFactory;
 final class ObjectStorePublisher implements Publisher {
   private static final List<String> ALIAS = List.of("_commit");
 
-  private static final int MOST_ATTEMPTS = 10;
-
   private final TableRef table;
 
   ObjectStorePublisher(TableRef table) {
@@ -37,12 +34,9 @@ final class ObjectStorePublisher implements Publisher {
       try {
         return withNamespace(namespace -> namespace.createTableVersion(staged).getVersion());
       } catch (ConcurrentModificationException e) {
-        // S3 answers 409 while another request for the name is under way, and that one may fail.
-        // Only this very manifest is safe to send again, for the other request may be our own.
-        if (attempt == MOST_ATTEMPTS || Snapshot.find(table, staged.getVersion()).isPresent()) {
+        if (!Backoff.beforeResending(table, staged.getVersion(), attempt)) {
           throw e;
         }
-        Backoff.pause(table, attempt);
       }
     }
   }

@@ -65,6 +65,8 @@ import org.lance.operation.Overwrite;
  */
 public final class StatisticsTable {
 
+  private static final String RECORD = "record the statistics of";
+  private static final String CLEAN_UP = "clean up the statistics of";
   private static final String FILE = "file";
   private static final String ROWS = "rows";
   private static final String STATISTICS = "statistics";
@@ -101,55 +103,27 @@ public final class StatisticsTable {
 
   public void append(List<Entry> entries) {
     change(
-        "record the statistics of",
+        RECORD,
         () -> {
           List<FragmentMetadata> files = write(entries);
-          try (Dataset stored = Lookouts.take(table).orElse(null);
-              Transaction transaction =
-                  stored == null
-                      ? new Transaction(
-                          0,
-                          Overwrite.builder()
-                              .schema(SCHEMA.withoutIds().arrow())
-                              .fragments(files)
-                              .build())
-                      : new Transaction(
-                          stored.version(), Append.builder().fragments(files).build())) {
-            Dataset changed =
-                (stored == null
-                        ? new CredentialHook(table)
-                            .committer(table.location().uri())
-                            .storageFormat("v2_0")
-                        : new CommitBuilder(stored))
-                    .skipAutoCleanup(true)
-                    .execute(transaction);
-            try {
-              if (changed.version() % APPENDS_PER_MERGE == 0) {
-                merge(changed, APPENDS_PER_MERGE);
-              }
-              return changed.version();
-            } finally {
-              Lookouts.leave(table, changed);
+          Dataset changed =
+              Lookouts.visit(table, RECORD, stored -> append(stored, files))
+                  .orElseGet(() -> create(files));
+          try {
+            if (changed.version() % APPENDS_PER_MERGE == 0) {
+              merge(changed, APPENDS_PER_MERGE);
             }
+            return changed.version();
+          } finally {
+            Lookouts.keep(table, changed);
           }
         });
   }
 
   /** The rows of each of its own files. Those that are {@code known} are not read again. */
   public Map<String, List<Entry>> read(Map<String, List<Entry>> known) {
-    return table.call(
-        "read the statistics of",
-        () -> {
-          Dataset stored = Lookouts.take(table).orElse(null);
-          if (stored == null) {
-            return Map.of();
-          }
-          try {
-            return read(stored, known);
-          } finally {
-            Lookouts.leave(table, stored);
-          }
-        });
+    return Lookouts.visit(table, "read the statistics of", stored -> read(stored, known))
+        .orElse(Map.of());
   }
 
   /** Drops the rows of the data files that are gone, and leaves no old version that holds them. */
@@ -158,28 +132,43 @@ public final class StatisticsTable {
         latest.fragments().stream()
             .flatMap(fragment -> fragment.files().stream())
             .collect(Collectors.toSet());
-    change(
-        "clean up the statistics of",
-        () -> {
-          try (Dataset stored = Lookouts.take(table).orElse(null)) {
-            if (stored == null) {
-              return List.of();
-            }
-            List<Object> gone =
-                read(stored, Map.of()).values().stream()
-                    .flatMap(List::stream)
-                    .map(Entry::file)
-                    .filter(file -> !inUse.contains(file) && !TableDirectory.holds(owner, file))
-                    .<Object>map(UTF8String::fromString)
-                    .toList();
-            FilterColumn file = new FilterColumn(0, List.of(FILE), DataTypes.StringType, false);
-            for (List<Object> some : ListUtils.partition(gone, ROWS_PER_FRAGMENT)) {
-              stored.delete(LanceSql.render(Filter.In.of(file, some, false), SCHEMA));
-            }
-            merge(stored, 0);
-            return gone;
-          }
-        });
+    change(CLEAN_UP, () -> Lookouts.visit(table, CLEAN_UP, stored -> dropGone(stored, inUse)));
+  }
+
+  private List<Object> dropGone(Dataset stored, Set<String> inUse)
+      throws IOException, IllegalAccessException {
+    List<Object> gone =
+        read(stored, Map.of()).values().stream()
+            .flatMap(List::stream)
+            .map(Entry::file)
+            .filter(file -> !inUse.contains(file) && !TableDirectory.holds(owner, file))
+            .<Object>map(UTF8String::fromString)
+            .toList();
+    FilterColumn file = new FilterColumn(0, List.of(FILE), DataTypes.StringType, false);
+    for (List<Object> some : ListUtils.partition(gone, ROWS_PER_FRAGMENT)) {
+      stored.delete(LanceSql.render(Filter.In.of(file, some, false), SCHEMA));
+    }
+    merge(stored, 0);
+    return gone;
+  }
+
+  private static Dataset append(Dataset stored, List<FragmentMetadata> files) {
+    try (Transaction append =
+        new Transaction(stored.version(), Append.builder().fragments(files).build())) {
+      return new CommitBuilder(stored).skipAutoCleanup(true).execute(append);
+    }
+  }
+
+  private Dataset create(List<FragmentMetadata> files) {
+    try (Transaction create =
+        new Transaction(
+            0, Overwrite.builder().schema(SCHEMA.withoutIds().arrow()).fragments(files).build())) {
+      return new CredentialHook(table)
+          .committer(table.location().uri())
+          .storageFormat("v2_0")
+          .skipAutoCleanup(true)
+          .execute(create);
+    }
   }
 
   private void change(String action, Callable<?> work) {
