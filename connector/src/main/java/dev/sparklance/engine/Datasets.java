@@ -28,6 +28,13 @@ import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
  * row ids by fragment number and indexes by version number, and both repeat after a REPLACE.
  */
 public final class Datasets {
+
+  /**
+   * lance-core fetches a file of this size at once, and joins ranges with such a gap. A store sends
+   * it in a tenth of the time that it takes to answer.
+   */
+  private static final int STORE_BLOCK_BYTES = 256 << 10;
+
   private static final int MAX_IDLE = 24;
   private static final int MAX_IDLE_PER_TABLE = 2;
   private static final long INDEX_CACHE_BYTES = 512L << 20;
@@ -84,8 +91,16 @@ public final class Datasets {
 
     /** Opens the version again, under an edited manifest and with caches of its own. */
     public Dataset view(Snapshot snapshot, Object key, ManifestEdit edit) {
+      return view(snapshot, key, edit, STORE_BLOCK_BYTES);
+    }
+
+    /**
+     * The same, for an object store from which each file of up to {@code blockBytes} is fetched
+     * whole.
+     */
+    public Dataset view(Snapshot snapshot, Object key, ManifestEdit edit, int blockBytes) {
       used = true;
-      return open.views.computeIfAbsent(key, unused -> openEdited(snapshot, edit));
+      return open.views.computeIfAbsent(key, unused -> openEdited(snapshot, edit, blockBytes));
     }
 
     @SuppressWarnings("unchecked")
@@ -128,7 +143,7 @@ public final class Datasets {
         return new Lease(cached);
       }
     }
-    Open opened = new Open(openPrivate(snapshot));
+    Open opened = new Open(openShared(snapshot));
     synchronized (OPEN) {
       Open racer = OPEN.putIfAbsent(key, opened);
       if (racer != null) {
@@ -145,22 +160,37 @@ public final class Datasets {
    * lance-core would fail to find one.
    */
   public static Dataset openPrivate(Snapshot snapshot) {
-    return InheritedIndexes.misplaced(snapshot.table(), snapshot.manifest()).isEmpty()
-        ? openPrivate(snapshot, new ReadOptions.Builder())
-        : openEdited(snapshot, ManifestFile::withoutIndexes);
+    if (!InheritedIndexes.misplaced(snapshot.table(), snapshot.manifest()).isEmpty()) {
+      return openEdited(snapshot, ManifestFile::withoutIndexes, STORE_BLOCK_BYTES);
+    }
+    return openPrivate(snapshot, new ReadOptions.Builder(), STORE_BLOCK_BYTES);
   }
 
-  private static Dataset openEdited(Snapshot snapshot, ManifestEdit edit) {
+  /** We have the manifest, so a store is asked for it again only for the indexes that it lists. */
+  private static Dataset openShared(Snapshot snapshot) {
+    return snapshot.table().location().isLocal() || !snapshot.manifest().indexes().isEmpty()
+        ? openPrivate(snapshot)
+        : openEdited(snapshot, manifest -> manifest, STORE_BLOCK_BYTES);
+  }
+
+  private static Dataset openEdited(Snapshot snapshot, ManifestEdit edit, int blockBytes) {
     byte[] manifest =
         snapshot.attempt("open", () -> edit.apply(snapshot.manifest().message()).toByteArray());
     return openPrivate(
-        snapshot, new ReadOptions.Builder().setSerializedManifest(Native.direct(manifest)));
+        snapshot,
+        new ReadOptions.Builder().setSerializedManifest(Native.direct(manifest)),
+        blockBytes);
   }
 
-  private static Dataset openPrivate(Snapshot snapshot, ReadOptions.Builder options) {
+  private static Dataset openPrivate(
+      Snapshot snapshot, ReadOptions.Builder options, int blockBytes) {
     options
         .setIndexCacheSizeBytes(INDEX_CACHE_BYTES)
         .setMetadataCacheSizeBytes(METADATA_CACHE_BYTES);
+    if (!snapshot.table().location().isLocal()) {
+      options.setBlockSize(blockBytes);
+    }
+
     Optional<Dataset> dataset =
         open(snapshot.table(), OptionalLong.of(snapshot.version()), options);
     if (dataset.isPresent() && createdAt(dataset.get()).equals(snapshot.createdAt())) {

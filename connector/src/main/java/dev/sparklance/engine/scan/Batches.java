@@ -141,7 +141,7 @@ public final class Batches implements AutoCloseable {
         new Batches(
             snapshot,
             (version, owner) ->
-                new ScanView(false, true)
+                new ScanView(false, true, false)
                     .open(snapshot, version)
                     .takeRows(Arrays.stream(addresses).boxed().toList(), names(columns)));
     batches.stableIds =

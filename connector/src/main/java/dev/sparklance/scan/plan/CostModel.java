@@ -39,6 +39,12 @@ public record CostModel(int divisor) {
   /** What Spark spends on a row, however narrow it is. */
   public static final long LEAST_ROW_BYTES = 16;
 
+  /**
+   * On an object store, a split's stored bytes count, but for no less than this part of its decoded
+   * ones.
+   */
+  public static final int MOST_SPLIT_COMPRESSION = 4;
+
   // Access paths
 
   /** Fetching a row by id costs about as much as decoding this many in a scan. */
@@ -155,6 +161,14 @@ public record CostModel(int divisor) {
   /** The least work that is worth a task. */
   public long leastSplitBytes() {
     return scaled(512 << 10);
+  }
+
+  /**
+   * What an object store sends in the time of a scan's first requests, which follow one another. A
+   * second scan must save or take over more than that.
+   */
+  public long storeDelayBytes() {
+    return scaled(5 << 20);
   }
 
   /** Up to this many matches are fetched by id, however small the range that holds them. */

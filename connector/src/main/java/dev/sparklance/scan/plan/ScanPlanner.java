@@ -88,6 +88,18 @@ public final class ScanPlanner {
         read.isSelective(),
         fragment -> width.estimate(fragment.bytesPerRow()),
         spec.costs(),
-        SplitPlanner.Capacity.ofSession());
+        capacity());
+  }
+
+  private SplitPlanner.Capacity capacity() {
+    SplitPlanner.Capacity session = SplitPlanner.Capacity.ofSession();
+    if (snapshot.table().location().isLocal()) {
+      return session;
+    }
+    long stored = snapshot.fragments().stream().mapToLong(DataFragment::bytes).sum();
+    // The files' sizes leave out blobs, and old writers recorded none.
+    boolean isKnown = stored > 0 && new Projection(spec).blobColumns() == 0;
+    return session.onObjectStore(
+        isKnown ? (double) estimateTableBytes() / stored : 1, spec.costs());
   }
 }

@@ -19,12 +19,25 @@ public final class SplitPlanner {
    * What Spark offers a read.
    *
    * @param cores the tasks that can run at once
+   * @param leastCutBytes the least work for which a fragment is cut
    */
-  public record Capacity(long cores, long mostSplitBytes) {
+  public record Capacity(long cores, long mostSplitBytes, long leastCutBytes) {
     public static Capacity ofSession() {
       return new Capacity(
           SparkSession.active().sparkContext().defaultParallelism(),
-          SQLConf.get().filesMaxPartitionBytes());
+          SQLConf.get().filesMaxPartitionBytes(),
+          0);
+    }
+
+    /**
+     * A scan waits for a store when it starts, and then reads ahead. So there the scans are fewer:
+     * the limit is on stored bytes, as for Parquet, and small fragments stay whole.
+     *
+     * @param compression the bytes that are decoded for each one that is stored
+     */
+    Capacity onObjectStore(double compression, CostModel costs) {
+      double scale = Math.max(1, Math.min(CostModel.MOST_SPLIT_COMPRESSION, compression));
+      return new Capacity(cores, (long) (mostSplitBytes * scale), costs.storeDelayBytes());
     }
   }
 
@@ -78,7 +91,7 @@ public final class SplitPlanner {
   private List<Split> pack(List<FragmentSlice> slices) {
     long target = targetCost(slices.stream().mapToLong(this::cost).sum());
     // Each part of a cut fragment evaluates a filter on all of it, so that takes a greater gain.
-    long slack = selective ? target / 2 : target / 10;
+    long slack = Math.max(capacity.leastCutBytes(), selective ? target / 2 : target / 10);
     boolean canCut = selective ? table.canFilter() : table.countsLiveRows();
     List<Split> splits = new ArrayList<>();
     List<FragmentSlice> current = new ArrayList<>();

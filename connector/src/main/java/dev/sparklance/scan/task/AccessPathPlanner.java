@@ -87,7 +87,7 @@ final class AccessPathPlanner {
       }
       saved += tested.test(path) ? -width.getAsLong() : width.getAsLong();
     }
-    return saved > 0;
+    return saved * range.rows() > spec.costs().storeDelayBytes();
   }
 
   private boolean hasOnlyNarrowRows() {

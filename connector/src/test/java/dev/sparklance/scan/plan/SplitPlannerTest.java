@@ -103,6 +103,6 @@ class SplitPlannerTest {
         selective,
         fragment -> 32,
         new CostModel(divisor),
-        new SplitPlanner.Capacity(4, 128 << 20));
+        new SplitPlanner.Capacity(4, 128 << 20, 0));
   }
 }
