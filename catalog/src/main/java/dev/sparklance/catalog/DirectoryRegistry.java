@@ -5,12 +5,14 @@ import dev.sparklance.commit.DriverPool;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.VersionStore;
+import dev.sparklance.engine.directory.StoreFiles;
 import dev.sparklance.engine.workaround.EncodedKeys;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.maintenance.DirectoryMove;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.catalog.SupportsNamespaces;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Names kept in a directory, as Lance's directory namespace keeps them. A table in the default
@@ -30,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  * two are reached separately, since the combined mode cannot drop or describe all it lists.
  */
 final class DirectoryRegistry implements Registry {
+  private static final String SUFFIX = ".lance";
+
   private final String catalog;
   private final Location root;
   private final StorageOptions storage;
@@ -56,7 +61,8 @@ final class DirectoryRegistry implements Registry {
   }
 
   @Override
-  public Registry forLookupOf(TableName typed) {
+  public DirectoryRegistry forLookupOf(TableName typed) {
+
     DirectoryRegistry lookup =
         new DirectoryRegistry(catalog, root, storage, new ConcurrentHashMap<>());
     if (!root.isLocal()
@@ -96,21 +102,41 @@ final class DirectoryRegistry implements Registry {
         new TreeSet<>(
             existingManifest().map(manifest -> manifest.names(namespace)).orElse(List.of()));
     if (namespace.isEmpty() && (!root.isLocal() || Files.isDirectory(root.localPath()))) {
-      client("manifest_enabled")
-          .tables(namespace)
+      listRoot()
+          .orElseGet(() -> client("manifest_enabled").tables(namespace))
           .forEach(name -> names.add(root.isLocal() ? name : EncodedKeys.decode(name)));
     }
     return List.copyOf(names);
   }
 
+  /** Lance's own listing asks a store about each table in turn, which Hadoop's does not. */
+  private Optional<List<String>> listRoot() {
+    TableRef folder = TableRef.resolve(catalog, root, storage);
+    try (StoreFiles files = StoreFiles.open(folder).orElse(null)) {
+      return files == null
+          ? Optional.empty()
+          : Optional.of(
+              files.names("").stream()
+                  .filter(name -> name.endsWith(SUFFIX))
+                  .map(name -> name.substring(0, name.length() - SUFFIX.length()))
+                  .toList());
+    } catch (IOException e) {
+      // lance-core's own request will say whether the store is at fault.
+      LoggerFactory.getLogger(DirectoryRegistry.class)
+          .warn("Could not list {}", root, folder.storage().hiddenIn(e));
+      return Optional.empty();
+    }
+  }
+
   @Override
   public Entry reserve(TableName name) {
-    guardVersions(inRoot(name), latestManifest()).table().requireWritable();
+    DirectoryRegistry now = forLookupOf(name);
+    guardVersions(inRoot(name), now.latestManifest()).table().requireWritable();
     if (!name.namespace().isEmpty()) {
       return manifest().reserve(name);
     }
-    refuseDeregistered(name);
-    existingManifest().ifPresent(manifest -> manifest.release(name));
+    now.refuseDeregistered(name);
+    now.existingManifest().ifPresent(manifest -> manifest.release(name));
     return inRoot(name);
   }
 
@@ -182,7 +208,7 @@ final class DirectoryRegistry implements Registry {
 
     String directory =
         to.namespace().isEmpty()
-            ? to.table() + ".lance"
+            ? to.table() + SUFFIX
             : UUID.randomUUID().toString().substring(0, 8) + "_" + String.join("$", to.id());
     TableRef target = TableRef.resolve(catalog + "." + to, root.child(directory), storage);
     if (to.namespace().isEmpty()) {
@@ -213,14 +239,14 @@ final class DirectoryRegistry implements Registry {
   private Entry inRoot(TableName name) {
     return new Entry(
         name,
-        TableRef.resolve(catalog + "." + name, root.child(name.table() + ".lance"), storage),
+        TableRef.resolve(catalog + "." + name, root.child(name.table() + SUFFIX), storage),
         false);
   }
 
   private boolean isDeregistered(TableName name) {
     return root.isLocal()
         ? Files.exists(
-            root.child(name.table() + ".lance").child(TableDirectory.DEREGISTERED).localPath())
+            root.child(name.table() + SUFFIX).child(TableDirectory.DEREGISTERED).localPath())
         : ask(name, () -> client("manifest_enabled").isDeregistered(name));
   }
 

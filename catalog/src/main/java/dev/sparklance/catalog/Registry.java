@@ -1,5 +1,6 @@
 package dev.sparklance.catalog;
 
+import dev.sparklance.commit.DriverPool;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.LanceException;
 import dev.sparklance.error.Refusal;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.Stream;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
@@ -63,10 +65,15 @@ interface Registry {
 
   /** The names in a namespace that point at a table, or that we may not look into. */
   default List<String> tables(List<String> namespace) {
-    return names(namespace).stream()
-        .filter(name -> TableName.isValid(name) && mayBeTable(new TableName(namespace, name)))
-        .sorted()
-        .toList();
+    Set<String> tables = new ConcurrentSkipListSet<>();
+    DriverPool.forEach(
+        names(namespace),
+        name -> {
+          if (TableName.isValid(name) && mayBeTable(new TableName(namespace, name))) {
+            tables.add(name);
+          }
+        });
+    return List.copyOf(tables);
   }
 
   private boolean mayBeTable(TableName name) {
@@ -81,10 +88,9 @@ interface Registry {
   }
 
   private static boolean isDenial(LanceException failure) {
-    return String.valueOf(failure.getCause())
-        .matches(
-            "(?s).*(PermissionDenied|Unauthenticated|40[13] (Unauthorized|Forbidden)|status: 40[13]"
-                + "|Permission denied).*");
+    return LanceException.isDenial(failure)
+        || String.valueOf(failure.getCause())
+            .matches("(?s).*(PermissionDenied|Unauthenticated|Permission denied).*");
   }
 
   /** Whether a table's data outlives its name. This may ask the store, unlike its entry. */

@@ -7,7 +7,6 @@ import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.DataFragment;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,10 +110,11 @@ public final class TableDirectory {
     }
     try (TableFiles files = TableFiles.open(table).orElse(null)) {
       if (files != null) {
-        for (String name :
-            written.stream().flatMap(fragment -> fragment.files().stream()).toList()) {
-          files.deleteData(name);
-        }
+        files.deleteData(
+            written.stream()
+                .flatMap(fragment -> fragment.files().stream())
+                .flatMap(TableFiles::withBlobFolder)
+                .toList());
       }
     } catch (IOException | RuntimeException e) {
       LOG.warn("Could not delete the uncommitted files of {}", table, table.storage().hiddenIn(e));
@@ -153,10 +153,6 @@ public final class TableDirectory {
       deleteEmpty(table.location().localPath().resolve(DEREGISTERED));
       deleteEmpty(table.location().localPath());
     }
-  }
-
-  public static File blobFolder(File dataFile) {
-    return new File(TableFiles.blobFolder(dataFile.toString()));
   }
 
   static boolean isFile(TableRef table) {

@@ -20,7 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
-import org.apache.commons.io.function.Uncheck;
 
 /** Removes old versions. */
 public final class Cleanup {
@@ -139,10 +138,13 @@ public final class Cleanup {
                   return removed;
                 }
                 // lance-core has counted those that it deleted.
-                files.keySet().retainAll(Set.copyOf(stored.names("data")));
-                DriverPool.forEach(
-                    List.copyOf(files.keySet()),
-                    name -> Uncheck.run(() -> stored.deleteData(name)));
+                Set<String> present = Set.copyOf(stored.names("data"));
+                files.keySet().retainAll(present);
+                stored.deleteData(
+                    files.keySet().stream()
+                        .flatMap(TableFiles::withBlobFolder)
+                        .filter(present::contains)
+                        .toList());
                 return new History.Removed(
                     removed.versions(),
                     removed.dataFiles() + files.size(),

@@ -3,6 +3,7 @@ package dev.sparklance.maintenance;
 import dev.sparklance.engine.OwnChanges;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.directory.StoreFiles;
+import dev.sparklance.engine.format.ManifestPaths;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.spark.Cluster;
 import dev.sparklance.storage.Location;
@@ -71,20 +72,20 @@ public final class DirectoryMove {
 
   private boolean move(BooleanSupplier claim) throws IOException {
     List<String> found = files.all();
-    copy(found.stream().filter(file -> !isVersion(file)).toList());
+    copy(found.stream().filter(file -> !ManifestPaths.isVersion(file)).toList());
     if (Snapshot.findLatest(to).isPresent() || !claim.getAsBoolean()) {
       return false;
     }
     // A commit that lands meanwhile is moved by a further round.
     for (found = files.all();
-        found.stream().anyMatch(DirectoryMove::isVersion);
+        found.stream().anyMatch(ManifestPaths::isVersion);
         found = files.all()) {
       List<String> versions =
           found.stream()
-              .filter(DirectoryMove::isVersion)
-              .sorted(Comparator.comparing(DirectoryMove::versionOf))
+              .filter(ManifestPaths::isVersion)
+              .sorted(Comparator.comparing(ManifestPaths::versionOf))
               .toList();
-      copy(found.stream().filter(file -> !isVersion(file)).toList());
+      copy(found.stream().filter(file -> !ManifestPaths.isVersion(file)).toList());
       // With the latest first in and last out, neither place ever shows an older version.
       copy(versions.subList(versions.size() - 1, versions.size()));
       copy(versions);
@@ -114,15 +115,5 @@ public final class DirectoryMove {
                   }
                   return some.length;
                 }));
-  }
-
-  private static boolean isVersion(String file) {
-    return file.matches("_versions/\\d+\\.manifest");
-  }
-
-  /** See {@link ManifestPaths}. */
-  private static long versionOf(String file) {
-    long number = Long.parseUnsignedLong(file.replaceAll("\\D", ""));
-    return number < 0 ? ~number : number;
   }
 }

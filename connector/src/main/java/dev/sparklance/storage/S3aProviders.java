@@ -2,6 +2,7 @@ package dev.sparklance.storage;
 
 import dev.sparklance.storage.identity.CredentialSource;
 import dev.sparklance.storage.identity.Credentials;
+import java.lang.ref.Cleaner;
 import java.lang.reflect.Method;
 import java.net.URI;
 import java.time.Instant;
@@ -13,6 +14,7 @@ import java.util.concurrent.Callable;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.io.IOUtils;
 
 /**
  * The credential providers that S3A makes of a job's settings. They are called by reflection, as
@@ -21,6 +23,8 @@ import org.apache.hadoop.fs.FileSystem;
 record S3aProviders(Map<String, String> settings, String bucket, String name)
     implements CredentialSource {
   static final String FILE_SYSTEM = "org.apache.hadoop.fs.s3a.S3AFileSystem";
+
+  private static final Cleaner CLEANER = Cleaner.create();
 
   @Override
   public List<String> replacements() {
@@ -31,10 +35,14 @@ record S3aProviders(Map<String, String> settings, String bucket, String name)
   public Callable<Credentials> connect() throws Exception {
     Configuration conf = new HadoopSettings(settings).configuration();
     conf.set("fs.s3a.impl", FILE_SYSTEM);
-    // It stays open, since closing it would close its providers even if they are shared.
+
     FileSystem store = FileSystem.newInstance(URI.create("s3a://" + bucket), conf);
     Object providers = MethodUtils.invokeMethod(store, "shareCredentials", "Lance");
-    return () -> translate(MethodUtils.invokeMethod(providers, "resolveCredentials"));
+    Callable<Credentials> client =
+        () -> translate(MethodUtils.invokeMethod(providers, "resolveCredentials"));
+    // Closing the file system closes its providers too, even if they are shared.
+    CLEANER.register(client, () -> IOUtils.closeStream(store));
+    return client;
   }
 
   private static Credentials translate(Object found) throws ReflectiveOperationException {

@@ -7,7 +7,9 @@ import dev.sparklance.integration.harness.S3Proxy;
 import dev.sparklance.integration.harness.S3Relay;
 import dev.sparklance.integration.harness.SparkDriver;
 import java.io.IOException;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -46,6 +48,28 @@ class S3FilesIT {
     assertThatThrownBy(() -> spark.sql("CREATE TABLE cat.taken USING lance AS SELECT 1 id"))
         .hasMessageContaining("it holds 'part-0.parquet'");
     assertThat(s3.objects("lake/taken.lance")).hasSize(1);
+  }
+
+  @Test
+  void aNameThatIsNotFoundCostsTheSameInALargeCatalog() throws IOException {
+    for (int table = 0; table < 50; table++) {
+      s3.put("lake/other%d.lance/.lance-reserved".formatted(table), "");
+    }
+    String table = Subject.create(spark).name();
+    AtomicInteger sent = new AtomicInteger();
+    relay.intercept(
+        request -> {
+          sent.incrementAndGet();
+          return request.forward();
+        });
+
+    assertThat(spark.session().catalog().tableExists("faulty.default.missing")).isFalse();
+    assertThat(spark.sql("SELECT count(*) FROM faulty.%s", table.toUpperCase(Locale.ROOT)))
+        .containsExactly("4");
+    assertThat(sent).hasValueLessThan(30);
+    assertThat(spark.sql("SHOW TABLES IN cat.default"))
+        .anyMatch(row -> row.contains(table))
+        .noneMatch(row -> row.contains("other"));
   }
 
   @Test

@@ -58,29 +58,44 @@ class S3RequestsIT {
     // A name can be given to another table, and a directory can be deregistered.
     assertThat(again("SELECT count(*) FROM cat." + name)).hasSize(3);
     assertThat(again("SELECT s FROM " + path + " WHERE id = 7")).hasSize(1 + 2);
-    assertThat(again("SELECT max(hash(*)) FROM " + path)).hasSize(1 + 2 * 4);
   }
 
   @Test
-  void aFirstScanReadsEachFooterOnceAndSamplesNothing() {
+  void aFullScanFetchesEachSmallFileOnce() {
     sent.clear();
-    spark.sql("SELECT max(hash(*)) FROM %s", path);
-    assertThat(sent)
-        .filteredOn(request -> request.is(".*\\.lance/data/.*"))
-        .hasSize(4 * (1 + 2 + 2));
+    assertThat(spark.sql("SELECT sum(id + day + bigint(s)) FROM %s", path))
+        .containsExactly("639999000000");
+
+    assertThat(sent).filteredOn(request -> request.is(".*\\.lance/data/.*")).hasSize(4);
+  }
+
+  @Test
+  void aFirstScanOfAColumnReadsEachFooterOnceAndSamplesNothing() {
+    sent.clear();
+    spark.sql("SELECT max(hash(s)) FROM %s", path);
+
+    // The footer, the page's index and the page.
+    assertThat(sent).filteredOn(request -> request.is(".*\\.lance/data/.*")).hasSize(4 * 3);
+  }
+
+  @Test
+  void aRangeInASmallFileFetchesItsColumnOnce() {
+    assertThat(again("SELECT sum(id * day) FROM " + path + " WHERE id BETWEEN 110000 AND 150000"))
+        .hasSize(1 + 1);
   }
 
   @Test
   void smallChanges() {
-    assertThat(again("INSERT INTO " + path + " VALUES (-1, 9, 'x')")).hasSizeLessThanOrEqualTo(23);
-    assertThat(again("DELETE FROM " + path + " WHERE id = 9 + #")).hasSizeLessThanOrEqualTo(31);
+    // The latest version and its manifest, the file, the commit, and the statistics.
+    assertThat(again("INSERT INTO " + path + " VALUES (-1, 9, 'x')")).hasSize(1 + 3 + 1 + 4 + 5);
+    assertThat(again("DELETE FROM " + path + " WHERE id = 9 + #")).hasSizeLessThanOrEqualTo(14);
     assertThat(
             again(
                 "MERGE INTO "
                     + path
                     + " t USING (SELECT 5L id, 0L day, 'y' s) c ON t.id = c.id WHEN MATCHED THEN"
                     + " UPDATE SET * WHEN NOT MATCHED THEN INSERT *"))
-        .hasSizeLessThanOrEqualTo(36);
+        .hasSizeLessThanOrEqualTo(21);
     assertThat(spark.sql("SELECT count(s), count_if(s = 'y') FROM %s", path))
         .containsExactly("400000|1");
   }

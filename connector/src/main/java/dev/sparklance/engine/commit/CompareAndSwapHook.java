@@ -102,7 +102,8 @@ public final class CompareAndSwapHook extends CredentialHook {
     boolean isFirstOpening =
         operation instanceof SchemaOperations.ExactSchema exact
             ? !exact.isExported()
-            : !(operation instanceof SchemaOperation) && !hasOpened.getAndSet(true);
+            : (attempt.parent().isEmpty() || !(operation instanceof SchemaOperation))
+                && !hasOpened.getAndSet(true);
     if (isFirstOpening) {
       throw new Denial();
     }

@@ -32,7 +32,9 @@ final class ObjectStorePublisher implements Publisher {
     staged.setId(ALIAS);
     for (int attempt = 1; ; attempt++) {
       try {
-        return withNamespace(namespace -> namespace.createTableVersion(staged).getVersion());
+        return withNamespace(
+            staged.getVersion() == 1,
+            namespace -> namespace.createTableVersion(staged).getVersion());
       } catch (ConcurrentModificationException e) {
         if (!Backoff.beforeResending(table, staged.getVersion(), attempt)) {
           throw e;
@@ -44,13 +46,15 @@ final class ObjectStorePublisher implements Publisher {
   @Override
   public TableVersion locate(long version) {
     return withNamespace(
+        false,
         namespace ->
             namespace
                 .describeTableVersion(new DescribeTableVersionRequest().id(ALIAS).version(version))
                 .getVersion());
   }
 
-  private TableVersion withNamespace(Function<DirectoryNamespace, TableVersion> call) {
+  private TableVersion withNamespace(
+      boolean isNew, Function<DirectoryNamespace, TableVersion> call) {
     Map<String, String> properties = new HashMap<>();
     // The namespace appends "/_commit.lance" to its root. After '#', that is no part of the path.
     properties.put("root", table.location().uri() + "#");
@@ -58,6 +62,9 @@ final class ObjectStorePublisher implements Publisher {
     table.storageMap().forEach((key, value) -> properties.put(StorageOptions.PREFIX + key, value));
     try (DirectoryNamespace namespace = new DirectoryNamespace()) {
       namespace.initialize(properties, Native.allocator());
+      if (isNew) {
+        declare(namespace);
+      }
       try {
         return call.apply(namespace);
       } catch (TableNotFoundException firstCommitHere) {

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
+import org.apache.commons.io.function.IOConsumer;
 
 /** A table's files on a file system. */
 record LocalFiles(Path directory) implements TableFiles {
@@ -18,9 +19,17 @@ record LocalFiles(Path directory) implements TableFiles {
   }
 
   @Override
-  public void deleteData(String name) throws IOException {
-    Files.deleteIfExists(directory.resolve("data/" + name));
-    FileUtils.deleteDirectory(directory.resolve("data/" + TableFiles.blobFolder(name)).toFile());
+  public void deleteData(List<String> names) throws IOException {
+    IOConsumer.forAll(
+        this::deleteIfThere, names.stream().map(name -> directory.resolve("data/" + name)));
+  }
+
+  private void deleteIfThere(Path entry) throws IOException {
+    if (entry.toString().endsWith(".lance")) {
+      Files.deleteIfExists(entry);
+    } else {
+      FileUtils.deleteDirectory(entry.toFile());
+    }
   }
 
   @Override

@@ -7,10 +7,12 @@ import dev.sparklance.storage.TableRef;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.hadoop.fs.BulkDelete;
 import org.apache.hadoop.fs.FSDataOutputStream;
@@ -71,21 +73,32 @@ public final class StoreFiles implements TableFiles {
   }
 
   @Override
-  public void deleteData(String name) throws IOException {
-    delete(List.of("data/" + name));
-    Dataset.drop(
-        table.location().child("data/" + TableFiles.blobFolder(name)).uri(), table.storageMap());
+  public void deleteData(List<String> names) throws IOException {
+    Map<Boolean, List<String>> byKind =
+        names.stream()
+            .map(name -> "data/" + name)
+            .collect(Collectors.partitioningBy(name -> name.endsWith(".lance")));
+    try {
+      delete(byKind.getOrDefault(true, List.of()));
+    } finally {
+      for (String folder : byKind.getOrDefault(false, List.of())) {
+        Dataset.drop(table.location().child(folder).uri(), table.storageMap());
+      }
+    }
   }
 
   /** Unlike a plain delete, this leaves no marker for a folder that it empties. */
   public void delete(List<String> files) throws IOException {
+    List<Map.Entry<Path, String>> failures = new ArrayList<>();
     try (BulkDelete bulk = store.createBulkDelete(path(table.location(), ""))) {
       for (List<String> page : ListUtils.partition(files, bulk.pageSize())) {
-        for (Map.Entry<Path, String> failure :
-            bulk.bulkDelete(page.stream().map(file -> path(table.location(), file)).toList())) {
-          throw new IOException("%s: %s".formatted(failure.getKey(), failure.getValue()));
-        }
+        failures.addAll(
+            bulk.bulkDelete(page.stream().map(file -> path(table.location(), file)).toList()));
       }
+    }
+    if (!failures.isEmpty()) {
+      throw new IOException(
+          "%s: %s".formatted(failures.get(0).getKey(), failures.get(0).getValue()));
     }
   }
 

@@ -5,6 +5,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The single files in a table's directory, by their paths within it. lance-core can neither list
@@ -21,8 +22,16 @@ public interface TableFiles extends Closeable {
   /** The files and folders that lie directly in a folder. */
   List<String> names(String folder) throws IOException;
 
-  /** Deletes a data file, and the blobs that belong to it. */
-  void deleteData(String name) throws IOException;
+  /**
+   * Deletes data files and folders of blobs, if they exist. A file that stays does not keep the
+   * others.
+   */
+  void deleteData(List<String> names) throws IOException;
+
+  /** A data file's name, and that of its blobs. */
+  static Stream<String> withBlobFolder(String dataFile) {
+    return Stream.of(dataFile, blobFolder(dataFile));
+  }
 
   /** Blobs lie in a folder named after their data file. */
   static String blobFolder(String dataFile) {

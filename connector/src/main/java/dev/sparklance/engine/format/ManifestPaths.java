@@ -15,6 +15,16 @@ public final class ManifestPaths {
     return named(table, Long.toString(version));
   }
 
+  /** {@code file} is a path within a table. */
+  public static boolean isVersion(String file) {
+    return file.matches("_versions/\\d+\\.manifest");
+  }
+
+  public static long versionOf(String file) {
+    long number = Long.parseUnsignedLong(file.replaceAll("\\D", ""));
+    return number < 0 ? ~number : number;
+  }
+
   private static Location named(Location table, String number) {
     return table.child("_versions/" + number + ".manifest");
   }

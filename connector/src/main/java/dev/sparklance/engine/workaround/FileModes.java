@@ -1,6 +1,6 @@
 package dev.sparklance.engine.workaround;
 
-import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.engine.directory.TableFiles;
 import dev.sparklance.storage.Location;
 import dev.sparklance.table.DataFragment;
 import java.io.File;
@@ -48,9 +48,8 @@ public final class FileModes {
   public static List<String> pathsOf(Collection<DataFragment> written) {
     return written.stream()
         .flatMap(fragment -> fragment.files().stream())
-        .map(name -> new File("data", name))
-        .flatMap(file -> Stream.of(file, TableDirectory.blobFolder(file)))
-        .map(File::getPath)
+        .map(name -> "data/" + name)
+        .flatMap(TableFiles::withBlobFolder)
         .toList();
   }
 

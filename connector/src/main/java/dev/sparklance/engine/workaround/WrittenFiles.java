@@ -2,7 +2,7 @@ package dev.sparklance.engine.workaround;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.engine.directory.TableFiles;
 import dev.sparklance.engine.file.Blob;
 import dev.sparklance.engine.file.ExternalBlobs;
 import dev.sparklance.storage.Location;
@@ -34,7 +34,7 @@ public final class WrittenFiles {
       return;
     }
     File file = table.location().child("data/" + written.files().get(0)).localPath().toFile();
-    File blobs = TableDirectory.blobFolder(file);
+    File blobs = new File(TableFiles.blobFolder(file.getPath()));
     requireEnding(file);
     if (blobBytes > 0 && blobs.exists() && FileUtils.sizeOfDirectory(blobs) < blobBytes) {
       throw cutShort(blobs);

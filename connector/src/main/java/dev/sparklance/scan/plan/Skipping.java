@@ -99,7 +99,7 @@ public final class Skipping {
   }
 
   /** A read of some fragments, with what statistics say of the lengths of its values. */
-  public ReadSpec measured(ReadSpec read, List<DataFragment> fragments) {
+  private ReadSpec measured(ReadSpec read, List<DataFragment> fragments) {
     Map<List<String>, Long> longest = new HashMap<>();
     for (List<String> path :
         Stream.concat(

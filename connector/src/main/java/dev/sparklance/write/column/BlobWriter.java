@@ -108,7 +108,7 @@ final class BlobWriter extends ColumnWriter {
   private void ingest(Location location) {
     long start = pack.position();
     try (Blob source = ExternalBlobs.open(location, target.batch().files.table().storage())) {
-      if (source.size() > OffHeapBuffer.MAX_BYTES - RowBuffer.BATCH_BYTES * 2) {
+      if (source.size() > OffHeapBuffer.MAX_BYTES - RowBuffer.STORE_BATCH_BYTES * 2) {
         throw target.refusal(
             location,
             "it has %d bytes, and at most 2 GB can be copied in. Refer to it instead"

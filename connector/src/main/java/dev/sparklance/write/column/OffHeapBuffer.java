@@ -66,7 +66,7 @@ final class OffHeapBuffer {
         memory == null
             ? allocator.getEmpty()
             : memory.slice(start - memory.memoryAddress(), size());
-    lastSize = size() == 0 ? lastSize : Math.min(size(), RowBuffer.BATCH_BYTES);
+    lastSize = size() == 0 ? lastSize : Math.min(size(), RowBuffer.STORE_BATCH_BYTES);
     memory = null;
     start = 0;
     next = 0;

@@ -14,12 +14,19 @@ import org.apache.spark.sql.types.StructType;
 /** Collects Spark's rows into Arrow batches. */
 public final class RowBuffer implements AutoCloseable {
   /** Arrow pools buffers of up to 4 MiB. A larger one is mapped and faulted in anew each time. */
-  static final long BATCH_BYTES = 3 << 20;
+  private static final long BATCH_BYTES = 3 << 20;
+
+  /**
+   * After each batch, lance-core waits until a store has taken all its parts of 5 MiB. These give
+   * it three to send at once.
+   */
+  static final long STORE_BATCH_BYTES = 15 << 20;
 
   private static final int BATCH_ROWS = 16_384;
 
   private final BatchBuilder batch;
   private final boolean hasBlobs;
+  private final long maxBatchBytes;
   private final long maxPackBytes;
   private final int[] columnOrder;
   private final ColumnWriter[] columns;
@@ -34,6 +41,7 @@ public final class RowBuffer implements AutoCloseable {
     batch = new BatchBuilder(files);
     hasBlobs = BlobLayout.appliesTo(files.schema());
     columnOrder = BlobLayout.columnOrder(files.schema());
+    maxBatchBytes = files.table().location().isLocal() ? BATCH_BYTES : STORE_BATCH_BYTES;
     maxPackBytes = files.options().get(Settings.BLOB_PACK_BYTES);
     columns = new ColumnWriter[fields.size()];
     Arrays.setAll(
@@ -76,7 +84,7 @@ public final class RowBuffer implements AutoCloseable {
   }
 
   public boolean isFull() {
-    return rows >= BATCH_ROWS || bytes() >= BATCH_BYTES;
+    return rows >= BATCH_ROWS || bytes() >= maxBatchBytes;
   }
 
   /** Whether the last row found no key left in a dictionary. It must go in the next batch. */
