@@ -75,7 +75,12 @@ public final class Lookouts {
     kept.filter(Lookout::canRebase).ifPresent(unsuited -> leave(table, unsuited));
     Lookout latest =
         kept.filter(lookout -> !lookout.canRebase())
-            .or(() -> unableToRebase(table).filter(opened -> catchUp(table, opened)))
+            .or(() -> unableToRebase(table))
+            // Another thread may have left one that is behind.
+            .filter(
+                lookout ->
+                    identify(table, lookout.dataset()).isSameVersion(parent)
+                        || catchUp(table, lookout))
             .orElseThrow(() -> new VersionGoneException(parent));
     try {
       if (!identify(table, latest.dataset()).isSameVersion(parent)) {
