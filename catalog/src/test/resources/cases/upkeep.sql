@@ -38,3 +38,22 @@ SELECT * FROM ${t} ORDER BY id;
 --> 1|NULL|merged
 --> 2|0|NULL
 --> 4|4|merged
+
+
+-- case: a_day_of_a_pipeline
+CREATE TABLE ${t} USING ${format} TBLPROPERTIES ('spark.constraint.positive' = 'id > 0') AS SELECT 1 id, NULL note;
+CALL lance.system.create_branch('${t}', 'audit');
+INSERT INTO ${t}.branch_audit WITH (mergeSchema = true, txnAppId = 'day', txnVersion = 1) BY NAME SELECT 2 id, 'b' note, 7 n;
+INSERT INTO ${t}.branch_audit WITH (txnAppId = 'day', txnVersion = 1) VALUES (2, 'b', 7);
+UPDATE ${t}.branch_audit SET id = 0;
+--> error: breaks the constraint positive
+CALL lance.system.publish_branch('${t}', 'audit');
+CALL lance.system.drop_branch('${t}', 'audit');
+UPDATE ${t} SET note = 'c' WHERE id = 2;
+SELECT _change_type, note FROM ${t} WITH (changes = true, starting_version = 3, key = 'id') ORDER BY note;
+--> update_preimage|b
+--> update_postimage|c
+CALL lance.system.purge_deleted('${t}');
+SELECT *, endswith(input_file_name(), '.lance') FROM ${t} ORDER BY id;
+--> 1|NULL|NULL|true
+--> 2|c|7|true

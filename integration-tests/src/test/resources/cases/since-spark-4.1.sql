@@ -89,3 +89,28 @@ MERGE INTO ${t} t USING (SELECT 2 id, 'b' s) s ON t.id = s.id WHEN NOT MATCHED T
 MERGE INTO ${t} t USING (SELECT 2 id) s ON t.id = s.id WHEN NOT MATCHED THEN INSERT *;
 SELECT count(*) FROM ${t};
 --> 2
+
+-- case: check_constraints_in_sparks_syntax
+CREATE TABLE ${t} (id INT, s STRING, CONSTRAINT positive CHECK (id > 0)) USING lance;
+INSERT INTO ${t} VALUES (1, 'it''s'), (5, NULL);
+INSERT INTO ${t} VALUES (0, 'zero');
+--> error: breaks the constraint positive
+ALTER TABLE ${t} ADD CONSTRAINT small CHECK (id < 5);
+--> error: small
+ALTER TABLE ${t} ADD CONSTRAINT small CHECK (id < 6 AND s <> 'no');
+UPDATE ${t} SET s = 'no';
+--> error: breaks the constraint small
+ALTER TABLE ${t} ADD CONSTRAINT pk PRIMARY KEY (id);
+--> error: enforces only CHECK and NOT NULL
+ALTER TABLE ${t} DROP CONSTRAINT Positive;
+ALTER TABLE ${t} DROP CONSTRAINT IF EXISTS positive;
+INSERT INTO ${t} VALUES (0, 'zero');
+SELECT id FROM ${t} ORDER BY id;
+--> 0
+--> 1
+--> 5
+
+-- case: check_constraints_at_a_path
+CREATE TABLE lance.`${spark.sql.warehouse.dir}/checked` (id INT CHECK (id > 0)) USING lance;
+INSERT INTO lance.`${spark.sql.warehouse.dir}/checked` VALUES (0);
+--> error: CHECK (id > 0)

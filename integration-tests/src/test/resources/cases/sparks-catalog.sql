@@ -47,3 +47,8 @@ SHOW PARTITIONS like_by_day PARTITION (k = 1);
 --> ts_day=1970-01-02/k=1
 SELECT count(*), sum(n) FROM (SELECT ts, sum(k + 1) n FROM by_day GROUP BY ts);
 --> 3|4
+
+-- case: a_constraint_holds_in_sparks_catalog
+CREATE TABLE constrained (id INT) USING lance TBLPROPERTIES ('spark.constraint.positive' = 'id > 0');
+INSERT INTO constrained VALUES (0);
+--> error: breaks the constraint positive

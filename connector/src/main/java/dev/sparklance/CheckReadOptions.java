@@ -9,6 +9,7 @@ import dev.sparklance.option.Use;
 import dev.sparklance.scan.LoadedTable;
 import dev.sparklance.search.SearchTable;
 import dev.sparklance.spark.Scala;
+import dev.sparklance.stream.rule.ReadChanges;
 import dev.sparklance.write.rule.ApplyTableOptions;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.plans.logical.DeleteFromTable;
@@ -16,6 +17,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.jspecify.annotations.Nullable;
 import scala.runtime.BoxedUnit;
 
@@ -47,6 +49,12 @@ public final class CheckReadOptions {
   }
 
   private static void checkRead(Table table, Map<String, String> options) {
+    if ((table instanceof SearchTable || table instanceof RowsTable)
+        && ReadChanges.isAsked(new CaseInsensitiveStringMap(options))) {
+      throw Refusal.invalidOption(
+          table::name,
+          "a search or a metadata table has no changes. Leave out the option changes.");
+    }
     if (table instanceof LoadedTable lance) {
       lance.snapshot().table().check(() -> Use.READ.check(options));
     } else if (table instanceof SearchTable) {

@@ -1,7 +1,9 @@
 package dev.sparklance;
 
-import dev.sparklance.alter.MergeSchemaWriteBuilder;
+import dev.sparklance.alter.MergeSchema;
 import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.LateWrites;
+import dev.sparklance.commit.WriteId;
 import dev.sparklance.commit.change.RowDelta;
 import dev.sparklance.engine.ConflictException;
 import dev.sparklance.engine.OwnChanges;
@@ -12,6 +14,7 @@ import dev.sparklance.error.Refusal;
 import dev.sparklance.index.IndexedTable;
 import dev.sparklance.layout.Layout;
 import dev.sparklance.layout.StoredLayout;
+import dev.sparklance.maintenance.AutoCompaction;
 import dev.sparklance.metadata.MetadataTable;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.OtherFormats;
@@ -36,6 +39,7 @@ import dev.sparklance.spark.WriterPartitioning;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.stream.LanceStream;
+import dev.sparklance.stream.rule.ReadChanges;
 import dev.sparklance.write.LaidOutTable;
 import dev.sparklance.write.NewTableWriteBuilder;
 import dev.sparklance.write.TableRequest;
@@ -124,6 +128,11 @@ public final class LanceTable
     this.schema = SparkTypes.of(loadedWith.withTable(loaded.properties())).schema(stored);
     properties.putAll(loaded.properties());
     properties.keySet().removeAll(Set.of(StoredLayout.PARTITIONING, StoredLayout.CLUSTERING));
+    // A table that was made from SHOW CREATE TABLE would take these for its own past.
+    properties
+        .keySet()
+        .removeIf(
+            key -> key.startsWith(WriteId.PROPERTY_PREFIX) || key.equals(LateWrites.PURGED_AT));
     properties.putAll(Declarations.of(schema));
     properties.put(Settings.DATA_STORAGE_VERSION.key(), loaded.format().toString());
     properties.put(Settings.STABLE_ROW_IDS.key(), String.valueOf(loaded.metadata().stableRowIds()));
@@ -265,6 +274,12 @@ public final class LanceTable
           "the option metadata_table is for paths. Read a table such as %s.history."
               .formatted(name()));
     }
+    if (ReadChanges.isAsked(options)) {
+      throw Refusal.invalidOption(
+          loaded.table(),
+          "the options changes and skip_deletes need the connector's analyzer rules. Give the jar"
+              + " to Spark when it starts.");
+    }
     if (!namesPastVersion(state)) {
       WriteAuditPublish.checkRead(state.snapshot(), state.options());
     }
@@ -285,15 +300,22 @@ public final class LanceTable
 
   @Override
   public WriteBuilder newWriteBuilder(LogicalWriteInfo info) {
-    TableState state = stateToWriteRows(Use.WRITE, info.options().asCaseSensitiveMap());
+    Map<String, String> given = info.options().asCaseSensitiveMap();
+    if (isStream() && options(given).get(Settings.MERGE_SCHEMA)) {
+      // An earlier batch may have added columns.
+      LanceTable current = LanceTable.of(locate(given).snapshot(), loadOptions, catalogProperties);
+      return current.write(current.stateToWriteRows(Use.WRITE, given), info, true);
+    }
+    TableState state = stateToWriteRows(Use.WRITE, given);
     for (Setting<Boolean> flag : List.of(Settings.MERGE_SCHEMA, Settings.OVERWRITE_SCHEMA)) {
-      if (state.options().get(flag) && !isLoadedWith(flag)) {
+      if (state.options().given(flag).orElse(false) && !isLoadedWith(flag)) {
         throw Refusal.invalidOption(
             loaded.table(),
             "%s applies only to a batch of rows whose columns are matched by name. Use save, saveAsTable or writeTo."
                 .formatted(flag.key()));
       }
     }
+
     if (isLoadedWith(Settings.OVERWRITE_SCHEMA)) {
       TableRequest request =
           new TableRequest(
@@ -304,9 +326,21 @@ public final class LanceTable
               Optional.of(state.snapshot()));
       return new NewTableWriteBuilder(request, info);
     }
-    return isLoadedWith(Settings.MERGE_SCHEMA)
-        ? new MergeSchemaWriteBuilder(state, info)
-        : new TableWriteBuilder(state, info, statement);
+    return write(state, info, isLoadedWith(Settings.MERGE_SCHEMA));
+  }
+
+  private WriteBuilder write(TableState state, LogicalWriteInfo info, boolean mergesSchema) {
+    return new TableWriteBuilder(
+        state,
+        info,
+        statement,
+        mergesSchema ? Optional.of(new MergeSchema(state, info)) : Optional.empty(),
+        () -> AutoCompaction.after(state));
+  }
+
+  /** Every other write has been bound to its statement. */
+  private boolean isStream() {
+    return statement.isEmpty();
   }
 
   @Override
@@ -318,12 +352,13 @@ public final class LanceTable
   @Override
   public boolean truncateTable() {
     TableState state = stateToWriteRows(Use.DML, Map.of());
-    Committer.commit(RowDelta.overwrite(state.snapshot(), List.of(), "truncate"), state.options());
+    WriteId.commitOnce(
+        RowDelta.overwrite(state.snapshot(), List.of(), "truncate"), state.options());
     return true;
   }
 
   private boolean isLoadedWith(Setting<Boolean> flag) {
-    return loadedWith.get(flag);
+    return loadedWith.given(flag).orElse(false);
   }
 
   private Options options(Map<String, String> callOptions) {
@@ -351,7 +386,7 @@ public final class LanceTable
         .check(
             () -> {
               use.check(overLoadOptions(callOptions));
-              OtherFormats.refuseTransactionId();
+              OtherFormats.refuseTransactionId(state.options());
             });
     WriteAuditPublish.checkWrite(state.snapshot(), state.options());
     return state;

@@ -27,7 +27,10 @@ final class PathIdentifiers {
   private static final List<Setting<?>> LOAD_SETTINGS =
       Settings.all().stream()
           .filter(
-              setting -> setting.reach() == Setting.Reach.CALL || setting.equals(Settings.NANOS))
+              setting ->
+                  setting.reach() == Setting.Reach.CALL
+                      || setting.equals(Settings.NANOS)
+                      || setting.equals(Settings.MERGE_SCHEMA))
           .toList();
 
   /** By the part of an identifier that holds their token, for as long as a plan has that part. */

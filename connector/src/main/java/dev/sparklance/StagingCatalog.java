@@ -5,6 +5,7 @@ import dev.sparklance.commit.change.DefineTable;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.layout.Layout;
+import dev.sparklance.spark.SparkRelease;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.StagedLanceTable;
 import dev.sparklance.write.TableRequest;
@@ -21,7 +22,6 @@ import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Column;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.StagedTable;
-import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.connector.catalog.TableCatalogCapability;
@@ -29,7 +29,7 @@ import org.apache.spark.sql.connector.expressions.Transform;
 
 /** The six ways in which Spark creates or replaces a table, as one. */
 @SuppressWarnings("deprecation") // Spark 4.0 lacks the methods that take a TableInfo.
-public abstract class StagingCatalog implements StagingTableCatalog {
+public abstract class StagingCatalog implements ConstraintCatalog {
   /** What the statement expects to find. */
   public enum Expectation {
     ABSENT,
@@ -47,7 +47,8 @@ public abstract class StagingCatalog implements StagingTableCatalog {
 
   @Override
   public Set<TableCatalogCapability> capabilities() {
-    return Set.of(TableCatalogCapability.SUPPORT_COLUMN_DEFAULT_VALUE);
+    return SparkRelease.withConstraints(
+        Set.of(TableCatalogCapability.SUPPORT_COLUMN_DEFAULT_VALUE));
   }
 
   /** Whether a table's properties ask for this format, as they do if they name none. */

@@ -54,6 +54,8 @@ final class ChangeWorkloads {
               Floors.ofMerge(
                   query("SELECT id, " + NEW_LABEL + " AS label FROM ${source} WHERE " + HALF),
                   EMBEDDINGS.keys())),
+          ReadOfChanges.workload("read the changes of an upsert", false),
+          ReadOfChanges.workload("read the changes, with updates paired", true),
           change(
                   "100 small streaming commits",
                   LINEITEM,

@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * Lance against itself: what statistics add to a write, and what ten times the days add to the work
- * on one.
+ * Lance against itself: what statistics add to a write, what ten times the days add to the work on
+ * one, and what auto_compact leaves for a scan.
  */
 public final class LayoutBenchmark {
 
@@ -26,8 +26,18 @@ public final class LayoutBenchmark {
     String root = Bench.temporaryDirectory().toString();
     try (SparkSession spark = Bench.startSpark(root, Map.of())) {
       LayoutBenchmark benchmark = new LayoutBenchmark();
-      benchmark.statistics(spark, root);
-      benchmark.growth(spark, root);
+      List<String> parts =
+          args.length == 0 ? List.of("statistics", "growth", "auto_compact") : List.of(args);
+      for (String part : parts) {
+        switch (part) {
+          case "statistics" -> benchmark.statistics(spark, root);
+          case "growth" -> benchmark.growth(spark, root);
+          case "auto_compact" -> benchmark.autoCompaction(spark, root);
+          default ->
+              throw new IllegalArgumentException(
+                  "Give statistics, growth or auto_compact, not " + part);
+        }
+      }
       System.out.printf("%s%n%n%s", Bench.describe(spark), benchmark.report);
     }
   }
@@ -84,6 +94,27 @@ public final class LayoutBenchmark {
         7,
         load.then((table, round) -> Events.cacheUpserts(days.applyAsInt(table)).run(table, round)),
         (table, round) -> Step.statement(Events.merge(days.applyAsInt(table))).run(table, round));
+  }
+
+  private void autoCompaction(SparkSession spark, String root) {
+    Table compacted = new Table(spark, root, Format.LANCE, Source.EVENTS, "compacted");
+    Table automatic = new Table(spark, root, Format.LANCE, Source.EVENTS, "automatic");
+    String rows =
+        "SELECT id, md5(string(id)) AS page, id %% 7 * 1.5D AS score FROM range(%d, %d, 1, 1)";
+    automatic.sql(
+        "CREATE TABLE ${table} TBLPROPERTIES (auto_compact = true) AS " + rows.formatted(0, 100));
+    for (int commit = 1; commit < 1000; commit++) {
+      automatic.sql("INSERT INTO ${table} " + rows.formatted(100 * commit, 100 * (commit + 1)));
+    }
+    compacted.sql("CREATE TABLE ${table} AS TABLE " + automatic.name());
+    compacted.sql("CALL lance_tables.system.compact('${table}')");
+    compare(
+        "scan 1,000 small commits, compacted and with auto_compact",
+        List.of(compacted, automatic),
+        40,
+        41,
+        Step.NOTHING,
+        new FullScan());
   }
 
   /** The two tables take turns, and the first place alternates. */

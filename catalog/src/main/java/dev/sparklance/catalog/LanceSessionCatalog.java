@@ -1,12 +1,15 @@
 package dev.sparklance.catalog;
 
+import dev.sparklance.ConstraintCatalog;
 import dev.sparklance.LanceDataSource;
 import dev.sparklance.StagingCatalog;
 import dev.sparklance.catalog.procedure.Procedures;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.filter.CheckConstraints;
 import dev.sparklance.maintenance.Clones;
+import dev.sparklance.spark.SparkRelease;
 import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.StagedLanceTable;
@@ -14,6 +17,7 @@ import dev.sparklance.write.TableRequest;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.AnalysisException;
@@ -27,9 +31,9 @@ import org.apache.spark.sql.connector.catalog.DelegatingCatalogExtension;
 import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.ProcedureCatalog;
 import org.apache.spark.sql.connector.catalog.StagedTable;
-import org.apache.spark.sql.connector.catalog.StagingTableCatalog;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableCatalogCapability;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.connector.catalog.procedures.UnboundProcedure;
 import org.apache.spark.sql.connector.expressions.Transform;
@@ -41,9 +45,14 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("deprecation") // Spark 4.0 lacks the methods that take a TableInfo.
 public final class LanceSessionCatalog extends DelegatingCatalogExtension
-    implements StagingTableCatalog, ProcedureCatalog {
+    implements ConstraintCatalog, ProcedureCatalog {
   /** The stored tables, by path. */
   private final LanceCatalog paths = new LanceCatalog();
+
+  @Override
+  public Set<TableCatalogCapability> capabilities() {
+    return SparkRelease.withConstraints(super.capabilities());
+  }
 
   @Override
   public Table loadTable(Identifier identifier) throws NoSuchTableException {
@@ -75,6 +84,11 @@ public final class LanceSessionCatalog extends DelegatingCatalogExtension
       Map<String, String> properties)
       throws TableAlreadyExistsException, NoSuchNamespaceException {
     if (!isLance(properties)) {
+      if (!CheckConstraints.of(properties).isEmpty()) {
+        throw Refusal.unsupported(
+            "%s cannot have a CHECK constraint unless it is USING lance. Leave it out."
+                .formatted(identifier));
+      }
       return super.createTable(identifier, columns, partitions, properties);
     }
     Identifier path = reserve(identifier, columns, properties);

@@ -4,6 +4,7 @@ import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.change.ChangeLayout;
 import dev.sparklance.commit.change.ChangeProperties;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.filter.CheckConstraints;
 import dev.sparklance.layout.Layout;
 import dev.sparklance.layout.StoredLayout;
 import dev.sparklance.option.Options;
@@ -12,6 +13,8 @@ import dev.sparklance.option.SettingKeys;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.Declarations;
 import dev.sparklance.schema.Fields;
+import dev.sparklance.spark.ConstraintSyntax;
+import dev.sparklance.spark.SparkRelease;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.write.TableRequest;
 import java.util.HashMap;
@@ -55,8 +58,16 @@ public final class AlterTable {
     }
     if (changes.stream().noneMatch(TableChange.ColumnChange.class::isInstance)) {
       Map<String, Optional<String>> entries = new HashMap<>();
-      ref.check(() -> changes.forEach(change -> addProperty(change, entries)));
-      Committer.commit(new ChangeProperties(table.snapshot(), entries), table.options());
+      Map<String, String> stored = table.snapshot().properties();
+      ref.check(() -> changes.forEach(change -> addProperty(asProperty(change, stored), entries)));
+      Map<String, String> set = new HashMap<>();
+      entries.forEach((key, value) -> value.ifPresent(text -> set.put(key, text)));
+      CheckConstraints added = CheckConstraints.of(set).without(CheckConstraints.of(stored));
+      Committer.commit(
+          added.isEmpty()
+              ? new ChangeProperties(table.snapshot(), entries)
+              : new AddConstraints(table, entries, added),
+          table.options());
       return;
     }
     SchemaEdit edit = new SchemaEdit(table);
@@ -64,14 +75,36 @@ public final class AlterTable {
     edit.commit("alter");
   }
 
+  private static TableChange asProperty(TableChange change, Map<String, String> stored) {
+    ConstraintSyntax.Edit edit =
+        SparkRelease.is40() ? null : ConstraintSyntax.of(change).orElse(null);
+    if (edit == null) {
+      return change;
+    }
+    String key = CheckConstraints.storedKey(CheckConstraints.PROPERTY_PREFIX + edit.name());
+    if (edit.sql().isPresent() && stored.containsKey(key)) {
+      throw Refusal.invalidArgument(
+          "it has a constraint %s already, CHECK (%s). Drop that, or choose another name."
+              .formatted(edit.name(), stored.get(key)));
+    }
+    if (edit.sql().isEmpty() && !stored.containsKey(key) && !edit.ifExists()) {
+      throw Refusal.invalidArgument(
+          "it has no constraint %s. Its constraints are %s."
+              .formatted(edit.name(), CheckConstraints.of(stored).conditions().keySet()));
+    }
+    return edit.sql()
+        .map(sql -> TableChange.setProperty(key, sql))
+        .orElseGet(() -> TableChange.removeProperty(key));
+  }
+
   private static void addProperty(TableChange change, Map<String, Optional<String>> entries) {
     String key;
     if (change instanceof TableChange.SetProperty set) {
-      key = set.property();
+      key = CheckConstraints.storedKey(set.property());
       Options.checkProperty(key, set.value());
       entries.put(key, Optional.of(set.value()));
     } else if (change instanceof TableChange.RemoveProperty remove) {
-      key = remove.property();
+      key = CheckConstraints.storedKey(remove.property());
       entries.put(key, Optional.empty());
     } else {
       throw unsupported(change);

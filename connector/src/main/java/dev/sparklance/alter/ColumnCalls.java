@@ -1,5 +1,6 @@
 package dev.sparklance.alter;
 
+import dev.sparklance.commit.AfterCommit;
 import dev.sparklance.commit.CommitResult;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.Refusal;
@@ -8,20 +9,26 @@ import dev.sparklance.schema.FieldMetadata;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.TypeSpec;
 import dev.sparklance.spark.Scala;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedAttribute;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.plans.logical.Generate;
 import org.apache.spark.sql.catalyst.plans.logical.Window;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 
 /** The changes of columns that Spark's SQL has no statement for. */
@@ -30,7 +37,10 @@ public final class ColumnCalls {
 
   /** Adds columns that SQL expressions compute. {@code types} gives some of them a Lance type. */
   public static Optional<CommitResult> addColumns(
-      TableState table, Map<String, String> expressions, Map<String, String> types) {
+      TableState table,
+      Map<String, String> expressions,
+      Map<String, String> types,
+      Optional<String> checkpoint) {
     Snapshot base = table.snapshot();
     SchemaEdit edit = new SchemaEdit(table);
     List<Column> values = expressions.values().stream().map(functions::expr).toList();
@@ -63,7 +73,32 @@ public final class ColumnCalls {
               IntStream.range(0, names.size())
                   .forEach(i -> edit.compute(added.get(i).getName(), values.get(i)));
             });
-    return edit.commit("add_columns");
+    Set<String> inputs =
+        Scala.list(analyzed.queryExecution().analyzed().references().toSeq()).stream()
+            .map(Attribute::name)
+            .collect(Collectors.toSet());
+    Optional<BackfillCheckpoint> saved =
+        checkpoint.map(
+            path ->
+                new BackfillCheckpoint(
+                    base.table(),
+                    path,
+                    "Columns: %s\nLance types: %s\nSpark types: %s\nTime zone: %s"
+                        .formatted(
+                            expressions,
+                            new TreeMap<>(types),
+                            Arrays.stream(analyzed.schema().fields())
+                                .skip(1)
+                                .map(field -> field.dataType().sql())
+                                .toList(),
+                            SQLConf.get().sessionLocalTimeZone()),
+                    inputs));
+    saved.ifPresent(edit::keepValuesIn);
+    Optional<CommitResult> result = edit.commit("add_columns");
+    saved.ifPresent(
+        directory ->
+            AfterCommit.run(base.table().name(), "empty its checkpoint", directory::clear));
+    return result;
   }
 
   /** {@code type} is a Lance type, or else one of Spark's. */

@@ -3,6 +3,7 @@ package dev.sparklance.alter;
 import dev.sparklance.commit.change.ColumnWork;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.filter.CheckConstraints;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
@@ -14,6 +15,7 @@ import dev.sparklance.spark.Scala;
 import dev.sparklance.spark.Shipped;
 import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +24,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.commons.collections4.IteratorUtils;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
@@ -42,14 +45,24 @@ import org.apache.spark.sql.types.StructType;
  *
  * @param fields top-level columns, with the ids that they will have
  * @param others what becomes of the rows that {@code values} has none for
- * @param values given a version and fragments, row addresses and a value for each field
+ * @param values given a version and rows of it, their addresses and a value for each field
+ * @param checkpoint where the values wait until they are committed
  */
 record ColumnWrite(
     List<Field> fields,
     Others others,
     Options options,
-    BiFunction<Snapshot, List<DataFragment>, Dataset<Row>> values)
+    BiFunction<Snapshot, Dataset<Row>, Dataset<Row>> values,
+    Optional<BackfillCheckpoint> checkpoint)
     implements ColumnWork {
+  ColumnWrite(
+      List<Field> fields,
+      Others others,
+      Options options,
+      BiFunction<Snapshot, Dataset<Row>, Dataset<Row>> values) {
+    this(fields, others, options, values, Optional.empty());
+  }
+
   enum Others {
     BECOME_NULL,
     KEEP_THEIR_VALUES,
@@ -70,7 +83,7 @@ record ColumnWrite(
         fields,
         Others.ARE_COPIED,
         options,
-        (snapshot, fragments) -> SparkSession.active().createDataFrame(List.<Row>of(), schema));
+        (snapshot, rows) -> SparkSession.active().createDataFrame(List.<Row>of(), schema));
   }
 
   @Override
@@ -78,8 +91,33 @@ record ColumnWrite(
     if (fragments.isEmpty()) {
       return Map.of();
     }
-    Dataset<Row> given = values.apply(snapshot, fragments);
-    ColumnFileWriter writer = writer(snapshot, given.schema());
+    try (BackfillProgress progress = new BackfillProgress(snapshot.table(), fields)) {
+      Dataset<Row> computed =
+          checkpoint.isPresent()
+              ? checkpoint
+                  .get()
+                  .values(
+                      snapshot, fragments, options, rows -> values.apply(snapshot, rows), progress)
+              : values.apply(
+                  snapshot,
+                  progress.of(fragments, SnapshotFrames.of(snapshot, fragments, options)));
+      return write(snapshot, fragments, computed);
+    }
+  }
+
+  private Map<Integer, DataFragment> write(
+      Snapshot snapshot, List<DataFragment> fragments, Dataset<Row> computed) {
+    List<String> checkedToo = otherCheckedColumns(snapshot);
+    Dataset<Row> given =
+        checkedToo.isEmpty()
+            ? computed
+            : computed.join(
+                SnapshotFrames.addressed(
+                    SnapshotFrames.of(snapshot, fragments, options),
+                    checkedToo.stream().map(SnapshotFrames::column).toList(),
+                    "_lance_checked_"),
+                ColumnNames.ROW_ADDRESS);
+    ColumnFileWriter writer = writer(snapshot, given.schema(), checkedToo);
 
     Column address = SnapshotFrames.column(given.columns()[0]);
     Dataset<Row> all =
@@ -106,11 +144,14 @@ record ColumnWrite(
 
   @Override
   public Optional<ColumnWork> onDriver(Snapshot snapshot) {
-    if (others != Others.BECOME_NULL) {
+    if (others != Others.BECOME_NULL || !otherCheckedColumns(snapshot).isEmpty()) {
       return Optional.empty();
     }
     LogicalPlan plan =
-        values.apply(snapshot, snapshot.fragments()).queryExecution().optimizedPlan();
+        values
+            .apply(snapshot, SnapshotFrames.of(snapshot, snapshot.fragments(), options))
+            .queryExecution()
+            .optimizedPlan();
     if (!(plan.collectLeaves().head() instanceof DataSourceV2ScanRelation scan)) {
       return Optional.empty();
     }
@@ -124,7 +165,7 @@ record ColumnWrite(
                 try (SplitReader rows =
                     new SplitReader(
                         ReadSpec.of(version, scan.schema(), options), Split.of(fragments))) {
-                  return writer(version, plan.schema())
+                  return writer(version, plan.schema(), List.of())
                       .write(IteratorUtils.transformedIterator(rows.rows(), compute::apply))
                       .files();
                 }
@@ -132,17 +173,42 @@ record ColumnWrite(
             });
   }
 
-  /** {@code given} has the types of an address and of the values. */
-  private ColumnFileWriter writer(Snapshot snapshot, StructType given) {
-    StructField[] types = new StructField[fields.size()];
+  /**
+   * {@code given} has the types of an address, of the values, and of the columns that are {@code
+   * checkedToo}.
+   */
+  private ColumnFileWriter writer(Snapshot snapshot, StructType given, List<String> checkedToo) {
+    List<String> names = new ArrayList<>(List.of(ColumnNames.ROW_ADDRESS));
+    names.addAll(ListUtils.union(names(), checkedToo));
+    StructField[] columns = new StructField[names.size()];
     Arrays.setAll(
-        types,
-        i ->
-            DataTypes.createStructField(
-                fields.get(i).getName(), given.fields()[i + 1].dataType(), true));
+        columns,
+        i -> DataTypes.createStructField(names.get(i), given.fields()[i].dataType(), true));
+    StructType rows = new StructType(columns);
     FileSpec files = FileSpec.matching(snapshot, options).of(snapshot.schema().withFields(fields));
     return new ColumnFileWriter(
-        snapshot, files, new StructType(types), others != Others.BECOME_NULL);
+        snapshot,
+        files,
+        new StructType(Arrays.copyOfRange(columns, 1, 1 + fields.size())),
+        others != Others.BECOME_NULL,
+        rows,
+        snapshot.table().naming(() -> constraints(snapshot).on(rows)));
+  }
+
+  private List<String> names() {
+    return fields.stream().map(Field::getName).toList();
+  }
+
+  private CheckConstraints constraints(Snapshot snapshot) {
+    return CheckConstraints.of(snapshot.properties())
+        .mentioning(names(), SparkTypes.of(options).schema(snapshot.schema()));
+  }
+
+  /** The columns that share a constraint with those that are written. */
+  private List<String> otherCheckedColumns(Snapshot snapshot) {
+    StructType stored = SparkTypes.of(options).schema(snapshot.schema());
+    return ListUtils.subtract(
+        List.of(constraints(snapshot).columnsOf(stored).fieldNames()), names());
   }
 
   private static Dataset<Row> markers(List<DataFragment> fragments, String name) {

@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -65,12 +66,17 @@ public final class Evolution {
   private final Snapshot table;
   private final StructType columns;
   private final boolean byName;
+  private final Set<String> fixed;
   private final Place root;
   private final Map<List<String>, StructField> added = new LinkedHashMap<>();
   private final Map<List<String>, DataType> widened = new LinkedHashMap<>();
 
-  /** Unless {@code byName}, a source's fields match the table's by position. */
-  public Evolution(Snapshot table, StructType columns, boolean byName) {
+  /**
+   * Unless {@code byName}, a source's fields match the table's by position. The {@code fixed}
+   * columns are not widened.
+   */
+  public Evolution(Snapshot table, StructType columns, boolean byName, Set<String> fixed) {
+    this.fixed = fixed;
     this.columns = columns;
     this.table = table;
     this.byName = byName;
@@ -229,7 +235,7 @@ public final class Evolution {
         place.lanceType().contains("vector(")
             && given instanceof NumericType
             && type.equals(DataTypes.FloatType);
-    boolean holdsAll = wider.isPresent() || WiderTypes.of(given, type).equals(Optional.of(type));
+    boolean holdsAll = wider.isPresent() || WiderTypes.holdsAll(type, given);
     if (holdsAll || type instanceof StringType || roundsByDesign) {
       return Optional.of(value -> value.cast(type));
     }
@@ -248,6 +254,7 @@ public final class Evolution {
   /** A new type would cost a column its declared Lance type, and its indexes. */
   private boolean mayWiden(Place place) {
     return place.lanceType().isEmpty()
+        && !fixed.contains(place.path().get(0))
         && IndexEntry.all(table).stream()
             .noneMatch(index -> index.column().get(0).equals(place.path().get(0)));
   }

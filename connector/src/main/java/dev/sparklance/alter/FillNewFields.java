@@ -58,8 +58,7 @@ record FillNewFields(Field before, Field after, SparkTypes types, Options option
             List.of(after),
             ColumnWrite.Others.BECOME_NULL,
             options,
-            (version, chosen) ->
-                SnapshotFrames.addressed(SnapshotFrames.of(version, chosen, options), filled))
+            (version, chosen) -> SnapshotFrames.addressed(chosen, filled))
         .perform(
             snapshot, fragments.stream().filter(fragment -> ids.contains(fragment.id())).toList());
   }

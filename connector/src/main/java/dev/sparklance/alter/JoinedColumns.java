@@ -113,9 +113,8 @@ public final class JoinedColumns {
             fields,
             others,
             table.options(),
-            (snapshot, fragments) -> {
-              Dataset<Row> matched =
-                  join(SnapshotFrames.of(snapshot, fragments, table.options()), rows, fields);
+            (snapshot, target) -> {
+              Dataset<Row> matched = join(target, rows, fields);
               return followsAppends || snapshot.isSameVersion(base) ? matched : matched.limit(0);
             });
     // Later fragments have no match then, and need a job only if their values are copied.

@@ -5,6 +5,7 @@ import dev.sparklance.commit.change.ChangeColumns;
 import dev.sparklance.commit.change.ColumnWork;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.filter.CheckConstraints;
 import dev.sparklance.option.Options;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.Declarations;
@@ -16,6 +17,7 @@ import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.schema.TypeSpec;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -48,6 +50,8 @@ public final class SchemaEdit {
   private final Map<String, Column> computed = new LinkedHashMap<>();
 
   private final Set<String> retyped = new LinkedHashSet<>();
+  private final Set<String> renumbered = new HashSet<>();
+  private Optional<BackfillCheckpoint> checkpoint = Optional.empty();
   private final List<List<String>> required = new ArrayList<>();
 
   public SchemaEdit(TableState table) {
@@ -56,12 +60,6 @@ public final class SchemaEdit {
     types = SparkTypes.of(options);
     columns = base.schema().fields();
     metadata = base.schema().metadata();
-    if (!base.capabilities().canMaintain()) {
-      throw Refusal.unsupported(
-          base.table(),
-          "the columns of a table in the legacy format cannot change. Overwrite it with"
-              + " data_storage_version=2.2 first.");
-    }
     nextId = new AtomicInteger(base.metadata().nextFieldId());
   }
 
@@ -124,6 +122,7 @@ public final class SchemaEdit {
   /** Gives a column new ids, so that nothing stored or indexed under the old ones is used again. */
   Field renumber(String column) {
     update(List.of(column), field -> numbered(Fields.withoutIds(field)));
+    renumbered.add(find(List.of(column)).getName());
     return find(List.of(column));
   }
 
@@ -131,9 +130,47 @@ public final class SchemaEdit {
     return types;
   }
 
+  /** Refuses a schema that the table cannot be given. */
+  void check() {
+    boolean changes = !schema().arrow().equals(base.schema().arrow());
+    if (changes) {
+      requireMaintainable();
+    }
+    SchemaRules.checkChanged(base.schema().fields(), columns, base.format());
+    CheckConstraints constraints = CheckConstraints.of(base.properties());
+    if (!changes || constraints.isEmpty()) {
+      return;
+    }
+    constraints.requireFit(schema(), types);
+    for (String name : constraints.columnsOf(types.schema(base.schema())).fieldNames()) {
+      if (!renumbered.contains(name)
+          && Fields.id(find(List.of(name)))
+              != Fields.id(base.schema().find(List.of(name)).orElseThrow())) {
+        throw Refusal.schemaMismatch(
+            "column '%s' cannot be replaced, as a CHECK constraint mentions it. Drop the constraint first."
+                .formatted(name));
+      }
+    }
+  }
+
+  private void requireMaintainable() {
+    if (!base.capabilities().canMaintain()) {
+      throw Refusal.unsupported(
+          base.table(),
+          "the columns of a table in the legacy format cannot change. Overwrite it with"
+              + " data_storage_version=2.2 first.");
+    }
+  }
+
+  /** Keeps the computed values in a checkpoint until they are committed. */
+  void keepValuesIn(BackfillCheckpoint directory) {
+    checkpoint = Optional.of(directory);
+  }
+
   /** The change, with the work that the edits need and any more. */
   ChangeColumns toChange(String operation, List<ColumnWork> moreWork) {
-    SchemaRules.checkChanged(base.schema().fields(), columns, base.format());
+    requireMaintainable();
+    check();
     List<ColumnWork> work = new ArrayList<>(moreWork);
     for (String name : retyped) {
       Field stored = base.schema().find(List.of(name)).orElseThrow();
@@ -161,9 +198,8 @@ public final class SchemaEdit {
               fields,
               ColumnWrite.Others.BECOME_NULL,
               options,
-              (snapshot, fragments) ->
-                  SnapshotFrames.addressed(
-                      SnapshotFrames.of(snapshot, fragments, options), values)));
+              (snapshot, rows) -> SnapshotFrames.addressed(rows, values),
+              checkpoint));
     }
     return new ChangeColumns(base, schema(), operation, work);
   }

@@ -21,12 +21,27 @@ import org.apache.spark.sql.functions;
 final class SnapshotFrames {
   private SnapshotFrames() {}
 
-  /** The rows of some fragments. {@code _rowaddr} can be selected from it. */
+  /**
+   * The rows of some fragments, in at least one task for each core. {@code _rowaddr} can be
+   * selected from it.
+   */
   static Dataset<Row> of(Snapshot snapshot, List<DataFragment> fragments, Options options) {
+    return of(
+        snapshot, fragments, options, SparkSession.active().sparkContext().defaultParallelism());
+  }
+
+  /**
+   * A model may take long over a row of a few bytes, so the rows are shared out by their number.
+   */
+  static Dataset<Row> of(
+      Snapshot snapshot, List<DataFragment> fragments, Options options, long tasks) {
+    // The spare twentieth keeps a rounding from making one more task.
+    long rowsPerTask = 1 + DataFragment.liveRows(fragments) * 21 / 20 / tasks;
     DataFrameReader reader =
         SparkSession.active()
             .read()
             .format("lance")
+            .option(Settings.MAX_ROWS_PER_TASK.key(), Math.min(Integer.MAX_VALUE, rowsPerTask))
             .option(Settings.VERSION.key(), History.unambiguous(snapshot.version()));
     reader.options(snapshot.table().storage().asOptions());
 
@@ -47,9 +62,13 @@ final class SnapshotFrames {
 
   /** Each row's address, and then these values. */
   static Dataset<Row> addressed(Dataset<Row> rows, List<Column> values) {
+    return addressed(rows, values, "_lance_value_");
+  }
+
+  static Dataset<Row> addressed(Dataset<Row> rows, List<Column> values, String namePrefix) {
     List<Column> columns = new ArrayList<>(List.of(rows.metadataColumn(ColumnNames.ROW_ADDRESS)));
     // Under its own name, one new column could be read by the expression of the next.
-    values.forEach(value -> columns.add(value.as("_lance_value_" + columns.size())));
+    values.forEach(value -> columns.add(value.as(namePrefix + columns.size())));
     return rows.select(columns.toArray(Column[]::new));
   }
 }

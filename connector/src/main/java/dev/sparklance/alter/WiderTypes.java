@@ -10,7 +10,7 @@ import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.NullType;
 
 /** The changes of type that keep every stored value, and what it means. */
-final class WiderTypes {
+public final class WiderTypes {
   /** In each list, a type holds all values of those before it. */
   private static final List<List<DataType>> LADDERS =
       List.of(
@@ -20,6 +20,11 @@ final class WiderTypes {
           List.of(DataTypes.DateType, DataTypes.TimestampNTZType));
 
   private WiderTypes() {}
+
+  /** Whether {@code type} is {@code stored}, or holds all its values. */
+  public static boolean holdsAll(DataType type, DataType stored) {
+    return type.equals(stored) || of(stored, type).equals(Optional.of(type));
+  }
 
   /** The type that a column must get for values of a wider kind, if there is one. */
   static Optional<DataType> of(DataType stored, DataType given) {

@@ -12,6 +12,7 @@ import dev.sparklance.engine.VersionGoneException;
 import dev.sparklance.engine.commit.Backoff;
 import dev.sparklance.engine.commit.CommitAttempt;
 import dev.sparklance.engine.commit.Publisher;
+import dev.sparklance.engine.format.BranchManifest;
 import dev.sparklance.engine.format.ManifestPatch;
 import dev.sparklance.engine.format.MemWal;
 import dev.sparklance.engine.format.StoredIndex;
@@ -20,12 +21,15 @@ import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.statistics.StatisticsStore;
 import dev.sparklance.storage.TableRef;
+import dev.sparklance.table.DataFragment;
+import dev.sparklance.table.Operation;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -106,8 +110,9 @@ public final class Committer {
     for (int catchUps = 1; ; catchUps++) {
       Optional<Snapshot> latest = Snapshot.findLatest(table);
       if (latest.isEmpty()) {
+        Change.Proposal creation = change.describeCreation();
         return Optional.of(
-            planned(latest, change.describeCreation(), ManifestPatch.NONE, attempts));
+            planned(latest, creation, ManifestPatch.setting(creation.properties()), attempts));
       }
       try {
         if (relocatesIndexes(latest.get())) {
@@ -139,6 +144,7 @@ public final class Committer {
     requireWritable(latest, options);
     boolean readCommits = concurrent.checkUpTo(latest);
     change.checkLatest(latest);
+    LateWrites.check(change, latest);
     boolean worked = change.prepare(latest);
     startClock();
     return readCommits || worked;
@@ -182,6 +188,12 @@ public final class Committer {
     properties.putAll(proposal.properties());
     Snapshot source = change.source(latest);
     long nextRowId = latest.manifest().nextRowId();
+    List<Integer> removed = List.of();
+    if (proposal.operation() instanceof Operation.Merge merge) {
+      // lance-core's Merge neither removes fragments nor counts the row ids of new ones.
+      removed = merge.removed();
+      nextRowId += latest.capabilities().keepsRowIds() ? DataFragment.liveRows(merge.added()) : 0;
+    }
     return new ManifestPatch(
         unreadable,
         upkeep.outdatedSegments(),
@@ -190,7 +202,11 @@ public final class Committer {
         // A restore would hand out again the stable row ids of the versions that it undoes.
         source.manifest().nextRowId() < nextRowId
             ? OptionalLong.of(nextRowId)
-            : OptionalLong.empty());
+            : OptionalLong.empty(),
+        Set.copyOf(removed),
+        Optional.of(source)
+            .filter(other -> !other.table().location().equals(table.location()))
+            .map(branch -> new BranchManifest(branch.manifest())));
   }
 
   private List<String> newFiles() {

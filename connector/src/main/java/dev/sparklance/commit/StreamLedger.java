@@ -26,6 +26,9 @@ public final class StreamLedger {
   public static final String QUERY = "spark.stream_id";
   public static final String BATCH = "spark.stream_batch";
 
+  /** What the history calls a version that only copies marks. */
+  public static final String OPERATION = "record_streams";
+
   /** Followed by a query's id; the value is its last batch. */
   private static final String LAST_BATCH = "spark.stream.last_batch.";
 
@@ -46,6 +49,10 @@ public final class StreamLedger {
   }
 
   private StreamLedger() {}
+
+  public static boolean isProperty(String key) {
+    return key.startsWith(LAST_BATCH) || key.equals(COPIED);
+  }
 
   /** Looks for a batch, or a later one of its query, among the versions after {@code since}. */
   public static Finding find(Snapshot latest, long since, String query, long batch) {
@@ -140,7 +147,7 @@ public final class StreamLedger {
           (query, batch) -> entries.put(LAST_BATCH + query, Optional.of(batch.toString())));
       // The version being made holds no mark, so it counts as copied.
       entries.put(COPIED, Optional.of(first + "-" + (latest.version() + 1)));
-      return new Proposal(new Operation.UpdateConfig(entries), CommitNote.of("record_streams"));
+      return new Proposal(new Operation.UpdateConfig(entries), CommitNote.of(OPERATION));
     }
 
     private void add(long version, Optional<History.Origin> commit) {

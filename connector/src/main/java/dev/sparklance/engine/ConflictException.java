@@ -16,6 +16,14 @@ public class ConflictException extends LanceException {
         null);
   }
 
+  /** For a statement that would only meet it again. */
+  public ConflictException(TableRef table, String met, String remedy) {
+    super(
+        "Conflict on Lance table %s: the statement met %s. Nothing was committed. %s"
+            .formatted(table, met, remedy),
+        null);
+  }
+
   @Override
   public ErrorCondition condition() {
     return ErrorCondition.CONFLICT;

@@ -20,6 +20,8 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.BindReferences;
+import org.apache.spark.sql.catalyst.expressions.EqualNullSafe;
+import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.package$;
 import org.apache.spark.sql.catalyst.optimizer.ReplaceExpressions;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -158,6 +160,19 @@ public final class RowCondition implements Serializable {
 
   public RowCondition and(RowCondition other) {
     return new RowCondition(new And(bound, other.bound));
+  }
+
+  /** Holds where this is false. */
+  public RowCondition isFalse() {
+    return new RowCondition(new Not(bound));
+  }
+
+  /** Holds where this is false or NULL. */
+  public RowCondition isNotTrue() {
+    return new RowCondition(
+        new Not(
+            new EqualNullSafe(
+                bound, org.apache.spark.sql.catalyst.expressions.Literal.TrueLiteral())));
   }
 
   /** Tests one row without generating code, which would take longer for a few. */

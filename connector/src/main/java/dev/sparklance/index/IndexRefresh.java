@@ -85,10 +85,20 @@ public final class IndexRefresh {
     return outcomes;
   }
 
+  /** Refuses a table that has an index which Spark cannot build again. */
+  public static void requireRebuildable(Snapshot snapshot) {
+    IndexEntry.all(snapshot).stream()
+        .filter(index -> !index.segments().isEmpty())
+        .forEach(index -> IndexColumns.requireSuited(snapshot, index.definition()));
+  }
+
   private Outcome refresh(boolean rebuild) {
     boolean holdsRemovedRows = index.segments().stream().anyMatch(this::holdsRemovedRows);
     boolean anew = !snapshot.fragments().isEmpty() && (rebuild || isUnusable());
-    if (index.uncovered().isEmpty() && !holdsRemovedRows && !anew) {
+    if (index.uncovered().isEmpty()
+        && !holdsRemovedRows
+        && !anew
+        && !(rebuild && !index.segments().isEmpty())) {
       return new Outcome(index.name(), "unchanged", 0, snapshot.version(), Optional.empty());
     }
     IndexColumns.requireSuited(snapshot, index.definition());

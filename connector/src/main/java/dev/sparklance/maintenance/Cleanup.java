@@ -40,6 +40,12 @@ public final class Cleanup {
           "retain_last cannot be %d. Keep at least one version."
               .formatted(retainLast.orElseThrow()));
     }
+    if (olderThan.filter(Instant.now()::isBefore).isPresent()) {
+      throw Refusal.invalidArgument(
+          latest.table(),
+          "older_than cannot be %s, which is in the future. Give a past time, or retain_last => 1 to keep only the latest version."
+              .formatted(olderThan.get()));
+    }
     this.latest = latest;
     List<History.Entry> history = History.list(latest);
     versions = history.stream().map(History.Entry::version).toList();

@@ -55,6 +55,10 @@ public final class Clones {
     return tag;
   }
 
+  static boolean isTagOfOne(String tag) {
+    return tag.startsWith(TAG_PREFIX);
+  }
+
   /** Refuses to take a table's files from where its clones look for them. */
   public static void requireNone(Snapshot table, String verb) {
     requireNone(table, verb, Set.of());

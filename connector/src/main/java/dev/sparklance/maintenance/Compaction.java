@@ -52,19 +52,30 @@ public final class Compaction {
    */
   public static Outcome run(TableState table, Optional<String> where) {
     Snapshot base = table.snapshot();
-    Options options = table.options();
+    requireMaintainable(base);
+    return run(
+        base,
+        where
+            .map(sql -> new RowFinder(table, parse(table, sql)).fragments(base))
+            .orElseGet(base::fragments),
+        table.options());
+  }
+
+  static void requireMaintainable(Snapshot base) {
     if (!base.capabilities().canMaintain()) {
       throw Refusal.unsupported(
           base.table(),
           "a table in the legacy format cannot be compacted. Overwrite it with"
               + " data_storage_version=2.2.");
     }
+  }
+
+  /** Takes only some fragments. */
+  static Outcome run(Snapshot base, List<DataFragment> fragments, Options options) {
     CompactionPlanner planner = new CompactionPlanner(base, options);
     CompactionPlanner.Plan plan =
         planner.plan(
-            where
-                .map(sql -> new RowFinder(table, parse(table, sql)).fragments(base))
-                .orElseGet(base::fragments),
+            fragments,
             mixed -> new PartitionedRows(base, base.layout(), options).sizesIn(mixed).keySet());
     MoveRows.requireMovable(base, plan.fragments().toList());
     StructType columns = SparkTypes.VERBATIM.schema(base.schema());

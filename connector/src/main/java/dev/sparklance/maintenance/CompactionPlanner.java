@@ -143,7 +143,7 @@ public final class CompactionPlanner {
     return fragment.fieldIds().anyMatch(id -> !fieldIds.contains(id));
   }
 
-  private boolean holdsWaste(DataFragment fragment) {
+  boolean holdsWaste(DataFragment fragment) {
     long deleted = fragment.storedRows() - fragment.liveRows();
     return (deleted > 0 && deleted >= deletedShare * fragment.storedRows())
         || holdsOldColumns(fragment);
@@ -156,7 +156,7 @@ public final class CompactionPlanner {
   /**
    * The share of a file that its rows take. The writer counts bytes before encoding, and blobs too.
    */
-  private double fill(DataFragment fragment) {
+  double fill(DataFragment fragment) {
     return Math.max(
         (double) fragment.liveRows() / maxRows,
         (double) fragment.bytes()

@@ -5,8 +5,6 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.directory.StoreFiles;
 import dev.sparklance.engine.format.ManifestPaths;
 import dev.sparklance.error.Refusal;
-import dev.sparklance.spark.Cluster;
-import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -16,14 +14,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import org.apache.commons.collections4.ListUtils;
 
 /**
  * Moves a table's directory. An object store cannot do that at once, so the table is copied, and is
  * whole at one place or at both all along.
  */
 public final class DirectoryMove {
-  private static final int FILES_PER_TASK = 16;
 
   private final TableRef from;
   private final TableRef to;
@@ -98,22 +94,6 @@ public final class DirectoryMove {
   }
 
   private void copy(List<String> names) {
-    TableRef source = from;
-    Location target = to.location();
-    Cluster.map(
-        ListUtils.partition(names.stream().filter(copied::add).toList(), FILES_PER_TASK).stream()
-            .map(some -> some.toArray(String[]::new))
-            .toList(),
-        some ->
-            source.call(
-                "rename",
-                () -> {
-                  try (StoreFiles store = StoreFiles.open(source).orElseThrow()) {
-                    for (String name : some) {
-                      store.copy(name, target);
-                    }
-                  }
-                  return some.length;
-                }));
+    FileCopies.run(from, to.location(), names.stream().filter(copied::add).toList(), "rename");
   }
 }

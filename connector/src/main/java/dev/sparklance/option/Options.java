@@ -21,6 +21,18 @@ public record Options(
     return new Options(checkCall(options), checkSession(), Map.of());
   }
 
+  /**
+   * For the rules that see other formats' statements too, which a bad setting of ours must not
+   * fail.
+   */
+  public static boolean isOnInSession(Setting<Boolean> flag) {
+    return SessionSettings.under(SessionSettings.PREFIX).entrySet().stream()
+        .anyMatch(
+            entry ->
+                entry.getKey().equalsIgnoreCase(flag.key())
+                    && Boolean.parseBoolean(entry.getValue().strip()));
+  }
+
   /** These settings, over a table's properties. */
   public Options withTable(Map<String, String> properties) {
     Map<String, String> known = new HashMap<>();

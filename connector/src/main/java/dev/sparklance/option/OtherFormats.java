@@ -22,8 +22,6 @@ public final class OtherFormats {
 
   private static final String TRANSACTION_ID = "spark.databricks.delta.write.txnAppId";
 
-  private static final String NOT_IDEMPOTENT =
-      "A repeated batch write adds its rows again. Use MERGE, replaceWhere or writeStream.";
   private static final String CLEANUP = "Old versions stay until you CALL cleanup.";
   private static final String PARTITIONS =
       "Partition a table with partitionBy(...). To overwrite some rows, use partitionOverwriteMode"
@@ -41,24 +39,23 @@ public final class OtherFormats {
           new Advice("snapshot-id|asOfVersion", "Use the option version."),
           new Advice("as-of-timestamp|asOfTimestamp|timestamp", "Use the option timestampAsOf."),
           new Advice(
-              "(start|end)-(snapshot-id|timestamp)|readChange(Feed|Data)|ending(Version|Timestamp)",
-              "Read changes with lance_changes(table, from_version, to_version)."),
+              "(start|end)-(snapshot-id|timestamp)|readChange(Feed|Data)",
+              "Use the option changes, with starting_version or starting_timestamp, and key to pair"
+                  + " updates."),
           new Advice(
-              "startingTimestamp|stream-from-timestamp|startingOffsets|latestFirst",
-              "Start a stream with starting_version. The table's history gives each version's"
-                  + " time."),
+              "stream-from-timestamp|startingOffsets|latestFirst",
+              "Start a stream with starting_version or starting_timestamp."),
           new Advice(
               "max(Files|Bytes|Offsets)PerTrigger|streaming-max-(files|rows)-per-micro-batch",
               "Use max_rows_per_trigger or max_versions_per_trigger."),
           new Advice(
               "ignore(Changes|Deletes|FileDeletion)|streaming-skip-(delete|overwrite)-snapshots",
-              "Use skip_change_commits."),
+              "Use skip_deletes or skip_change_commits."),
           new Advice("nearest", "Search with the options query_vector and k."),
           new Advice("vector_column", "Use the option column."),
           new Advice("distance_type", "Use the option metric."),
           new Advice("num_results", "Use the option k."),
           new Advice("bypass_vector_index", "Use the option exact."),
-          new Advice("txn(AppId|Version)", NOT_IDEMPOTENT),
           new Advice("overwrite-mode|partitionBy|replace(On|Using)|basePath", PARTITIONS),
           new Advice("write_mode|mode", "Use Spark's save mode, as in mode(\"append\")."),
           new Advice("merge-schema", "Use mergeSchema."),
@@ -86,8 +83,13 @@ public final class OtherFormats {
           new Advice(
               "delta\\.appendOnly",
               "Any writer can change a Lance table's rows. Keep them with a tag."),
-          new Advice("delta\\.constraints\\..+", "The only constraint is NOT NULL."),
-          new Advice("delta\\.enableChangeDataFeed", "lance_changes works on every table."),
+          new Advice(
+              "delta\\.constraints\\..+",
+              "Use ADD CONSTRAINT, or the property spark.constraint.<name>."),
+          new Advice("delta\\.autoOptimize\\.autoCompact", "Use auto_compact."),
+          new Advice(
+              "delta\\.enableChangeDataFeed",
+              "lance_changes and the option changes work on every table."),
           new Advice("write\\.wap\\..+", BRANCHES),
           new Advice(
               "write\\.(data|metadata|object-storage|folder-storage)\\.path",
@@ -113,11 +115,11 @@ public final class OtherFormats {
   }
 
   /** Refuses a session that counts on Delta to skip a write that it has seen before. */
-  public static void refuseTransactionId() {
-    if (sessionValue(TRANSACTION_ID).isPresent()) {
+  public static void refuseTransactionId(Options options) {
+    if (sessionValue(TRANSACTION_ID).isPresent() && options.find(Settings.TXN_APP_ID).isEmpty()) {
       throw Refusal.invalidOption(
-          "%s is set, and Lance does not follow it. %s Unset it for this write."
-              .formatted(TRANSACTION_ID, NOT_IDEMPOTENT));
+          "%s is set, and Lance does not follow it. Set spark.lance.txnAppId and spark.lance.txnVersion too, or unset it for this write."
+              .formatted(TRANSACTION_ID));
     }
   }
 

@@ -6,10 +6,15 @@ import static dev.sparklance.option.Setting.Reach.SESSION;
 import static dev.sparklance.option.Setting.Reach.TABLE;
 import static dev.sparklance.option.Use.ANY;
 import static dev.sparklance.option.Use.DML;
+import static dev.sparklance.option.Use.FROM_A_VERSION;
 import static dev.sparklance.option.Use.INSERTS;
 import static dev.sparklance.option.Use.READ;
+import static dev.sparklance.option.Use.READS;
+import static dev.sparklance.option.Use.READ_CHANGES;
+import static dev.sparklance.option.Use.READ_CHANGES_STREAM;
 import static dev.sparklance.option.Use.READ_STREAM;
 import static dev.sparklance.option.Use.SCANS;
+import static dev.sparklance.option.Use.STREAMS;
 import static dev.sparklance.option.Use.WRITE;
 import static dev.sparklance.option.Use.WRITES;
 import static dev.sparklance.option.ValueType.BYTES;
@@ -76,6 +81,23 @@ public final class Settings {
           null,
           "Rows in a batch. By default a batch holds 32,768 rows, or fewer if they are wide.");
 
+  public static final Setting<Integer> MAX_ROWS_PER_TASK =
+      declare(
+          "max_rows_per_task",
+          CALL,
+          Set.of(READ),
+          COUNT,
+          null,
+          "Gives a task about this many rows at most, for work that costs much for each row.");
+  public static final Setting<Boolean> INPUT_FILE_NAMES =
+      declare(
+          "input_file_names",
+          CALL,
+          Set.of(READ, READ_STREAM),
+          FLAG,
+          false,
+          "Reads one data file at a time, and names it in `input_file_name()`. A query that calls"
+              + " the function sets this.");
   public static final Setting<Boolean> PUSHDOWN =
       declare(
           "pushdown|pushDownFilters",
@@ -209,6 +231,14 @@ public final class Settings {
           10,
           "A compaction rewrites a fragment that has this share of its rows deleted.");
 
+  public static final Setting<Boolean> AUTO_COMPACT =
+      declare(
+          "auto_compact",
+          TABLE,
+          WRITES,
+          FLAG,
+          false,
+          "Merges small files after a write, once a partition has 16 that no index covers.");
   public static final Setting<Integer> WRITE_PARALLELISM =
       declare(
           "write_parallelism",
@@ -302,12 +332,29 @@ public final class Settings {
   public static final Setting<Boolean> MERGE_SCHEMA =
       declare(
           "mergeSchema",
-          CALL,
-          Set.of(WRITE),
+          SESSION,
+          INSERTS,
           FLAG,
           false,
-          "Lets an append add the DataFrame's new columns to the table, and widen its types. A"
-              + " column of the table that the DataFrame lacks gets its DEFAULT or NULL.");
+          "Lets a write that matches columns by name add new ones to the table, and widen its"
+              + " types. A column of the table that the rows lack gets its DEFAULT or NULL.");
+  public static final Setting<String> TXN_APP_ID =
+      declare(
+          "txnAppId",
+          SESSION,
+          Set.of(WRITE, DML),
+          TEXT,
+          null,
+          "Names a job whose writes are numbered by `txnVersion`.");
+  public static final Setting<Long> TXN_VERSION =
+      declare(
+          "txnVersion",
+          SESSION,
+          Set.of(WRITE, DML),
+          ValueType.WHOLE_NUMBER,
+          null,
+          "A write does nothing if the table has had this number, or a higher one, from its"
+              + " `txnAppId`.");
 
   public static final Setting<List<String>> BLOB_URI_COLUMNS =
       declare(
@@ -346,28 +393,70 @@ public final class Settings {
           1L << 30,
           "A file of blobs ends at this size, and its data file with it.");
 
+  public static final Setting<Boolean> CHANGES =
+      declare(
+          "changes",
+          CALL,
+          READS,
+          FLAG,
+          false,
+          "Reads the rows that each version inserted and deleted.");
+  public static final Setting<List<String>> KEY =
+      declare(
+          "key",
+          CALL,
+          Set.of(READ_CHANGES, READ_CHANGES_STREAM),
+          ValueType.NAMES,
+          null,
+          "With `changes`, the columns by which a delete and an insert pair up as an update.");
   public static final Setting<String> STARTING_VERSION =
       declare(
           "starting_version|startingVersion",
           CALL,
-          Set.of(READ_STREAM),
+          FROM_A_VERSION,
           TEXT,
           null,
-          "Starts a stream with the rows that this version or tag added, or with the next version"
-              + " if `latest`. By default it starts with all the table's rows.");
+          "Starts a stream, or a read of changes, with this version or tag, or with the next"
+              + " version if `latest`. By default a stream starts with all the table's rows.");
+  public static final Setting<String> STARTING_TIMESTAMP =
+      declare(
+          "starting_timestamp|startingTimestamp",
+          CALL,
+          FROM_A_VERSION,
+          TEXT,
+          null,
+          "Starts them with the first version made at or after this time.");
+  public static final Setting<String> ENDING_VERSION =
+      declare(
+          "ending_version|endingVersion",
+          CALL,
+          Set.of(READ_CHANGES),
+          TEXT,
+          null,
+          "Ends a batch read of changes with this version or tag. By default it is the latest.");
+  public static final Setting<String> ENDING_TIMESTAMP =
+      declare(
+          "ending_timestamp|endingTimestamp",
+          CALL,
+          Set.of(READ_CHANGES),
+          TEXT,
+          null,
+          "Ends it with the last version made at or before this time.");
+
   public static final Setting<Integer> MAX_ROWS_PER_TRIGGER =
       declare(
           "max_rows_per_trigger|maxRowsPerTrigger",
           CALL,
-          Set.of(READ_STREAM),
+          STREAMS,
           COUNT,
           null,
-          "The most rows in a micro-batch, unless one fragment has more.");
+          "The most rows in a micro-batch, unless one fragment, or one version's changes, has"
+              + " more.");
   public static final Setting<Integer> MAX_VERSIONS_PER_TRIGGER =
       declare(
           "max_versions_per_trigger|maxVersionsPerTrigger",
           CALL,
-          Set.of(READ_STREAM),
+          STREAMS,
           COUNT,
           null,
           "The most versions whose rows are in one micro-batch.");
@@ -381,6 +470,15 @@ public final class Settings {
           "Lets a stream skip each version that updates or deletes rows, with any rows that it"
               + " inserts.");
 
+  public static final Setting<Boolean> SKIP_DELETES =
+      declare(
+          "skip_deletes",
+          CALL,
+          Set.of(READ_STREAM),
+          FLAG,
+          false,
+          "Lets a stream pass over deleted rows. It gets all inserted rows, and each updated one"
+              + " again.");
   public static final Setting<String> COMMIT_LABEL =
       declare(
           "commit_label",

@@ -9,12 +9,17 @@ import java.util.stream.Collectors;
 public enum Use {
   READ("a batch read"),
   READ_STREAM("a streaming read"),
+  READ_CHANGES("a batch read with the option changes"),
+  READ_CHANGES_STREAM("a streaming read with the option changes"),
   WRITE("a batch write"),
   WRITE_STREAM("a streaming write"),
   DML("an UPDATE, DELETE or MERGE");
 
   static final Set<Use> ANY = Set.of(values());
-  static final Set<Use> SCANS = Set.of(READ, READ_STREAM, DML);
+  static final Set<Use> READS = Set.of(READ, READ_STREAM, READ_CHANGES, READ_CHANGES_STREAM);
+  static final Set<Use> STREAMS = Set.of(READ_STREAM, READ_CHANGES_STREAM);
+  static final Set<Use> FROM_A_VERSION = Set.of(READ_STREAM, READ_CHANGES, READ_CHANGES_STREAM);
+  static final Set<Use> SCANS = Set.of(READ, READ_STREAM, READ_CHANGES, READ_CHANGES_STREAM, DML);
   static final Set<Use> INSERTS = Set.of(WRITE, WRITE_STREAM);
   static final Set<Use> WRITES = Set.of(WRITE, WRITE_STREAM, DML);
 

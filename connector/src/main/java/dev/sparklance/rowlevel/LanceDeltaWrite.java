@@ -2,13 +2,14 @@ package dev.sparklance.rowlevel;
 
 import dev.sparklance.commit.CommitNote;
 import dev.sparklance.commit.CommitResult;
-import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.WriteId;
 import dev.sparklance.commit.change.Change;
 import dev.sparklance.commit.change.ColumnPatch;
 import dev.sparklance.commit.change.ColumnPatches;
 import dev.sparklance.commit.change.Deletions;
 import dev.sparklance.commit.change.RowDelta;
 import dev.sparklance.commit.conflict.ReadSet;
+import dev.sparklance.maintenance.AutoCompaction;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.spark.Shipped;
 import dev.sparklance.table.DataFragment;
@@ -46,8 +47,9 @@ final class LanceDeltaWrite implements DeltaWrite {
     @Override
     protected void complete(WriterCommitMessage[] messages) {
       result =
-          Committer.commit(
+          WriteId.commitOnce(
               change(Shipped.openAll(messages, LanceDeltaWriter.Result.class)), table.options());
+      result.ifPresent(unused -> AutoCompaction.after(table));
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.sparklance.rowlevel;
 import dev.sparklance.commit.change.ColumnPatch;
 import dev.sparklance.commit.change.Deletions;
 import dev.sparklance.engine.TableDirectory;
+import dev.sparklance.filter.RowRequirement;
 import dev.sparklance.spark.Shipped;
 import dev.sparklance.table.DataFragment;
 import dev.sparklance.write.LayoutWriter;
@@ -11,6 +12,7 @@ import dev.sparklance.write.WriteProgress;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
@@ -25,6 +27,7 @@ final class LanceDeltaWriter implements DeltaWriter<InternalRow> {
       implements Serializable {}
 
   private final RowLevelJob job;
+  private final Consumer<InternalRow> check;
   private final Deletions deletions = new Deletions();
   private @Nullable LayoutWriter newRows;
   private @Nullable UpdatedRowWriter updatedRows;
@@ -33,6 +36,7 @@ final class LanceDeltaWriter implements DeltaWriter<InternalRow> {
 
   LanceDeltaWriter(RowLevelJob job) {
     this.job = job;
+    check = RowRequirement.compile(job.required(), job.files().table(), job.source());
   }
 
   @Override
@@ -42,6 +46,7 @@ final class LanceDeltaWriter implements DeltaWriter<InternalRow> {
 
   @Override
   public void update(InternalRow metadata, InternalRow address, InternalRow row) {
+    check.accept(row);
     if (!job.ownsFragments()) {
       move(address.getLong(0), metadata.getLong(0), row);
       return;
@@ -54,6 +59,11 @@ final class LanceDeltaWriter implements DeltaWriter<InternalRow> {
 
   @Override
   public void insert(InternalRow row) {
+    check.accept(row);
+    add(row);
+  }
+
+  private void add(InternalRow row) {
     if (newRows == null) {
       newRows = new LayoutWriter(job.files(), job.source());
     }
@@ -104,7 +114,7 @@ final class LanceDeltaWriter implements DeltaWriter<InternalRow> {
     deletions.add(address);
     moved++;
     if (job.carried().columns().isEmpty() && !job.keepsRowIds()) {
-      insert(row);
+      add(row);
       return;
     }
     if (updatedRows == null) {

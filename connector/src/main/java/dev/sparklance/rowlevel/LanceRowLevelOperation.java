@@ -1,6 +1,8 @@
 package dev.sparklance.rowlevel;
 
 import dev.sparklance.commit.conflict.ReadSet;
+import dev.sparklance.engine.ConflictException;
+import dev.sparklance.filter.CheckConstraints;
 import dev.sparklance.layout.Layout;
 import dev.sparklance.scan.FilteringScanBuilder;
 import dev.sparklance.scan.ScanHints;
@@ -39,39 +41,43 @@ public final class LanceRowLevelOperation implements SupportsDelta {
   private final Command command;
   private final Function<Map<String, String>, TableState> table;
   private final Set<String> carried;
+  private final Set<String> passedAsNull;
   private final Optional<StatementContext> statement;
   private final Grouping grouping;
 
   /** {@code table} gives the table as the query being planned finds it, under a call's options. */
   public LanceRowLevelOperation(Command command, Function<Map<String, String>, TableState> table) {
-    this(command, table, Set.of(), Optional.empty(), Grouping.NONE);
+    this(command, table, Set.of(), Set.of(), Optional.empty(), Grouping.NONE);
   }
 
   private LanceRowLevelOperation(
       Command command,
       Function<Map<String, String>, TableState> table,
       Set<String> carried,
+      Set<String> passedAsNull,
       Optional<StatementContext> statement,
       Grouping grouping) {
     this.command = command;
     this.table = table;
     this.carried = carried;
+    this.passedAsNull = passedAsNull;
     this.statement = statement;
     this.grouping = grouping;
   }
 
   /**
    * This operation, whose updated rows keep these columns as they are stored, whatever Spark
-   * passes.
+   * passes. For {@code asNulls} that is NULL.
    */
-  public LanceRowLevelOperation carrying(Collection<String> columns) {
-    return new LanceRowLevelOperation(command, table, Set.copyOf(columns), statement, grouping);
+  public LanceRowLevelOperation carrying(Collection<String> columns, Set<String> asNulls) {
+    return new LanceRowLevelOperation(
+        command, table, Set.copyOf(columns), asNulls, statement, grouping);
   }
 
   /** This operation, ready to run. If its {@link #grouping} is a shuffle, the caller adds that. */
   public LanceRowLevelOperation planned(StatementContext context, boolean scanCanGroup) {
     return new LanceRowLevelOperation(
-        command, table, carried, Optional.of(context), chooseGrouping(scanCanGroup));
+        command, table, carried, passedAsNull, Optional.of(context), chooseGrouping(scanCanGroup));
   }
 
   /** Whether an updated row may belong in another partition than before. */
@@ -127,6 +133,12 @@ public final class LanceRowLevelOperation implements SupportsDelta {
   public DeltaWriteBuilder newWriteBuilder(LogicalWriteInfo info) {
     TableState state = table.apply(info.options().asCaseSensitiveMap());
     ReadSet reads = StatementContext.require(statement, state.snapshot().table()).readSet(state);
+    if (!CheckConstraints.of(state.snapshot().properties())
+        .mentioning(passedAsNull, state.columns())
+        .isEmpty()) {
+      throw new ConflictException(
+          state.snapshot().table(), "a CHECK constraint that was added since it was analyzed");
+    }
     return new DeltaWriteBuilder() {
       @Override
       public DeltaWrite build() {

@@ -2,11 +2,13 @@ package dev.sparklance.rowlevel;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.filter.RowRequirement;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DeltaWriter;
@@ -23,7 +25,12 @@ import org.apache.spark.sql.types.StructType;
  *     columns
  */
 record RowLevelJob(
-    FileSpec files, StructType source, RewriteCost cost, boolean keepsRowIds, boolean ownsFragments)
+    FileSpec files,
+    StructType source,
+    List<RowRequirement> required,
+    RewriteCost cost,
+    boolean keepsRowIds,
+    boolean ownsFragments)
     implements DeltaWriterFactory {
   static RowLevelJob of(
       TableState table, StructType source, Set<String> carriedColumns, boolean ownsFragments) {
@@ -39,9 +46,12 @@ record RowLevelJob(
             Arrays.stream(source.fields())
                 .filter(field -> !carriedColumns.contains(field.name()))
                 .toArray(StructField[]::new));
+    FileSpec files = FileSpec.matching(base, table.options());
     return new RowLevelJob(
-        FileSpec.matching(base, table.options()),
+        files,
         source,
+        // A DELETE has no columns.
+        source.isEmpty() ? List.of() : base.table().naming(() -> files.constraints().on(source)),
         new RewriteCost(
             ReadSpec.of(base, assigned, table.options()),
             ReadSpec.of(base, SparkTypes.VERBATIM.schema(carriedFields), table.options())),

@@ -4,13 +4,16 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.package$;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCapability;
+import org.apache.spark.sql.connector.catalog.TableCatalogCapability;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /** Which Spark this is, and what differs between its releases. {@link Trees} does so for plans. */
@@ -23,6 +26,13 @@ public final class SparkRelease {
 
   public static boolean isSupported() {
     return version().startsWith("4.");
+  }
+
+  /** A catalog's capabilities, with that for constraints if this Spark has it. */
+  public static Set<TableCatalogCapability> withConstraints(Set<TableCatalogCapability> others) {
+    return Arrays.stream(TableCatalogCapability.values())
+        .filter(each -> others.contains(each) || each.name().equals("SUPPORT_TABLE_CONSTRAINT"))
+        .collect(Collectors.toSet());
   }
 
   /** Spark 4.0 lacks this capability. */

@@ -46,6 +46,35 @@ public final class StatisticsStore {
                         .filter(found -> found.message().length > 0)
                         .map(found -> new StatisticsTable.Entry(file.name(), found)))
             .toList();
+    recordOrWarn(table, entries);
+  }
+
+  /**
+   * Records what a version's table knows of its own files in a table that now has copies of them.
+   */
+  public static void copy(Snapshot from, TableRef to) {
+    recordOrWarn(to, entriesOf(from));
+  }
+
+  /** Starts the table's statistics anew, so that nothing is left of any file but this version's. */
+  public static void rewrite(Snapshot latest) {
+    List<StatisticsTable.Entry> kept = entriesOf(latest);
+    new StatisticsTable(latest.table()).drop();
+    forget(latest.table().location());
+    recordOrWarn(latest.table(), kept);
+  }
+
+  private static List<StatisticsTable.Entry> entriesOf(Snapshot version) {
+    List<String> files =
+        version.fragments().stream()
+            .flatMap(fragment -> fragment.ownFileSizes().keySet().stream())
+            .toList();
+    return find(version.table(), files).entrySet().stream()
+        .map(file -> new StatisticsTable.Entry(file.getKey(), file.getValue()))
+        .toList();
+  }
+
+  private static void recordOrWarn(TableRef table, List<StatisticsTable.Entry> entries) {
     try {
       add(table, entries);
       // These are all that is known of the files, so the next query need not ask storage.

@@ -64,8 +64,12 @@ final class AddressedRows implements AutoCloseable {
     return false;
   }
 
+  long address() {
+    return row.getLong(addressColumn);
+  }
+
   int offset() {
-    return (int) row.getLong(addressColumn);
+    return (int) address();
   }
 
   /** The row in the view's columns, valid until the next step. Equal bytes are equal values. */

@@ -1,13 +1,15 @@
 package dev.sparklance.stream;
 
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.scan.plan.FragmentSlice;
+import dev.sparklance.scan.plan.FragmentSummary;
 import dev.sparklance.scan.plan.Split;
 import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.connector.read.PartitionReader;
 import org.roaringbitmap.RoaringBitmap;
 
 /** A part of what one version changed. */
@@ -17,45 +19,95 @@ sealed interface ChangePiece extends Serializable {
     DELETE
   }
 
+  /** Rows that the version inserted, or rows that it deleted. */
+  record Run(Type type, Supplier<AddressedRows> rows) {}
+
+  /** The version that made the change. */
+  Snapshot version();
+
   long bytes();
 
-  PartitionReader<InternalRow> open();
+  /** The fragments that its rows are in. */
+  List<FragmentSlice> slices();
+
+  /** Its deletes come first. */
+  List<Run> runs();
 
   /** Rows of fragments that the version added or removed. */
-  record Whole(VersionView view, Split split, long version, Type type) implements ChangePiece {
+  record Whole(VersionView view, Split split, Snapshot version, Type type) implements ChangePiece {
     @Override
     public long bytes() {
       return Packing.bytes(split);
     }
 
     @Override
-    public PartitionReader<InternalRow> open() {
-      return new ChangeReader(new AddressedRows(view, split), version, type);
+    public List<FragmentSlice> slices() {
+      return split.slices();
+    }
+
+    @Override
+    public List<Run> runs() {
+      return List.of(new Run(type, () -> new AddressedRows(view, split)));
     }
   }
 
   /** One fragment in one version, as the columns that are returned and those that are compared. */
-  record Side(VersionView shown, VersionView compared, Split fragment) implements Serializable {}
+  record Side(VersionView shown, VersionView compared, Split fragment) implements Serializable {
+    FragmentSummary summary() {
+      return fragment.slices().get(0).fragment();
+    }
+  }
 
-  /** A fragment that both versions have. Only the rows that differ are returned. */
-  record Altered(Side before, Side after, long bytes) implements ChangePiece {
+  /**
+   * A fragment that both versions have. Only the rows that differ are returned.
+   *
+   * @param sameValues whether only its deleted rows differ
+   */
+  record Altered(Side before, Side after, boolean sameValues, long bytes) implements ChangePiece {
     @Override
-    public PartitionReader<InternalRow> open() {
-      Map<Type, RoaringBitmap> offsets = compare();
-      List<Type> types = Stream.of(Type.DELETE, Type.INSERT).filter(offsets::containsKey).toList();
-      return new ChainedReader<>(
-          types,
-          type -> {
-            Side side = type == Type.DELETE ? before : after;
-            return new ChangeReader(
-                new AddressedRows(side.shown(), side.fragment(), offsets.get(type)),
-                after.shown().snapshot().version(),
-                type);
-          });
+    public Snapshot version() {
+      return after.shown().snapshot();
+    }
+
+    @Override
+    public List<FragmentSlice> slices() {
+      return after.fragment().slices();
+    }
+
+    @Override
+    public List<Run> runs() {
+      Map<Type, RoaringBitmap> offsets =
+          sameValues
+                  && before.summary().knowsDeletions(before.shown().snapshot())
+                  && after.summary().knowsDeletions(version())
+              ? compareDeletions()
+              : compareRows();
+      offsets.values().removeIf(RoaringBitmap::isEmpty);
+      return Stream.of(Type.DELETE, Type.INSERT)
+          .filter(offsets::containsKey)
+          .map(
+              type -> {
+                Side side = type == Type.DELETE ? before : after;
+                return new Run(
+                    type,
+                    () -> new AddressedRows(side.shown(), side.fragment(), offsets.get(type)));
+              })
+          .toList();
+    }
+
+    private Map<Type, RoaringBitmap> compareDeletions() {
+      RoaringBitmap was = before.summary().deleted(before.shown().snapshot());
+      RoaringBitmap is = after.summary().deleted(version());
+      return new EnumMap<>(
+          Map.of(
+              Type.DELETE,
+              RoaringBitmap.andNot(is, was),
+              Type.INSERT,
+              RoaringBitmap.andNot(was, is)));
     }
 
     /** Walks both sides in step, as both come in the order of their offsets. */
-    private Map<Type, RoaringBitmap> compare() {
+    private Map<Type, RoaringBitmap> compareRows() {
       Map<Type, RoaringBitmap> offsets = new EnumMap<>(Type.class);
       try (AddressedRows was = new AddressedRows(before.compared(), before.fragment());
           AddressedRows is = new AddressedRows(after.compared(), after.fragment())) {

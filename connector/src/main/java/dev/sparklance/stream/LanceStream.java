@@ -1,16 +1,13 @@
 package dev.sparklance.stream;
 
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.ref.History;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.SchemaDrift;
-import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.storage.TableRef;
-import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,12 +20,14 @@ import org.apache.spark.sql.connector.read.streaming.ReadAllAvailable;
 import org.apache.spark.sql.connector.read.streaming.ReadLimit;
 import org.apache.spark.sql.connector.read.streaming.SupportsTriggerAvailableNow;
 
-/** A table as a stream's source: its rows at the start, and then those that each version adds. */
+/**
+ * A table as a stream's source: its rows at the start, and then what its {@link Feed} makes of each
+ * version.
+ */
 public final class LanceStream implements MicroBatchStream, SupportsTriggerAvailableNow {
   private final ReadSpec spec;
   private final TableRef table;
-  private final VersionView.Maker columns;
-  private final NewRows newRows;
+  private final Feed feed;
   private Optional<Snapshot> lastAvailable = Optional.empty();
 
   /** Spark asks for a batch's tasks several times. */
@@ -36,6 +35,11 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
 
   /** {@code past} is whether the table was loaded at a version that was named. */
   public LanceStream(ReadSpec spec, boolean past) {
+    this(spec, past, new NewRows(spec));
+  }
+
+  LanceStream(ReadSpec spec, boolean past, Feed feed) {
+    this.feed = feed;
     this.spec = spec;
     this.table = spec.snapshot().table();
     Options options = spec.options();
@@ -47,9 +51,6 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
                 + " starting_version.");
       }
     }
-    this.columns =
-        new VersionView.Maker(spec.columns(), options, Optional.of(spec.snapshot().schema()));
-    this.newRows = new NewRows(table, columns, options.get(Settings.SKIP_CHANGE_COMMITS));
   }
 
   @Override
@@ -86,7 +87,7 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
   public Offset latestOffset(Offset start, ReadLimit limit) {
     Snapshot latest = lastAvailable.orElseGet(() -> Snapshot.latest(table));
     Position from = start.equals(Position.UNSTARTED) ? begin(latest) : (Position) start;
-    newRows.requireOwn(from, latest);
+    feed.requireOwn(from, latest);
     long maxRows = most(Settings.MAX_ROWS_PER_TRIGGER, limit);
     long maxVersions = most(Settings.MAX_VERSIONS_PER_TRIGGER, limit);
     Position reached = from;
@@ -96,10 +97,10 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
         version <= latest.version() && versions < maxVersions;
         version++) {
       Snapshot snapshot;
-      List<DataFragment> fragments;
+      List<Long> portions;
       try {
-        snapshot = newRows.version(version);
-        fragments = fragmentsOf(snapshot, from);
+        snapshot = readable(version);
+        portions = feed.portions(snapshot, from);
       } catch (Refusal e) {
         // The versions before it are delivered, and the next batch meets it again.
         if (reached.equals(from)) {
@@ -107,15 +108,18 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
         }
         return reached;
       }
-      for (int i = version == from.version ? from.fragments : 0; i < fragments.size(); i++) {
-        if (rows > 0 && rows + fragments.get(i).liveRows() > maxRows) {
+      int step = feed.mayCut(snapshot, from) ? 1 : portions.size();
+      for (int i = version == from.version ? from.fragments : 0; i < portions.size(); i += step) {
+        int end = Math.min(portions.size(), i + step);
+        long more = portions.subList(i, end).stream().mapToLong(Long::longValue).sum();
+        if (rows > 0 && rows + more > maxRows) {
           return reached;
         }
-        rows += fragments.get(i).liveRows();
-        reached = from.at(snapshot, i + 1);
+        rows += more;
+        reached = from.at(snapshot, end);
       }
       reached = from.at(snapshot, Position.ALL);
-      versions += fragments.isEmpty() ? 0 : 1;
+      versions += portions.isEmpty() ? 0 : 1;
     }
     return reached;
   }
@@ -131,30 +135,23 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
   }
 
   private InputPartition[] plan(Position start, Position end) {
-    newRows.requireOwn(end, Snapshot.latest(table));
-    List<StreamTask.Piece> pieces = new ArrayList<>();
+    feed.requireOwn(end, Snapshot.latest(table));
+    List<Feed.Span> spans = new ArrayList<>();
     for (long version = start.equals(Position.UNSTARTED) ? end.first : nextVersion(start);
         version <= end.version;
         version++) {
-      Snapshot snapshot = newRows.version(version);
-      List<DataFragment> all = fragmentsOf(snapshot, end);
-      List<DataFragment> fragments =
-          all.subList(
+      spans.add(
+          new Feed.Span(
+              readable(version),
               version == start.version ? start.fragments : 0,
-              version == end.version && end.fragments != Position.ALL ? end.fragments : all.size());
-      if (!fragments.isEmpty()) {
-        VersionView view = columns.of(snapshot);
-        new ScanPlanner(view.spec())
-            .planFragments(fragments)
-            .forEach(split -> pieces.add(new StreamTask.Piece(view, split)));
-      }
+              version == end.version ? end.fragments : Position.ALL));
     }
-    return Packing.pack(pieces, piece -> Packing.bytes(piece.split()), spec.costs()).stream()
-        .map(StreamTask::new)
-        .toArray(InputPartition[]::new);
+    return feed.plan(spans, end);
   }
 
-  private List<DataFragment> fragmentsOf(Snapshot snapshot, Position stream) {
+  private Snapshot readable(long version) {
+    Snapshot snapshot = feed.version(version);
+
     if (snapshot.version() > spec.snapshot().version()) {
       try {
         SchemaDrift.requireReadable(snapshot, spec.columns(), spec.options());
@@ -165,18 +162,18 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
                 .formatted(snapshot.version(), spec.columns().toDDL()));
       }
     }
-    return newRows.of(snapshot, stream);
+    return snapshot;
   }
 
   private Position begin(Snapshot latest) {
-    Optional<String> named = spec.options().find(Settings.STARTING_VERSION).map(String::strip);
-    if (named.isEmpty()) {
-      return Position.before(latest, true);
-    }
-    return named.get().equalsIgnoreCase("latest")
-            || named.get().equals(Long.toString(latest.version() + 1))
-        ? Position.after(latest)
-        : Position.before(History.resolve(latest, named.get()), false);
+    return VersionBound.start(table, spec.options())
+        .map(bound -> bound.first(latest))
+        .map(
+            first ->
+                first > latest.version()
+                    ? Position.after(latest)
+                    : Position.before(feed.version(first), false))
+        .orElseGet(() -> Position.before(latest, true));
   }
 
   private long most(Setting<Integer> setting, ReadLimit limit) {
@@ -191,7 +188,7 @@ public final class LanceStream implements MicroBatchStream, SupportsTriggerAvail
 
   @Override
   public PartitionReaderFactory createReaderFactory() {
-    return new StreamTask.Readers();
+    return feed.readers();
   }
 
   @Override

@@ -2,31 +2,70 @@ package dev.sparklance.stream;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.error.Refusal;
-import dev.sparklance.storage.TableRef;
+import dev.sparklance.option.Settings;
+import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.plan.CostModel;
+import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.table.DataFragment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
 
-/** The fragments that each version gives a stream, in an order that is the same on every run. */
-final class NewRows {
-  private final TableRef table;
+/** Gives a stream the fragments that each version added. */
+final class NewRows extends Feed {
   private final VersionView.Maker columns;
   private final boolean skipChanges;
+  private final CostModel costs;
 
-  NewRows(TableRef table, VersionView.Maker columns, boolean skipChanges) {
-    this.table = table;
-    this.columns = columns;
-    this.skipChanges = skipChanges;
+  NewRows(ReadSpec spec) {
+    super(spec.snapshot().table());
+    columns =
+        new VersionView.Maker(
+            spec.columns(), spec.options(), Optional.of(spec.snapshot().schema()));
+    skipChanges = spec.options().get(Settings.SKIP_CHANGE_COMMITS);
+    costs = spec.costs();
+  }
+
+  @Override
+  List<Long> portions(Snapshot version, Position stream) {
+    return fragments(version, stream).stream().map(DataFragment::liveRows).toList();
+  }
+
+  @Override
+  boolean mayCut(Snapshot version, Position stream) {
+    return true;
+  }
+
+  @Override
+  InputPartition[] plan(List<Span> spans, Position stream) {
+    List<StreamTask.Piece> pieces = new ArrayList<>();
+    for (Span span : spans) {
+      List<DataFragment> fragments = span.of(fragments(span.version(), stream));
+      if (!fragments.isEmpty()) {
+        VersionView view = columns.of(span.version());
+        new ScanPlanner(view.spec())
+            .planFragments(fragments)
+            .forEach(split -> pieces.add(new StreamTask.Piece(view, split)));
+      }
+    }
+    return Packing.pack(pieces, piece -> Packing.bytes(piece.split()), costs).stream()
+        .map(StreamTask::new)
+        .toArray(InputPartition[]::new);
+  }
+
+  @Override
+  PartitionReaderFactory readers() {
+    return new StreamTask.Readers();
   }
 
   /** Refuses a version that changed rows, unless those are skipped. */
-  List<DataFragment> of(Snapshot snapshot, Position stream) {
-    if (stream.whole && snapshot.version() == stream.first) {
+  private List<DataFragment> fragments(Snapshot snapshot, Position stream) {
+    if (isReadWhole(snapshot, stream)) {
       return snapshot.fragments();
     }
-    Optional<Snapshot> before =
-        snapshot.version() == 1 ? Optional.empty() : Optional.of(version(snapshot.version() - 1));
-    VersionDiff diff = VersionDiff.of(before, snapshot, columns);
+    VersionDiff diff = VersionDiff.of(before(snapshot), snapshot, columns);
     if (diff.onlyAdds()) {
       return diff.added();
     }
@@ -35,28 +74,7 @@ final class NewRows {
     }
     throw Refusal.unsupported(
         table,
-        "version %d (%s) updated or deleted rows, and a stream can only add them. Set the option skip_change_commits to pass over such versions, or read them with lance_changes."
+        "version %d (%s) updated or deleted rows, and a stream can only add them. Set the option skip_deletes or skip_change_commits to go on, or changes to read them."
             .formatted(snapshot.version(), diff.operation()));
-  }
-
-  Snapshot version(long version) {
-    return Snapshot.find(table, version)
-        .orElseThrow(
-            () ->
-                Refusal.versionNotFound(
-                    table,
-                    "version %d, which the stream needs, has been cleaned up. Start again with a new checkpointLocation, and keep versions for longer than a stream may lag."
-                        .formatted(version)));
-  }
-
-  /** Refuses a position that was not reached in this table. */
-  void requireOwn(Position position, Snapshot latest) {
-    if (!position.isIn(latest)
-        && (position.version > latest.version() || !position.isIn(version(position.version)))) {
-      throw Refusal.invalidCheckpoint(
-          table,
-          "the checkpoint is at version %d of another table, or of one that has been dropped. Give a new checkpointLocation."
-              .formatted(position.version));
-    }
   }
 }

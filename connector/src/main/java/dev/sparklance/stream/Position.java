@@ -33,7 +33,7 @@ final class Position extends Offset {
   /** Tells the version from one of the same number in another table. In microseconds. */
   final long createdAt;
 
-  /** How many of the version's fragments have been read. */
+  /** How many of the version's portions have been read. See {@link Feed}. */
   final int fragments;
 
   private Position(long first, boolean whole, long version, long createdAt, int fragments) {

@@ -24,7 +24,7 @@ record VersionDiff(
 
   /** {@code columns} are those whose values count. The first version has nothing before it. */
   static VersionDiff of(Optional<Snapshot> before, Snapshot after, VersionView.Maker columns) {
-    Optional<History.Origin> origin = History.origin(after.table(), after.version());
+    Optional<History.Origin> origin = History.origin(after);
     String operation = origin.map(CommitNote::operation).orElse("change");
     if (before.isEmpty()) {
       return new VersionDiff(operation, after.fragments(), List.of(), List.of());
@@ -55,6 +55,11 @@ record VersionDiff(
       }
     }
     return new VersionDiff(operation, added, List.copyOf(unmatched.values()), altered);
+  }
+
+  /** Whether it may both delete and insert rows. */
+  boolean mayUpdate() {
+    return !altered.isEmpty() || !(added.isEmpty() || removed.isEmpty());
   }
 
   boolean onlyAdds() {

@@ -121,6 +121,10 @@ public record DataFragment(
     return new DataFragment(id, storedRows, others, deletions, lineage);
   }
 
+  public DataFragment withId(int other) {
+    return new DataFragment(other, storedRows, dataFiles, deletions, lineage);
+  }
+
   public DataFragment withLineage(RowLineage other) {
     return new DataFragment(id, storedRows, dataFiles, deletions, other);
   }

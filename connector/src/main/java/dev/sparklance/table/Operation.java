@@ -32,9 +32,21 @@ public sealed interface Operation {
       implements WithSchema {}
 
   /**
-   * Gives the table a schema, whose fields all have ids, and lists every fragment with its files.
+   * Gives the table a schema, whose fields all have ids, and may change its rows too.
+   *
+   * @param fragments all that it has, with their files, even those that are {@code removed}
+   * @param added with their ids, and their stable row ids if the table has those
    */
-  record Merge(TableSchema schema, List<DataFragment> fragments) implements WithSchema {}
+  record Merge(
+      TableSchema schema,
+      List<DataFragment> fragments,
+      List<Integer> removed,
+      List<DataFragment> added)
+      implements WithSchema {
+    public Merge(TableSchema schema, List<DataFragment> fragments) {
+      this(schema, fragments, List.of(), List.of());
+    }
+  }
 
   /** Removes some fragments, and gives others a new deletion file. */
   record Delete(List<Integer> removed, List<DataFragment> changed, String statement)

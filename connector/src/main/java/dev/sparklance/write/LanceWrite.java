@@ -1,18 +1,18 @@
 package dev.sparklance.write;
 
 import dev.sparklance.commit.CommitResult;
-import dev.sparklance.engine.file.FileSpec;
+import dev.sparklance.commit.change.Change;
+import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Settings;
 import dev.sparklance.spark.Shipped;
+import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.DataFragment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.distributions.Distribution;
 import org.apache.spark.sql.connector.distributions.Distributions;
@@ -30,7 +30,6 @@ import org.apache.spark.sql.connector.write.WriterCommitMessage;
 import org.apache.spark.sql.connector.write.streaming.StreamingWrite;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
-import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.types.VariantType;
 
 /** A job whose tasks write data files, which the driver then hands to {@code completion}. */
@@ -56,17 +55,6 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
     this.streaming = streaming;
     this.tasks = tasks;
     this.completion = completion;
-  }
-
-  /** A write of rows that Spark has not fitted to the table. {@code convert} comes first. */
-  public static Write reshaping(
-      FileSpec files,
-      StructType source,
-      UnaryOperator<Dataset<Row>> convert,
-      Completion completion) {
-    return new LanceWrite(
-        new TaskWriter.Factory(files, source, null, Reshaping.toTable(files, source, convert)),
-        completion);
   }
 
   @Override
@@ -107,8 +95,8 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
             () ->
                 Refusal.invalidOption(
                     tasks.files().table(),
-                    "a stream cannot change its schema or format, or replace some of its rows."
-                        + " Leave out overwriteSchema, mergeSchema, data_storage_version and"
+                    "a stream cannot replace its schema or format, or some of its rows."
+                        + " Leave out overwriteSchema, data_storage_version and"
                         + " replaceWhere, or use foreachBatch."))
         .get();
   }
@@ -165,5 +153,16 @@ public final class LanceWrite implements Write, RequiresDistributionAndOrdering 
     return Shipped.openAll(messages, TaskWriter.Result.class).stream()
         .flatMap(task -> task.written().stream())
         .toList();
+  }
+
+  /** Makes the change that commits a job's files, and deletes them if that fails. */
+  static Change orDiscard(
+      TableRef table, List<DataFragment> written, Function<List<DataFragment>, Change> change) {
+    try {
+      return change.apply(written);
+    } catch (RuntimeException e) {
+      TableDirectory.discard(table, written);
+      throw e;
+    }
   }
 }

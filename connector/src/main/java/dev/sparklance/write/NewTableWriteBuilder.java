@@ -1,6 +1,6 @@
 package dev.sparklance.write;
 
-import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.WriteId;
 import dev.sparklance.commit.change.DefineTable;
 import dev.sparklance.commit.change.TableDefinition;
 import dev.sparklance.engine.file.FileSpec;
@@ -53,10 +53,9 @@ public final class NewTableWriteBuilder implements SupportsTruncate, SupportsDyn
     ReplaceWhere.requireOverwrite(
         files.table(), files.options(), intent == DefineTable.Intent.REPLACE);
     return new LanceWrite(
-        new TaskWriter.Factory(
-            files, info.schema(), ReplaceWhere.ofNewTable(files, info.schema()), null),
+        ReplaceWhere.enforcedBy(TaskWriter.Factory.of(files, info.schema(), null)),
         written ->
-            Committer.commit(
+            WriteId.commitOnce(
                 new DefineTable(definition, request.replaced(), intent, written), files.options()));
   }
 }

@@ -1,14 +1,15 @@
 package dev.sparklance.write;
 
-import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.filter.RowCondition;
+import dev.sparklance.filter.RowRequirement;
 import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.storage.TableRef;
+import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.types.StructType;
-import org.jspecify.annotations.Nullable;
 
 /** The option {@code replaceWhere}: which rows an overwrite replaces, and which it may write. */
 public final class ReplaceWhere {
@@ -36,14 +37,23 @@ public final class ReplaceWhere {
     }
   }
 
-  static TaskWriter.Requirement requirement(SqlCondition condition, StructType rows) {
-    return new TaskWriter.Requirement(condition.on(rows), condition.columnsOf(rows));
+  /**
+   * Tasks that take only the rows which meet the option, if it is given. A new table's must too.
+   */
+  static TaskWriter.Factory enforcedBy(TaskWriter.Factory tasks) {
+    StructType rows = tasks.fitted();
+    return parse(tasks.files().table(), tasks.files().options(), rows)
+        .map(
+            condition ->
+                tasks.requiring(requirement(condition.on(rows), condition.columnsOf(rows))))
+        .orElse(tasks);
   }
 
-  /** A new table has no rows to replace, but its first ones must meet the condition too. */
-  static TaskWriter.@Nullable Requirement ofNewTable(FileSpec files, StructType rows) {
-    return parse(files.table(), files.options(), rows)
-        .map(condition -> requirement(condition, rows))
-        .orElse(null);
+  static List<RowRequirement> requirement(RowCondition overwritten, StructType mentioned) {
+    return List.of(
+        new RowRequirement(
+            overwritten.isNotTrue(),
+            mentioned,
+            "is outside the overwrite condition. Filter the new rows, or widen the condition."));
   }
 }

@@ -1,6 +1,8 @@
 package dev.sparklance.write;
 
 import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.WriteId;
+import dev.sparklance.commit.change.Change;
 import dev.sparklance.commit.change.DefineTable;
 import dev.sparklance.commit.change.TableDefinition;
 import dev.sparklance.engine.TableDirectory;
@@ -91,11 +93,8 @@ public final class StagedLanceTable implements StagedTable, SupportsWrite, LaidO
         request = request.directedBy(options);
         TableDefinition withOptions = request.define(options);
         return new LanceWrite(
-            new TaskWriter.Factory(
-                withOptions.files(),
-                info.schema(),
-                ReplaceWhere.ofNewTable(withOptions.files(), info.schema()),
-                null),
+            ReplaceWhere.enforcedBy(
+                TaskWriter.Factory.of(withOptions.files(), info.schema(), null)),
             files -> {
               definition = withOptions;
               written = files;
@@ -110,8 +109,13 @@ public final class StagedLanceTable implements StagedTable, SupportsWrite, LaidO
     TableDefinition chosen = definition == null ? request.define(Map.of()) : definition;
     handedOver = true;
     try {
-      Committer.commit(
-          new DefineTable(chosen, request.replaced(), intent, written), chosen.files().options());
+      Change change = new DefineTable(chosen, request.replaced(), intent, written);
+      if (definition == null) {
+        // It writes no rows, so a session's txnVersion is not meant for it.
+        Committer.commit(change, chosen.files().options());
+      } else {
+        WriteId.commitOnce(change, chosen.files().options());
+      }
     } catch (DefineTable.LostCreation e) {
       ExceptionUtils.<RuntimeException>rethrow(
           new TableAlreadyExistsException(QuotingUtils.quoteIdentifier(name())));

@@ -32,7 +32,7 @@ final class StreamColumns {
                 .orElseThrow(
                     () ->
                         Refusal.schemaMismatch(
-                            "it has no column '%s%s', which the stream has. Add it with ALTER TABLE, or drop it from the stream."
+                            "it has no column '%s%s', which the stream has. Give the option mergeSchema, or drop it from the stream."
                                 .formatted(prefix, field.name())));
         refuseExtra(prefix + field.name() + ".", field.dataType(), match.dataType());
       }

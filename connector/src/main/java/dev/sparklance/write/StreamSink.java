@@ -2,17 +2,15 @@ package dev.sparklance.write;
 
 import dev.sparklance.commit.Committer;
 import dev.sparklance.commit.StreamLedger;
-import dev.sparklance.commit.change.AppendRows;
 import dev.sparklance.commit.change.Change;
-import dev.sparklance.commit.change.RowDelta;
 import dev.sparklance.commit.change.StreamBatch;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
-import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Use;
 import dev.sparklance.table.DataFragment;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.write.DataWriter;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
@@ -35,16 +33,27 @@ final class StreamSink implements StreamingWrite {
   private final TaskWriter.Factory tasks;
   private final String query;
   private final boolean complete;
+  private final Function<List<DataFragment>, Change> change;
+  private final Runnable afterCommit;
   private boolean handedOver;
 
-  /** {@code complete} replaces the table's rows with the batch's. */
-  StreamSink(Snapshot base, FileSpec files, LogicalWriteInfo info, boolean complete) {
+  /**
+   * @param complete whether {@code change} replaces the table's rows with the batch's
+   */
+  StreamSink(
+      Snapshot base,
+      TaskWriter.Factory tasks,
+      LogicalWriteInfo info,
+      boolean complete,
+      Function<List<DataFragment>, Change> change,
+      Runnable afterCommit) {
     base.table().check(() -> Use.WRITE_STREAM.check(info.options().asCaseSensitiveMap()));
     this.base = base;
-    this.tasks =
-        new TaskWriter.Factory(files, info.schema(), null, StreamColumns.fit(info.schema(), files));
+    this.tasks = tasks;
     this.query = info.queryId();
     this.complete = complete;
+    this.change = change;
+    this.afterCommit = afterCommit;
   }
 
   @Override
@@ -73,13 +82,12 @@ final class StreamSink implements StreamingWrite {
     }
     attempts.add(CommitAttempts.Attempt.of(batch, latest, written));
     earlier.stream().filter(attempt -> attempt.batch() < batch).forEach(attempts::remove);
-    Change rows =
-        complete
-            ? RowDelta.overwrite(base, written, "overwrite")
-            : new AppendRows(base, tasks.files(), written);
+    Change rows = change.apply(written);
     handedOver = true;
+
     try {
       Committer.commit(new StreamBatch(rows, latest, query, batch), tasks.files().options());
+      afterCommit.run();
     } catch (StreamBatch.AlreadyCommitted e) {
       LoggerFactory.getLogger(StreamSink.class).info("Another run of the query got in first", e);
     }

@@ -1,12 +1,14 @@
 package dev.sparklance.write;
 
 import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.WriteId;
 import dev.sparklance.commit.change.TableDefinition;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.engine.ref.Refs;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.filter.CheckConstraints;
 import dev.sparklance.layout.Layout;
 import dev.sparklance.layout.StoredLayout;
 import dev.sparklance.option.FileFormat;
@@ -60,7 +62,8 @@ public record TableRequest(
 
   /** The properties that a user typed, without those that Spark added. */
   public static Map<String, String> usersOwn(Map<String, String> properties) {
-    Map<String, String> own = new HashMap<>(properties);
+    Map<String, String> own = new HashMap<>();
+    properties.forEach((key, value) -> own.put(CheckConstraints.storedKey(key), value));
     own.keySet()
         .removeIf(key -> SPARKS_NOTES.contains(key) || key.startsWith(TableCatalog.OPTION_PREFIX));
     return own;
@@ -109,7 +112,8 @@ public record TableRequest(
           Options options = Options.of(writeOptions).withTable(own);
           WriteOptions.refusePastVersion(options);
           Use.WRITE.check(writeOptions);
-          OtherFormats.refuseTransactionId();
+          OtherFormats.refuseTransactionId(options);
+          WriteId.of(table, options);
           replaced.ifPresent(old -> checkReplacement(old, options));
           own.keySet()
               .removeIf(
@@ -142,8 +146,14 @@ public record TableRequest(
           }
           TableSchema schema =
               Compression.apply(new TableSchema(fields, metadata).renumbered(), options);
+          // Like its other properties, a table's constraints outlive a replacement.
+          Map<String, String> after =
+              new HashMap<>(replaced.map(Snapshot::properties).orElse(Map.of()));
+          after.putAll(own);
+          CheckConstraints constraints = CheckConstraints.of(after);
+          constraints.requireFit(schema, SparkTypes.of(options));
           return new TableDefinition(
-              new FileSpec(table, schema, format, layout.resolvedIn(schema), options),
+              new FileSpec(table, schema, format, layout.resolvedIn(schema), constraints, options),
               stableRowIds(schema, options),
               own);
         });
@@ -162,9 +172,13 @@ public record TableRequest(
   private static void checkReplacement(Snapshot old, Options options) {
     Committer.requireWritable(old, options);
     WriteAuditPublish.checkWrite(old, options);
-    if (options.get(Settings.MERGE_SCHEMA)) {
-      throw Refusal.invalidOption("mergeSchema applies only to an append. Use overwriteSchema.");
+    if (options.given(Settings.MERGE_SCHEMA).orElse(false)) {
+      throw Refusal.invalidOption(
+          "mergeSchema keeps the table's columns, layout and properties, and this write replaces"
+              + " them. Leave out mergeSchema, or else overwriteSchema, partitionBy and"
+              + " tableProperty.");
     }
+
     if (DynamicOverwrite.isAskedByOption(options)) {
       throw DynamicOverwrite.withNewSchema();
     }

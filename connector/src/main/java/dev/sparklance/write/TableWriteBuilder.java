@@ -1,7 +1,8 @@
 package dev.sparklance.write;
 
 import dev.sparklance.commit.CommitNote;
-import dev.sparklance.commit.Committer;
+import dev.sparklance.commit.CommitResult;
+import dev.sparklance.commit.WriteId;
 import dev.sparklance.commit.change.AppendRows;
 import dev.sparklance.commit.change.Change;
 import dev.sparklance.commit.change.DefineTable;
@@ -9,9 +10,9 @@ import dev.sparklance.commit.change.Deletions;
 import dev.sparklance.commit.change.RowDelta;
 import dev.sparklance.commit.change.TableDefinition;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.file.FileSpec;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.filter.CheckConstraints;
 import dev.sparklance.filter.RowCondition;
 import dev.sparklance.filter.SqlCondition;
 import dev.sparklance.option.FileFormat;
@@ -28,7 +29,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
@@ -36,7 +40,6 @@ import org.apache.spark.sql.connector.write.SupportsDynamicOverwrite;
 import org.apache.spark.sql.connector.write.SupportsOverwriteV2;
 import org.apache.spark.sql.connector.write.Write;
 import org.apache.spark.sql.connector.write.WriteBuilder;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Appends to a table, or overwrites all its rows, some partitions, or the rows that meet a
@@ -47,17 +50,29 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
   private final Snapshot base;
   private final LogicalWriteInfo info;
   private final Optional<StatementContext> statement;
+  private final Optional<SchemaMerge.Planner> merging;
+  private final Runnable afterCommit;
   private boolean overwriting;
   private boolean plannedAsDynamic;
   private List<Predicate> condition = List.of();
 
-  /** Only a stream comes without a {@code statement}. */
+  /**
+   * @param statement only a stream comes without one
+   * @param merging for rows that Spark has not fitted to the table, and whose new columns it is to
+   *     get
+   */
   public TableWriteBuilder(
-      TableState table, LogicalWriteInfo info, Optional<StatementContext> statement) {
+      TableState table,
+      LogicalWriteInfo info,
+      Optional<StatementContext> statement,
+      Optional<SchemaMerge.Planner> merging,
+      Runnable afterCommit) {
     this.statement = statement;
     this.table = table;
     this.base = table.snapshot();
     this.info = info;
+    this.merging = merging;
+    this.afterCommit = afterCommit;
   }
 
   @Override
@@ -106,45 +121,77 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
         unconditional
             && (statement.isPresent() || plannedAsDynamic || byOption)
             && DynamicOverwrite.isAsked(base, table.options(), info, plannedAsDynamic);
+    // The partitions of the new files are found by the ids that their columns have now.
+    Set<String> fixed =
+        dynamic
+            ? base.layout().partitioning().stream()
+                .map(field -> field.column().get(0))
+                .collect(Collectors.toSet())
+            : Set.of();
+    Optional<SchemaMerge> merge = merging.map(planner -> planner.plan(fixed));
+    TableSchema schema = merge.map(SchemaMerge::schema).orElse(base.schema());
     FileFormat format = table.options().given(Settings.DATA_STORAGE_VERSION).orElse(base.format());
     if (format != base.format() && unconditional && !dynamic) {
-      WriteOptions.check(base, base.schema(), table.options(), info.options().asCaseSensitiveMap());
-      return convertTo(format);
+      WriteOptions.check(base, schema, table.options(), info.options().asCaseSensitiveMap());
+      return convertTo(format, schema, merge);
     }
-    WriteOptions.checkAppend(
-        base, base.schema(), table.options(), info.options().asCaseSensitiveMap());
-    FileSpec files = FileSpec.matching(base, table.options());
+    WriteOptions.checkAppend(base, schema, table.options(), info.options().asCaseSensitiveMap());
+    FileSpec stored = FileSpec.matching(base, table.options());
+    FileSpec files = stored.of(schema);
+    UnaryOperator<Change> withColumns = merge.map(SchemaMerge::withColumns).orElse(rows -> rows);
+    Function<Function<List<DataFragment>, Change>, LanceWrite.Completion> committing =
+        rows -> completion(rows.andThen(withColumns));
     if (dynamic) {
-      return write(files, null, this::replacePartitions);
+      return new LanceWrite(tasks(files, merge), committing.apply(this::replacePartitions));
     }
     if (typed.isPresent()) {
-      return write(
-          files,
-          ReplaceWhere.requirement(typed.get(), info.schema()),
-          written -> replace(new RowFinder(table, typed.get()), typed.get().predicates(), written));
+      return new LanceWrite(
+          ReplaceWhere.enforcedBy(tasks(files, merge)),
+          committing.apply(
+              written ->
+                  replace(new RowFinder(table, typed.get()), typed.get().predicates(), written)));
     }
     if (!condition.isEmpty()) {
-      var required =
-          new TaskWriter.Requirement(
-              RowCondition.of(condition, info.schema()),
-              RowCondition.columnsOf(condition, info.schema()));
-      return write(
-          files, required, written -> replace(new RowFinder(table, condition), condition, written));
+      TaskWriter.Factory tasks = tasks(files, merge);
+      return new LanceWrite(
+          tasks.requiring(
+              ReplaceWhere.requirement(
+                  RowCondition.of(condition, tasks.fitted()),
+                  RowCondition.columnsOf(condition, tasks.fitted()))),
+          committing.apply(
+              written -> replace(new RowFinder(table, condition), condition, written)));
     }
+    TaskWriter.Factory tasks = tasks(files, merge);
     return new LanceWrite(
-        new TaskWriter.Factory(files, info.schema(), null, null),
-        () -> completion(files),
-        Optional.of(() -> new StreamSink(base, files, info, overwriting)));
+        tasks,
+        () -> committing.apply(change(StatementContext.require(statement, base.table()), stored)),
+        Optional.of(
+            () ->
+                new StreamSink(
+                    base,
+                    tasks,
+                    info,
+                    overwriting,
+                    change(StatementContext.READS_NOTHING, stored).andThen(withColumns),
+                    afterCommit)));
   }
 
-  private LanceWrite.Completion completion(FileSpec files) {
-    StatementContext context = StatementContext.require(statement, base.table());
+  /** Spark fits only a batch's rows to the table, and only without {@code mergeSchema}. */
+  private TaskWriter.Factory tasks(FileSpec files, Optional<SchemaMerge> merge) {
+    Reshaping reshaping = null;
+    if (merge.isPresent()) {
+      reshaping = Reshaping.toTable(files, info.schema(), merge.get().convert());
+    } else if (statement.isEmpty()) {
+      reshaping = StreamColumns.fit(info.schema(), files);
+    }
+    return TaskWriter.Factory.of(files, info.schema(), reshaping);
+  }
+
+  private Function<List<DataFragment>, Change> change(StatementContext context, FileSpec stored) {
     return written ->
-        Committer.commit(
-            overwriting
-                ? RowDelta.overwrite(base, written, "overwrite")
-                : append(context, files, written),
-            table.options());
+        overwriting
+            ? RowDelta.overwrite(base, written, "overwrite")
+            : append(context, stored, written);
   }
 
   /** Rows that depend on what the statement read, as an insert-only MERGE's do, are DML. */
@@ -180,40 +227,38 @@ public final class TableWriteBuilder implements SupportsOverwriteV2, SupportsDyn
         StatementContext.require(statement, base.table()).readSet(table));
   }
 
-  private Write convertTo(FileFormat format) {
-
-    TableSchema schema = Compression.apply(base.schema().renumbered(), table.options());
+  private Write convertTo(FileFormat format, TableSchema columns, Optional<SchemaMerge> merge) {
+    TableSchema schema = Compression.apply(columns.renumbered(), table.options());
     base.table()
         .check(
             () -> {
               SchemaRules.check(schema.fields(), format);
               base.layout().requirePossibleIn(format);
             });
-    FileSpec files = new FileSpec(base.table(), schema, format, base.layout(), table.options());
+    FileSpec files =
+        new FileSpec(
+            base.table(),
+            schema,
+            format,
+            base.layout(),
+            CheckConstraints.of(base.properties()),
+            table.options());
     TableDefinition definition =
         new TableDefinition(files, base.metadata().stableRowIds(), Map.of());
-    return write(
-        files,
-        null,
-        written ->
-            new DefineTable(definition, Optional.of(base), DefineTable.Intent.REPLACE, written));
+    return new LanceWrite(
+        tasks(files, merge),
+        completion(
+            written ->
+                new DefineTable(
+                    definition, Optional.of(base), DefineTable.Intent.REPLACE, written)));
   }
 
-  private Write write(
-      FileSpec files,
-      TaskWriter.@Nullable Requirement required,
-      Function<List<DataFragment>, Change> change) {
-    return new LanceWrite(
-        new TaskWriter.Factory(files, info.schema(), required, null),
-        written -> {
-          Change made;
-          try {
-            made = change.apply(written);
-          } catch (RuntimeException e) {
-            TableDirectory.discard(base.table(), written);
-            throw e;
-          }
-          return Committer.commit(made, table.options());
-        });
+  private LanceWrite.Completion completion(Function<List<DataFragment>, Change> change) {
+    return written -> {
+      Optional<CommitResult> result =
+          WriteId.commitOnce(LanceWrite.orDiscard(base.table(), written, change), table.options());
+      result.ifPresent(unused -> afterCommit.run());
+      return result;
+    };
   }
 }

@@ -44,6 +44,9 @@ class BundleContentsIT {
       // That rule runs only on 4.0.
       broken.removeIf(call -> call.startsWith("OmittedColumns "));
     }
+    if (spark.version().startsWith("4.0.")) {
+      broken.removeIf(call -> call.startsWith("ConstraintSyntax "));
+    }
     assertThat(broken).isEmpty();
   }
 

@@ -98,4 +98,35 @@ class NodeIT {
     spark.sql("CALL lance.system.compact('%s')", path);
     assertThat(NodeClient.run("read.mjs", directory.toString())).isEqualTo(expected);
   }
+
+  @Test
+  void changesATableAfterAMergedSchemaAPublishedBranchAndAPurge() throws Exception {
+    String path = directory.resolve("items.lance").toString();
+    spark.sql(
+        "CREATE TABLE lance.`%s` USING lance AS SELECT int(id) id, int(id div 100) day FROM"
+            + " range(200)",
+        path);
+    spark.sql("CALL lance.system.create_branch('%s', 'audit')", path);
+    spark
+        .session()
+        .sql("SELECT int(id) id, 2 day, 1 n FROM range(200, 300)")
+        .write()
+        .format("lance")
+        .option("mergeSchema", true)
+        .option("branch", "audit")
+        .mode("append")
+        .save(path);
+    spark.sql("CALL lance.system.publish_branch('%s', 'audit')", path);
+    spark.sql("CALL lance.system.drop_branch('%s', 'audit')", path);
+    assertThat(NodeClient.run("change.mjs", directory.toString(), "append"))
+        .containsExactly("items|103");
+
+    spark.sql("DELETE FROM lance.`%s` WHERE id = 200", path);
+    spark.sql("CALL lance.system.purge_deleted('%s')", path);
+
+    assertThat(NodeClient.run("change.mjs", directory.toString(), "optimize"))
+        .containsExactly("items|102");
+    assertThat(spark.sql("SELECT count(*), sum(n) FROM lance.`%s`", path))
+        .containsExactly("302|102");
+  }
 }

@@ -120,4 +120,23 @@ class S3FilesIT {
     spark.sql("ALTER TABLE cat.%s RENAME TO again", table.name());
     assertThat(new Subject(spark, "again").state()).isEqualTo(Subject.UNCHANGED);
   }
+
+  @Test
+  void aPublishedBranchCanBeDroppedAndAPurgeLeavesOnlyWhatIsNeeded() throws IOException {
+    String table = Subject.create(spark).name();
+    spark.sql("CALL cat.system.create_branch('%s', 'audit')", table);
+    spark.sql(
+        "INSERT OVERWRITE cat.%s.branch_audit SELECT id, string(id) FROM range(0, 2, 1, 1)", table);
+    spark.sql("CALL cat.system.publish_branch('%s', 'audit')", table);
+    spark.sql("CALL cat.system.drop_branch('%s', 'audit')", table);
+    spark.sql("DELETE FROM cat.%s WHERE id = 0", table);
+    s3.put("lake/" + table + ".lance/data/of-a-killed-write.lance", "");
+
+    spark.sql("CALL cat.system.purge_deleted('%s')", table);
+
+    assertThat(spark.sql("SELECT * FROM cat.%s", table)).containsExactly("1|1");
+    assertThat(s3.objects("lake/" + table + ".lance/data")).hasSize(1);
+    assertThat(s3.objects("lake/" + table + ".lance/_deletions")).isEmpty();
+    assertThat(s3.objects("lake/" + table + ".lance/_transactions")).hasSize(1);
+  }
 }

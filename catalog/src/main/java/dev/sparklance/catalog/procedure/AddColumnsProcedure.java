@@ -11,11 +11,15 @@ final class AddColumnsProcedure extends ChangeProcedure {
     super(
         "add_columns",
         "Adds columns that SQL expressions compute from each row.",
-        "columns MAP<STRING, STRING> NOT NULL, types MAP<STRING, STRING>");
+        "columns MAP<STRING, STRING> NOT NULL, types MAP<STRING, STRING>, checkpoint STRING");
   }
 
   @Override
   Optional<CommitResult> change(TableState table, Arguments arguments) {
-    return ColumnCalls.addColumns(table, arguments.texts("columns"), arguments.texts("types"));
+    return ColumnCalls.addColumns(
+        table,
+        arguments.texts("columns"),
+        arguments.texts("types"),
+        arguments.optional("checkpoint", String.class));
   }
 }

@@ -45,11 +45,13 @@ public final class Procedures {
 
   private static final List<TableProcedure> OF_UPKEEP =
       List.of(
+          new PublishBranchProcedure(),
           new RestoreProcedure(),
           new CloneProcedure(),
           new SetPartitioningProcedure(),
           new CompactProcedure(),
           new CleanupProcedure(),
+          new PurgeDeletedProcedure(),
           new RefreshIndexesProcedure());
 
   private Procedures() {}
@@ -72,9 +74,10 @@ public final class Procedures {
         .orElseThrow(
             () ->
                 Refusal.invalidArgument(
-                    "There is no procedure %s. %s.system has %s."
+                    "There is no procedure %s. %s%s.system has %s."
                         .formatted(
                             identifier,
+                            IcebergProcedures.advice(identifier.name()),
                             catalog.name(),
                             all().map(TableProcedure::name).sorted().toList())))
         .in(catalog);

@@ -29,7 +29,9 @@ abstract class TableProcedure {
   TableProcedure(String name, String description, String parameters, String result) {
     this.name = name;
     this.description = description;
-    this.parameters = StructType.fromDDL("table STRING NOT NULL, " + parameters);
+    this.parameters =
+        StructType.fromDDL(
+            "table STRING NOT NULL" + (parameters.isEmpty() ? "" : ", " + parameters));
     this.result = StructType.fromDDL(result);
   }
 

@@ -2,7 +2,6 @@ package dev.sparklance.alter.rule;
 
 import dev.sparklance.alter.Evolution;
 import dev.sparklance.error.Refusal;
-import dev.sparklance.option.OtherFormats;
 import dev.sparklance.scan.LoadedTable;
 import dev.sparklance.spark.RowExpressions;
 import dev.sparklance.spark.Scala;
@@ -10,6 +9,7 @@ import dev.sparklance.spark.Trees;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -47,7 +47,7 @@ public final class EvolveSchema extends Rule<LogicalPlan> {
     DataSourceV2Relation relation = (DataSourceV2Relation) write.target().collectLeaves().head();
     LoadedTable table = (LoadedTable) relation.table();
     Evolution evolution =
-        new Evolution(table.snapshot(), relation.schema(), isByName(write.plan()));
+        new Evolution(table.snapshot(), relation.schema(), isByName(write.plan()), Set.of());
     if (!(write.plan() instanceof MergeIntoTable)) {
       LogicalPlan rows = converted(write, evolution);
       return write.released(altered(write.target(), evolution.changes()), rows);
@@ -63,7 +63,7 @@ public final class EvolveSchema extends Rule<LogicalPlan> {
       throw Refusal.unsupported(
           table.snapshot().table(),
           "%s is set, but this MERGE would drop the source's new columns. Write MERGE WITH SCHEMA EVOLUTION, or leave them out."
-              .formatted(OtherFormats.AUTO_MERGE));
+              .formatted(write.autoMergedBy().orElseThrow()));
     }
     return merge;
   }

@@ -1,6 +1,9 @@
 package dev.sparklance.alter.rule;
 
+import dev.sparklance.option.Options;
 import dev.sparklance.option.OtherFormats;
+import dev.sparklance.option.Settings;
+import dev.sparklance.spark.SessionSettings;
 import dev.sparklance.spark.Trees;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -35,12 +38,19 @@ record EvolvingWrite(LogicalPlan plan, LogicalPlan target, LogicalPlan source) {
         .anyMatch(i -> (Boolean) plan.productElement(i));
   }
 
-  /** Whether Delta would evolve its table here, though the statement does not ask for it. */
-  boolean isAutoMerged() {
-    return plan instanceof MergeIntoTable
-        && OtherFormats.sessionValue(OtherFormats.AUTO_MERGE)
+  /**
+   * The session's setting under which a MERGE may not drop new columns, though it does not ask for
+   * evolution.
+   */
+  Optional<String> autoMergedBy() {
+    if (!(plan instanceof MergeIntoTable)) {
+      return Optional.empty();
+    }
+    return Options.isOnInSession(Settings.MERGE_SCHEMA)
+        ? Optional.of(SessionSettings.PREFIX + Settings.MERGE_SCHEMA.key())
+        : OtherFormats.sessionValue(OtherFormats.AUTO_MERGE)
             .filter(Boolean::parseBoolean)
-            .isPresent();
+            .map(on -> OtherFormats.AUTO_MERGE);
   }
 
   boolean isHeld() {

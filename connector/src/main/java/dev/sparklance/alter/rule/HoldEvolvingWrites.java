@@ -28,7 +28,7 @@ public final class HoldEvolvingWrites extends Rule<LogicalPlan> {
       return plan;
     }
     return EvolvingWrite.of(plan)
-        .filter(write -> write.asksForEvolution() || write.isAutoMerged())
+        .filter(write -> write.asksForEvolution() || write.autoMergedBy().isPresent())
         .filter(write -> !write.isHeld())
         .flatMap(
             write ->

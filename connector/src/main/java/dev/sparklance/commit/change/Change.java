@@ -8,6 +8,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.Operation;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -36,6 +37,12 @@ public abstract class Change {
     public Proposal(Operation operation, CommitNote note) {
       this(operation, note, Map.of());
     }
+
+    public Proposal setting(Map<String, Optional<String>> more) {
+      Map<String, Optional<String>> all = new HashMap<>(properties);
+      all.putAll(more);
+      return new Proposal(operation, note, all);
+    }
   }
 
   private final TableRef table;
@@ -62,6 +69,16 @@ public abstract class Change {
 
   /** Its new data files, which are deleted if it cannot be committed. */
   public List<DataFragment> written() {
+    return List.of();
+  }
+
+  /** Whether its files hold values that the table's constraints have not seen before. */
+  public boolean writesNewValues() {
+    return !written().isEmpty();
+  }
+
+  /** The fragments of its base of which it leaves no row. */
+  public List<DataFragment> removed() {
     return List.of();
   }
 
@@ -98,7 +115,7 @@ public abstract class Change {
     throw conflict("a concurrent DROP of the table");
   }
 
-  final ConflictException conflict(String met) {
+  protected final ConflictException conflict(String met) {
     return new ConflictException(table, met);
   }
 }

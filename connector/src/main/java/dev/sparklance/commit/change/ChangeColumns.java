@@ -9,6 +9,7 @@ import dev.sparklance.commit.conflict.ReadSet;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.TableDirectory;
 import dev.sparklance.engine.format.RowVersions;
+import dev.sparklance.filter.CheckConstraints;
 import dev.sparklance.layout.StoredLayout;
 import dev.sparklance.option.Options;
 import dev.sparklance.schema.Fields;
@@ -18,6 +19,7 @@ import dev.sparklance.table.Operation;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -27,6 +29,7 @@ public final class ChangeColumns extends Change {
   private final Snapshot base;
   private final TableSchema before;
   private final TableSchema after;
+  private final Map<String, String> propertiesBefore;
   private final String statement;
   private final ColumnProgress progress;
   private Optional<Isolation> isolation = Optional.empty();
@@ -39,6 +42,7 @@ public final class ChangeColumns extends Change {
     this.base = base;
     this.before = base.schema();
     this.after = after;
+    this.propertiesBefore = base.properties();
     this.statement = statement;
     this.progress = new ColumnProgress(work);
   }
@@ -53,14 +57,20 @@ public final class ChangeColumns extends Change {
 
   /** Does the work on the base version, which tells whether anything changes, and commits. */
   public Optional<CommitResult> run(Options options) {
+    start(List.of());
+    return Committer.commit(this, options);
+  }
+
+  /** Does the work on the base version, but for the fragments that the same commit removes. */
+  void start(List<DataFragment> removed) {
     table().check(() -> StoredLayout.following(base.metadata(), after));
+    progress.skip(removed);
     try {
       progress.catchUp(base);
     } catch (RuntimeException e) {
       TableDirectory.discard(table(), written());
       throw e;
     }
-    return Committer.commit(this, options);
   }
 
   @Override
@@ -96,6 +106,11 @@ public final class ChangeColumns extends Change {
             .flatMapToInt(DataFragment::fieldIds)
             .anyMatch(id -> id >= 0 && newIds.contains(id))) {
       throw conflict("a concurrent change of the table's schema");
+    }
+    if (!CheckConstraints.of(latest.properties())
+        .without(CheckConstraints.of(propertiesBefore))
+        .isEmpty()) {
+      throw conflict("a new CHECK constraint, which may be on a column that it changes");
     }
     if (isolation.isPresent()
         && !latest.fragmentsById().keySet().containsAll(progress.fragmentIds())) {

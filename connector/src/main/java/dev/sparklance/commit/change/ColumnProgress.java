@@ -70,8 +70,13 @@ final class ColumnProgress {
   List<DataFragment> start(Snapshot snapshot) {
     List<DataFragment> pending =
         snapshot.fragments().stream().filter(fragment -> !isDone(fragment)).toList();
-    pending.forEach(fragment -> done.put(fragment.id(), new Done(fragment, new ArrayList<>())));
+    skip(pending);
     return pending;
+  }
+
+  /** Counts fragments as done, with no new file. */
+  void skip(List<DataFragment> fragments) {
+    fragments.forEach(fragment -> done.put(fragment.id(), new Done(fragment, new ArrayList<>())));
   }
 
   List<DataFragment> written() {

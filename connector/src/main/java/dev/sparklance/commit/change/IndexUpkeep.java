@@ -101,6 +101,8 @@ public final class IndexUpkeep {
       return update.removed();
     } else if (operation instanceof Operation.Delete delete) {
       return delete.removed();
+    } else if (operation instanceof Operation.Merge merge) {
+      return merge.removed();
     }
     return operation instanceof Operation.Rewrite rewrite ? rewrite.removed() : List.of();
   }
@@ -122,6 +124,14 @@ public final class IndexUpkeep {
             .map(Fields::id)
             .anyMatch(id -> id >= 0 && update.rewrittenFields().contains(id))) {
       update.changed().forEach(fragment -> touched.add(fragment.id()));
+    } else if (operation instanceof Operation.Merge merge
+        && !merge.removed().isEmpty()
+        && index.isVector()
+        && Set.copyOf(merge.removed())
+            .containsAll(index.covered().stream().map(DataFragment::id).toList())) {
+      // lance-core, which does not see these fragments go, would drop the index in some later
+      // commit.
+      touched.addAll(index.fragmentIds());
     }
     return index.segments().stream()
         .filter(segment -> !Collections.disjoint(segment.fragmentIds(), touched))

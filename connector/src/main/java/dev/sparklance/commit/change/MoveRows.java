@@ -50,6 +50,11 @@ public final class MoveRows extends Change {
   }
 
   @Override
+  public boolean writesNewValues() {
+    return false;
+  }
+
+  @Override
   public void checkLatest(Snapshot latest) {
     if (!latest.schema().storesLike(schema)) {
       throw conflict("a concurrent change of the table's schema");

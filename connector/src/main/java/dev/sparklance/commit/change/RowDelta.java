@@ -10,6 +10,7 @@ import dev.sparklance.engine.file.LanceFragments;
 import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.Operation;
 import dev.sparklance.table.RowLineage;
+import dev.sparklance.table.TableMetadata;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -82,6 +83,16 @@ public final class RowDelta extends Change {
     return deletionFiles.values().stream()
         .flatMap(file -> file.result().stream())
         .flatMap(fragment -> fragment.ownDeletionFile().stream())
+        .toList();
+  }
+
+  @Override
+  public List<DataFragment> removed() {
+    TableMetadata read = base().orElseThrow().metadata();
+    return deletions.byFragment().entrySet().stream()
+        .filter(
+            rows -> rows.getValue().getLongCardinality() >= read.fragment(rows.getKey()).liveRows())
+        .map(rows -> read.fragment(rows.getKey()))
         .toList();
   }
 

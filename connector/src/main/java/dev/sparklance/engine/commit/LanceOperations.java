@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.collections4.ListUtils;
 import org.jspecify.annotations.Nullable;
 import org.lance.operation.Append;
 import org.lance.operation.CreateIndex;
@@ -36,7 +37,9 @@ final class LanceOperations {
           LanceFragments.toLance(overwrite.fragments()),
           overwrite.properties());
     } else if (operation instanceof Operation.Merge merge) {
-      return SchemaOperations.merge(merge.schema(), LanceFragments.toLance(merge.fragments()));
+      return SchemaOperations.merge(
+          merge.schema(),
+          LanceFragments.toLance(ListUtils.union(merge.fragments(), merge.added())));
     } else if (operation instanceof Operation.Delete delete) {
       return Delete.builder()
           .deletedFragmentIds(longs(delete.removed()))

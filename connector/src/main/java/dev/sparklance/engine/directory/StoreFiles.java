@@ -59,7 +59,7 @@ public final class StoreFiles implements TableFiles {
     }
   }
 
-  /** Every object of the table. */
+  @Override
   public List<String> all() throws IOException {
     Path root = path(table.location(), "");
     int start = root.toUri().getPath().length() + 1;
@@ -88,6 +88,7 @@ public final class StoreFiles implements TableFiles {
   }
 
   /** Unlike a plain delete, this leaves no marker for a folder that it empties. */
+  @Override
   public void delete(List<String> files) throws IOException {
     List<Map.Entry<Path, String>> failures = new ArrayList<>();
     try (BulkDelete bulk = store.createBulkDelete(path(table.location(), ""))) {
@@ -102,7 +103,7 @@ public final class StoreFiles implements TableFiles {
     }
   }
 
-  /** Copies a file to another directory of the same store. */
+  @Override
   public void copy(String file, Location directory) throws IOException {
     try (InputStream from = store.open(path(table.location(), file))) {
       FSDataOutputStream to = store.create(path(directory, file), true);

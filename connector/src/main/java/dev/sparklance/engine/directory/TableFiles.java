@@ -1,5 +1,6 @@
 package dev.sparklance.engine.directory;
 
+import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import java.io.Closeable;
 import java.io.IOException;
@@ -21,6 +22,15 @@ public interface TableFiles extends Closeable {
 
   /** The files and folders that lie directly in a folder. */
   List<String> names(String folder) throws IOException;
+
+  /** Every file, in any folder. */
+  List<String> all() throws IOException;
+
+  /** Deletes files, and leaves no folder that this empties. */
+  void delete(List<String> files) throws IOException;
+
+  /** Copies a file to the same path in another directory of the same storage. */
+  void copy(String file, Location directory) throws IOException;
 
   /**
    * Deletes data files and folders of blobs, if they exist. A file that stays does not keep the

@@ -2,6 +2,7 @@ package dev.sparklance.engine.file;
 
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.statistics.StatisticsCollector;
+import dev.sparklance.filter.CheckConstraints;
 import dev.sparklance.layout.Layout;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.option.Options;
@@ -17,7 +18,12 @@ import java.util.List;
  * @param schema the fields to write, with the ids that the table has or will have for them
  */
 public record FileSpec(
-    TableRef table, TableSchema schema, FileFormat format, Layout layout, Options options)
+    TableRef table,
+    TableSchema schema,
+    FileFormat format,
+    Layout layout,
+    CheckConstraints constraints,
+    Options options)
     implements Serializable {
   /** Files that fit an existing version. */
   public static FileSpec matching(Snapshot snapshot, Options options) {
@@ -26,12 +32,14 @@ public record FileSpec(
         Compression.apply(snapshot.schema(), options),
         snapshot.format(),
         snapshot.layout(),
+        CheckConstraints.of(snapshot.properties()),
         options);
   }
 
   /** Files of other fields, for the same table. */
   public FileSpec of(TableSchema fields) {
-    return new FileSpec(table, Compression.apply(fields, options), format, layout, options);
+    return new FileSpec(
+        table, Compression.apply(fields, options), format, layout, constraints, options);
   }
 
   public StatisticsCollector newCollector(List<List<String>> columns) {

@@ -1,6 +1,7 @@
 package dev.sparklance.engine.file;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.StoredFile;
 import java.io.IOException;
@@ -18,6 +19,10 @@ public final class StoredFiles {
   public static Blob open(Snapshot snapshot, StoredFile file) throws IOException {
     TableRef holder = holder(snapshot, file).orElseThrow();
     return ExternalBlobs.open(holder.location().child(file.path()), holder.storage());
+  }
+
+  public static Optional<Location> locate(Snapshot snapshot, StoredFile file) {
+    return holder(snapshot, file).map(table -> table.location().child(file.path()));
   }
 
   private static Optional<TableRef> holder(Snapshot snapshot, StoredFile file) {

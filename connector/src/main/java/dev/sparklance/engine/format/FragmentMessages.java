@@ -20,10 +20,10 @@ public final class FragmentMessages {
 
   private static final int MANIFEST_FRAGMENTS = 2;
   private static final int ID = 1;
-  private static final int FILES = 2;
-  private static final int STORED_ROWS = 4;
-  private static final int UPDATED_AT = 7;
-  private static final int CREATED_AT = 9;
+  static final int FILES = 2;
+  static final int STORED_ROWS = 4;
+  static final int UPDATED_AT = 7;
+  static final int CREATED_AT = 9;
 
   private static final int FILE_NAME = 1;
   private static final int FILE_FIELDS = 2;
@@ -31,7 +31,7 @@ public final class FragmentMessages {
   private static final int FILE_MAJOR_VERSION = 4;
   private static final int FILE_MINOR_VERSION = 5;
   private static final int FILE_BYTES = 6;
-  private static final int BASE_ID = 7;
+  static final int BASE_ID = 7;
 
   private static final int DELETIONS_TYPE = 1;
   private static final int DELETIONS_READ_VERSION = 2;

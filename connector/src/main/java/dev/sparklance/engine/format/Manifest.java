@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -27,13 +28,15 @@ public final class Manifest {
   public static final long STABLE_ROW_IDS_FLAG = 2;
   static final int NEXT_ROW_ID = 14;
   static final int CONFIG = 16;
+  static final int MAX_FRAGMENT_ID = 11;
+  static final int TABLE_METADATA = 19;
 
   private static final long NEW_FORMAT_FLAG = 4;
-  private static final int FIELDS = 1;
-  private static final int VERSION = 3;
-  private static final int SCHEMA_METADATA = 5;
+  static final int FIELDS = 1;
+  static final int VERSION = 3;
+  static final int SCHEMA_METADATA = 5;
   private static final int TIMESTAMP = 7;
-  private static final int DATA_FORMAT = 15;
+  static final int DATA_FORMAT = 15;
   private static final int BASE_PATHS = 18;
   private static final int FORMAT_VERSION = 2;
   private static final int FIELD_IS_PRIMARY_KEY = 12;
@@ -101,6 +104,14 @@ public final class Manifest {
 
   public long nextRowId() {
     return Protobuf.number(message, NEXT_ROW_ID);
+  }
+
+  /** The first id that no fragment has had. */
+  public int nextFragmentId() {
+    int listed = metadata.fragments().stream().mapToInt(DataFragment::id).max().orElse(-1);
+    return 1
+        + Math.max(
+            listed, Objects.requireNonNullElse(Protobuf.optionalInt(message, MAX_FRAGMENT_ID), -1));
   }
 
   public long fileBytes() {

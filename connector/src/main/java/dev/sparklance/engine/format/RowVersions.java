@@ -15,13 +15,15 @@ public final class RowVersions {
         ? fragment
         : fragment.withLineage(
             new RowLineage(
-                lineage.rowIds(), lineage.createdAt(), uniform(fragment.storedRows(), version)));
+                lineage.rowIds(),
+                lineage.createdAt(),
+                uniform(fragment.storedRows(), version).toByteArray()));
   }
 
   /** A RowDatasetVersionSequence of one run, whose span is the range of all offsets. */
-  private static byte[] uniform(long rows, long version) {
+  static UnknownFieldSet uniform(long rows, long version) {
     UnknownFieldSet span = holding(Protobuf.with(UnknownFieldSet.getDefaultInstance(), 2, rows));
-    return holding(Protobuf.with(holding(span), 2, version)).toByteArray();
+    return holding(Protobuf.with(holding(span), 2, version));
   }
 
   /** Each of these messages has the next as its field 1, and any number as its field 2. */

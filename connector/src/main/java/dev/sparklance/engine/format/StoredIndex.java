@@ -15,7 +15,8 @@ public record StoredIndex(
   private static final int NAME = 3;
   private static final int FRAGMENT_IDS = 5;
   private static final int DETAILS = 6;
-  private static final int BASE = 9;
+  static final int BASE = 9;
+  static final int BUILT_ON = 4;
   private static final int DETAILS_VALUE = 2;
 
   static StoredIndex of(UnknownFieldSet message) throws IOException {

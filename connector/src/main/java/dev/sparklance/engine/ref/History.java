@@ -52,7 +52,10 @@ public final class History {
         "read the history of", () -> snapshot.manifest().transaction().read(snapshot.table()));
   }
 
-  /** The version that a number or a tag names. Other clients can name a tag with a number. */
+  /**
+   * The version that a number, a tag or else a branch's name stands for. Other clients can name a
+   * tag with a number.
+   */
   public static Snapshot resolve(Snapshot latest, String versionOrTag) {
     String text = versionOrTag.strip();
     if (text.matches("\\+\\d{1,18}")) {
@@ -62,6 +65,9 @@ public final class History {
     boolean isNumber = text.matches("-?\\d{1,18}");
     if (isNumber && !refs.hasTag(text)) {
       return numbered(latest, Long.parseLong(text));
+    }
+    if (!isNumber && !refs.namesTag(text) && refs.hasBranch(text)) {
+      return Snapshot.latest(refs.branch(text));
     }
     Refs.Entry tag = refs.requireTag(text);
     Snapshot tagged = numbered(Snapshot.latest(refs.branch(tag.branch())), tag.version());
@@ -118,6 +124,18 @@ public final class History {
               .formatted(time, entry.version(), versions.get(next).version()));
     }
     return new Snapshot(latest.table(), entry.version(), entry.createdAt());
+  }
+
+  /**
+   * The number of the first version made at or after a time, which is the next one if there is none
+   * yet.
+   */
+  public static long firstSince(Snapshot latest, Instant time) {
+    return list(latest).stream()
+        .filter(version -> !version.createdAt().isBefore(time))
+        .map(Entry::version)
+        .findFirst()
+        .orElse(latest.version() + 1);
   }
 
   /** What a cleanup removed. */

@@ -140,6 +140,17 @@ public final class Refs {
         });
   }
 
+  /** Unlike {@link #hasTag}, this takes any text. */
+  public boolean namesTag(String text) {
+    return names(tags()).contains(text);
+  }
+
+  /** In any letter case, and {@code main} too. */
+  public boolean hasBranch(String name) {
+    return name.equalsIgnoreCase(MAIN)
+        || names(branches()).stream().anyMatch(name::equalsIgnoreCase);
+  }
+
   public Entry requireTag(String name) {
     List<Entry> tags = tags();
     return tags.stream()

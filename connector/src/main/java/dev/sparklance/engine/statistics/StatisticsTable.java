@@ -22,6 +22,7 @@ import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.FileStatistics;
 import java.io.IOException;
 import java.io.Serializable;
+import java.nio.file.Files;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -32,6 +33,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executors;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.arrow.util.AutoCloseables;
@@ -133,6 +135,14 @@ public final class StatisticsTable {
             .flatMap(fragment -> fragment.files().stream())
             .collect(Collectors.toSet());
     change(CLEAN_UP, () -> Lookouts.visit(table, CLEAN_UP, stored -> dropGone(stored, inUse)));
+  }
+
+  public void drop() {
+    if (!table.location().isLocal() || Files.exists(table.location().localPath())) {
+      change(
+          CLEAN_UP,
+          Executors.callable(() -> Dataset.drop(table.location().uri(), table.storageMap())));
+    }
   }
 
   private List<Object> dropGone(Dataset stored, Set<String> inUse)

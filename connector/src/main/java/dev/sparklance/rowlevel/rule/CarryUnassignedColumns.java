@@ -1,5 +1,7 @@
 package dev.sparklance.rowlevel.rule;
 
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.filter.CheckConstraints;
 import dev.sparklance.layout.Layout;
 import dev.sparklance.rowlevel.LanceRowLevelOperation;
 import dev.sparklance.scan.LoadedTable;
@@ -9,6 +11,8 @@ import dev.sparklance.table.ColumnNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -52,13 +56,28 @@ public final class CarryUnassignedColumns extends Rule<LogicalPlan> {
       return plan;
     }
     List<String> carried = unassigned.values().stream().map(Attribute::name).toList();
-    // The shuffle before the write needs each row's partition.
-    Layout layout =
-        LoadedTable.of((DataSourceV2Relation) write.table()).orElseThrow().snapshot().layout();
-    unassigned.values().removeIf(column -> layout.partitionsBy(column.name()));
+    // The shuffle before the write needs each row's partition, and the constraints need their
+    // columns.
+    Snapshot table = LoadedTable.of((DataSourceV2Relation) write.table()).orElseThrow().snapshot();
+    Layout layout = table.layout();
+    List<String> checked =
+        List.of(
+            table
+                .table()
+                .naming(
+                    () ->
+                        CheckConstraints.of(table.properties())
+                            .columnsOf(((DataSourceV2Relation) write.table()).schema()))
+                .fieldNames());
+    unassigned
+        .values()
+        .removeIf(column -> layout.partitionsBy(column.name()) || checked.contains(column.name()));
+    Set<String> asNulls =
+        unassigned.values().stream().map(Attribute::name).collect(Collectors.toSet());
+
     return RowLevelPlans.withOperation(
         (RowLevelWrite) Trees.withChildren(plan, without(unassigned, query)),
-        change.carrying(carried));
+        change.carrying(carried, asNulls));
   }
 
   /** The values of an updated row, for each clause that updates. */

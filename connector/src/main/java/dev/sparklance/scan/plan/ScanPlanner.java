@@ -1,6 +1,7 @@
 package dev.sparklance.scan.plan;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.task.AccessPath;
 import dev.sparklance.scan.task.Projection;
@@ -83,12 +84,18 @@ public final class ScanPlanner {
   }
 
   private SplitPlanner splitter(ReadSpec read) {
+    SplitPlanner.Capacity capacity = capacity();
+    long leastWidth =
+        spec.options()
+            .find(Settings.MAX_ROWS_PER_TASK)
+            .map(rows -> capacity.mostSplitBytes() / rows)
+            .orElse(0L);
     return new SplitPlanner(
         snapshot.capabilities(),
         read.isSelective(),
-        fragment -> width.estimate(fragment.bytesPerRow()),
+        fragment -> Math.max(leastWidth, width.estimate(fragment.bytesPerRow())),
         spec.costs(),
-        capacity());
+        capacity);
   }
 
   private SplitPlanner.Capacity capacity() {

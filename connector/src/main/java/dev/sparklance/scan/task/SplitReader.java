@@ -1,5 +1,6 @@
 package dev.sparklance.scan.task;
 
+import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.ScanRange;
 import dev.sparklance.scan.plan.Split;
@@ -8,6 +9,7 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.function.Consumer;
+import org.apache.spark.rdd.InputFileBlockHolder;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.metric.CustomTaskMetric;
 import org.apache.spark.sql.connector.read.PartitionReader;
@@ -18,11 +20,13 @@ public final class SplitReader implements PartitionReader<ColumnarBatch> {
   private final ReadSpec spec;
   private final Deque<ScanRange> ranges;
   private final PartReader parts;
+  private final boolean namesFiles;
   private long rowsRead;
 
   public SplitReader(ReadSpec spec, Split split) {
     this.spec = spec;
-    ranges = new ArrayDeque<>(split.ranges());
+    namesFiles = spec.options().get(Settings.INPUT_FILE_NAMES);
+    ranges = new ArrayDeque<>(namesFiles ? InputFiles.apart(split.ranges()) : split.ranges());
     parts = new PartReader(spec.snapshot());
   }
 
@@ -64,6 +68,9 @@ public final class SplitReader implements PartitionReader<ColumnarBatch> {
       if (ranges.isEmpty()) {
         return false;
       }
+      if (namesFiles) {
+        InputFiles.announce(spec.snapshot(), ranges.element());
+      }
       AccessPathPlanner planner = new AccessPathPlanner(spec, ranges.remove());
       parts.add(planner.parts(planner.choose()));
     }
@@ -84,6 +91,9 @@ public final class SplitReader implements PartitionReader<ColumnarBatch> {
 
   @Override
   public void close() {
+    if (namesFiles) {
+      InputFileBlockHolder.unset();
+    }
     parts.close();
   }
 }

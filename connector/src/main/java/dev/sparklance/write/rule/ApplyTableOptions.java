@@ -1,6 +1,7 @@
 package dev.sparklance.write.rule;
 
 import dev.sparklance.error.Refusal;
+import dev.sparklance.option.Options;
 import dev.sparklance.option.Setting;
 import dev.sparklance.option.SettingKeys;
 import dev.sparklance.option.Settings;
@@ -59,7 +60,15 @@ public final class ApplyTableOptions extends Rule<LogicalPlan> {
   private LogicalPlan withTarget(LogicalPlan plan) {
     if (plan instanceof InsertIntoStatement insert
         && insert.table() instanceof UnresolvedRelation name) {
-      return Trees.replacing(plan, name, unaliased(resolve(name)));
+      LogicalPlan table = unaliased(resolve(name));
+      // With a PARTITION clause, Spark adds that clause's values by their places among the table's
+      // columns.
+      return Trees.replacing(
+          plan,
+          name,
+          insert.byName() && insert.partitionSpec().isEmpty()
+              ? mergingIfAsked(table, name)
+              : table);
     }
     if (!(plan instanceof V2WriteCommand write)
         || ((LogicalPlan) write.table()).getTagValue(APPLIED).isDefined()) {
@@ -68,6 +77,8 @@ public final class ApplyTableOptions extends Rule<LogicalPlan> {
     Map<String, String> options = new HashMap<>(Trees.writeOptions(write));
     if (!write.isByName()) {
       options.keySet().removeIf(key -> isAmong(BY_NAME_ONLY, key));
+    } else if (mergesBySession(options)) {
+      options.put(Settings.MERGE_SCHEMA.key(), "true");
     }
     if (options.keySet().stream().noneMatch(key -> isAmong(CHANGE_THE_COLUMNS, key))) {
       return plan;
@@ -79,6 +90,31 @@ public final class ApplyTableOptions extends Rule<LogicalPlan> {
             relation ->
                 Trees.replacing(plan, target, applied(relation, options, relation.options())))
         .orElse(plan);
+  }
+
+  /**
+   * The target of an INSERT BY NAME, loaded with mergeSchema if its options or the session give
+   * that.
+   */
+  private LogicalPlan mergingIfAsked(LogicalPlan table, UnresolvedRelation name) {
+    String key = Settings.MERGE_SCHEMA.key();
+    if (!name.options().containsKey(key) && !mergesBySession(name.options())) {
+      return table;
+    }
+    return LanceNames.relation(session, table)
+        .filter(relation -> relation.table() instanceof LoadedTable)
+        .<LogicalPlan>map(
+            relation ->
+                applied(
+                    relation,
+                    Map.of(key, name.options().getOrDefault(key, "true")),
+                    relation.options()))
+        .orElse(table);
+  }
+
+  private static boolean mergesBySession(Map<String, String> options) {
+    return options.keySet().stream().noneMatch(key -> isAmong(BY_NAME_ONLY, key))
+        && Options.isOnInSession(Settings.MERGE_SCHEMA);
   }
 
   private LogicalPlan resolve(UnresolvedRelation name) {

@@ -20,8 +20,8 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * Makes an overwrite of a {@code saveAsTable}, {@code replace} or {@code createOrReplace} with the
- * option {@code replaceWhere} or a dynamic {@code partitionOverwriteMode}. Spark plans these as a
- * new table, which would lack the other rows.
+ * option {@code replaceWhere}, {@code mergeSchema} or a dynamic {@code partitionOverwriteMode}.
+ * Spark plans these as a new table, which would lack the other rows or columns.
  */
 public final class ReplaceRowsNotTable extends Rule<LogicalPlan> {
   private final SparkSession session;
@@ -34,7 +34,7 @@ public final class ReplaceRowsNotTable extends Rule<LogicalPlan> {
   public LogicalPlan apply(LogicalPlan plan) {
     if (!(plan instanceof ReplaceTableAsSelect replace)
         || !(replace.name() instanceof UnresolvedIdentifier name)
-        || !keepsRows(
+        || !keepsPartOfTable(
             new CaseInsensitiveStringMap(CollectionConverters.asJava(replace.writeOptions())))) {
       return plan;
     }
@@ -48,8 +48,9 @@ public final class ReplaceRowsNotTable extends Rule<LogicalPlan> {
         .orElse(plan);
   }
 
-  private static boolean keepsRows(CaseInsensitiveStringMap options) {
+  private static boolean keepsPartOfTable(CaseInsensitiveStringMap options) {
     return options.containsKey(Settings.REPLACE_WHERE.key())
+        || options.getOrDefault(Settings.MERGE_SCHEMA.key(), "").strip().equalsIgnoreCase("true")
         || options
             .getOrDefault(Settings.PARTITION_OVERWRITE_MODE.key(), "")
             .strip()

@@ -88,7 +88,9 @@ class ManifestTest {
             Set.of(dropped),
             Map.of(),
             Map.of("é", Optional.of("1")),
-            OptionalLong.of(99));
+            OptionalLong.of(99),
+            Set.of(),
+            Optional.empty());
     Manifest after =
         new Manifest(
             new ManifestFile(

@@ -1,54 +1,32 @@
 package dev.sparklance.alter;
 
-import dev.sparklance.commit.Committer;
-import dev.sparklance.commit.change.AppendRows;
+import dev.sparklance.commit.change.RowsWithColumns;
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.TableDirectory;
-import dev.sparklance.engine.file.FileSpec;
-import dev.sparklance.error.Refusal;
 import dev.sparklance.layout.StoredLayout;
 import dev.sparklance.scan.TableState;
-import dev.sparklance.schema.SchemaRules;
-import dev.sparklance.write.LanceWrite;
-import dev.sparklance.write.ReplaceWhere;
-import dev.sparklance.write.WriteOptions;
+import dev.sparklance.write.SchemaMerge;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.connector.write.LogicalWriteInfo;
-import org.apache.spark.sql.connector.write.SupportsTruncate;
-import org.apache.spark.sql.connector.write.Write;
-import org.apache.spark.sql.connector.write.WriteBuilder;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * An append that evolves the table's schema. The rows are written first, so a job that fails
- * changes nothing. Lance cannot do both in one version, so the columns come one before the rows.
+ * Plans a write that evolves its table's schema. The rows are written first, and are committed in
+ * one version with the columns, so a write that fails changes nothing.
  */
-public final class MergeSchemaWriteBuilder implements SupportsTruncate {
-  private final TableState table;
-  private final LogicalWriteInfo info;
-
-  public MergeSchemaWriteBuilder(TableState table, LogicalWriteInfo info) {
-    this.table = table;
-    this.info = info;
-  }
-
+public record MergeSchema(TableState table, LogicalWriteInfo info) implements SchemaMerge.Planner {
   @Override
-  public WriteBuilder truncate() {
-    throw Refusal.invalidOption(
-        table.snapshot().table(), "mergeSchema applies only to an append. Use overwriteSchema.");
-  }
+  public SchemaMerge plan(Set<String> fixed) {
 
-  @Override
-  public Write build() {
     Snapshot base = table.snapshot();
     SchemaEdit edit = new SchemaEdit(table);
     Map<String, String> options = info.options().asCaseSensitiveMap();
-    Evolution evolution = new Evolution(base, table.columns(), true);
+    Evolution evolution = new Evolution(base, table.columns(), true, fixed);
     List<Optional<Evolution.Conversion>> conversions = evolution.admit(info.schema());
     base.table()
         .check(
@@ -64,12 +42,10 @@ public final class MergeSchemaWriteBuilder implements SupportsTruncate {
                               path.subList(0, path.size() - 1),
                               new StructType().add(field),
                               declarationsUnder(path, options)));
-              SchemaRules.checkChanged(
-                  base.schema().fields(), edit.schema().fields(), base.format());
+              edit.check();
             });
     base.table().check(() -> StoredLayout.following(base.metadata(), edit.schema()));
-    WriteOptions.checkAppend(base, edit.schema(), table.options(), options);
-    ReplaceWhere.requireOverwrite(base.table(), table.options(), false);
+
     String[] names = info.schema().fieldNames();
     Column[] converted =
         IntStream.range(0, names.length)
@@ -78,20 +54,14 @@ public final class MergeSchemaWriteBuilder implements SupportsTruncate {
                     Evolution.convert(conversions.get(i), SnapshotFrames.column(names[i]))
                         .as(names[i]))
             .toArray(Column[]::new);
-    FileSpec files = FileSpec.matching(base, table.options()).of(edit.schema());
-    return LanceWrite.reshaping(
-        files,
-        info.schema(),
+    return new SchemaMerge(
+        edit.schema(),
         rows -> rows.select(converted),
-        written -> {
-          try {
-            edit.commit("alter");
-          } catch (RuntimeException e) {
-            TableDirectory.discard(base.table(), written);
-            throw e;
-          }
-          return Committer.commit(new AppendRows(base, files, written), table.options());
-        });
+        rows ->
+            edit.schema().arrow().equals(base.schema().arrow())
+                ? rows
+                : new RowsWithColumns(
+                    rows, base.table().naming(() -> edit.toChange("alter", List.of()))));
   }
 
   /** The options about one new field, as they would read if it were a top-level column. */
