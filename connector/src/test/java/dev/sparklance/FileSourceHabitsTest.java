@@ -50,7 +50,7 @@ class FileSourceHabitsTest extends LanceTest {
             rows(
                 "SELECT sort_array(collect_list(id)) FROM (SELECT id, input_file_name() file FROM"
                     + " cat.t) GROUP BY file"))
-        .containsExactly("[1]", "[2, 3]", "[4]");
+        .containsExactly("[1]", "[2,3]", "[4]");
     assertThat(rows(load(pathOf("t")).where("id = 4").select(functions.input_file_name())))
         .hasSize(1)
         .isSubsetOf(urls);

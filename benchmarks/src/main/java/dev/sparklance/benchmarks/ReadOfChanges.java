@@ -94,7 +94,7 @@ record ReadOfChanges(boolean paired) implements Read {
   /** One row, whose checksum covers each change's values and its {@code kind}. */
   private static Dataset<Row> checksum(Table table, Dataset<Row> changes, String kind) {
     String columns = String.join(", ", table.frame("TABLE ${source}").columns());
-    return changes.selectExpr("count(*)", "sum(long(hash(%s, %s)))".formatted(kind, columns));
+    return changes.selectExpr("count(*)", "sum(bigint(hash(%s, %s)))".formatted(kind, columns));
   }
 
   private static Map<String, String> properties(Format format) {

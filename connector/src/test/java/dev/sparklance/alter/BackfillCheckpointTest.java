@@ -51,6 +51,10 @@ class BackfillCheckpointTest extends LanceTest {
   private void failAtNinetyPercent() {
     failsFrom = 900;
     assertFails(backfill("model(id)")).contains("the model is down");
+    // The failed job's other tasks may still be running.
+    while (spark.sparkContext().statusTracker().getExecutorInfos()[0].numRunningTasks() > 0) {
+      Thread.onSpinWait();
+    }
     failsFrom = Long.MAX_VALUE;
     COMPUTED.clear();
   }
@@ -77,7 +81,10 @@ class BackfillCheckpointTest extends LanceTest {
   @Test
   void aValueWhoseInputWasRewrittenInPlaceIsComputedAgain() {
     failAtNinetyPercent();
-    sql("UPDATE cat.t WITH (update_mode = 'columns') SET id = -id", backfill("model(id)"));
+    sql(
+        "SET spark.lance.update_mode = columns",
+        "UPDATE cat.t SET id = -id",
+        backfill("model(id)"));
 
     assertThat(rows("SELECT count_if(twice = id * 2), min(twice) FROM cat.t"))
         .containsExactly("1000|-1998");

@@ -19,8 +19,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SchemaDriftTest extends LanceTest {
   private static final String DRIFTED =
       "SELECT 5000000000 id, named_struct('a', 2, 'b', 'x') s, 'web' late, 2 day, true extra";
-  private static final String OLD_ROW = "1|{1, null}|null|1|null";
-  private static final String NEW_ROW = "5000000000|{2, x}|web|2|true";
+  private static final String OLD_ROW = "1|{1,NULL}|NULL|1|NULL";
+  private static final String NEW_ROW = "5000000000|{2,x}|web|2|true";
 
   @BeforeEach
   void createTable() {
@@ -124,7 +124,7 @@ class SchemaDriftTest extends LanceTest {
                     .mode("append")
                     .save(pathOf("t")))
         .contains("Conflict");
-    assertThat(rows("TABLE cat.t")).containsExactly("1|{1}|null|1|null");
+    assertThat(rows("TABLE cat.t")).containsExactly("1|{1}|NULL|1|NULL");
     assertThat(spark.table("cat.t").columns()).endsWith("rival");
   }
 

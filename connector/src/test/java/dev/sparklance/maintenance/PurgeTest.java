@@ -70,8 +70,8 @@ class PurgeTest extends LanceTest {
   @ValueSource(
       strings = {
         "UPDATE cat.t SET name = 'x', photo = NULL WHERE id = 1",
-        "UPDATE cat.t WITH (update_mode = 'columns') SET name = 'x' WHERE id = 1;ALTER TABLE cat.t"
-            + " DROP COLUMN photo",
+        "SET spark.lance.update_mode = columns;UPDATE cat.t SET name = 'x' WHERE id = 1;ALTER TABLE"
+            + " cat.t DROP COLUMN photo",
         "ALTER TABLE cat.t DROP COLUMNS (name, photo)",
         "CREATE INDEX by_name ON cat.t USING btree (name);DELETE FROM cat.t WHERE id < 20",
         "CREATE INDEX by_name ON cat.t USING btree (name);TRUNCATE TABLE cat.t"
@@ -141,6 +141,7 @@ class PurgeTest extends LanceTest {
                 .readStream()
                 .table("cat.source")
                 .writeStream()
+                .format("lance")
                 .trigger(Trigger.AvailableNow())
                 .option("checkpointLocation", path("checkpoint"))
                 .toTable("cat.t")

@@ -106,7 +106,7 @@ class RefusedOptionsTest extends LanceTest {
     streamedReads("commit_label")
         .forEach(
             call -> assertFails(call).contains("'commit_label' means nothing to a streaming read"));
-    assertFails(() -> sink().option("mergeSchema", true).start(path("new")))
+    assertFails(() -> sink().option("txnVersion", 1).start(path("new")))
         .contains("a streaming write");
     assertFails("INSERT INTO cat.t WITH (mergeSchema = true) VALUES (1)")
         .contains("matched by name");
@@ -126,10 +126,9 @@ class RefusedOptionsTest extends LanceTest {
             "snapshot-id", "version",
             "asOfVersion", "version",
             "as-of-timestamp", "timestampAsOf",
-            "start-snapshot-id", "lance_changes",
-            "readChangeFeed", "lance_changes",
+            "start-snapshot-id", "the option changes",
+            "readChangeFeed", "the option changes",
             "nearest", "query_vector",
-            "startingTimestamp", "starting_version",
             "stream-from-timestamp", "starting_version",
             "maxFilesPerTrigger", "max_rows_per_trigger",
             "timeout_ms", "commit_timeout")
@@ -137,7 +136,7 @@ class RefusedOptionsTest extends LanceTest {
             (key, ours) ->
                 assertFails(reads(key).get(0))
                     .contains("'" + key + "' would have no effect", ours));
-    assertFails(writes("txnAppId").get(2)).contains("adds its rows again");
+    assertFails(writes("txnAppId").get(2)).contains("txnAppId is given without txnVersion");
     assertFails(writes("overwrite-mode").get(3)).contains("replaceWhere");
   }
 

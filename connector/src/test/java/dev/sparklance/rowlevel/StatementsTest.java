@@ -170,9 +170,9 @@ class StatementsTest extends LanceTest {
       delimiter = ';',
       quoteCharacter = '"',
       value = {
-        "INSERT INTO cat.t REPLACE WHERE id < 5 VALUES (9, 1, 'x', NULL);a new row with id = 9 is"
+        "INSERT INTO cat.t REPLACE WHERE id < 5 VALUES (9, 1, 'x', NULL);a row with id = 9 is"
             + " outside",
-        "INSERT INTO cat.t REPLACE WHERE text = 'a' VALUES (9, 1, NULL, NULL);a new row with text ="
+        "INSERT INTO cat.t REPLACE WHERE text = 'a' VALUES (9, 1, NULL, NULL);a row with text ="
             + " null is outside",
         "INSERT INTO cat.t REPLACE WHERE reverse(text) = 'x' VALUES (9, 1, 'x', NULL);reverse",
         "INSERT INTO cat.t REPLACE WHERE sqrt(id) < 2 VALUES (1, 1, 'x', NULL);cannot be evaluated"

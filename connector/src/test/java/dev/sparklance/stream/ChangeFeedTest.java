@@ -21,11 +21,12 @@ class ChangeFeedTest extends StreamTest {
 
   private void changeRows() {
     sql(
-        "MERGE INTO cat.t t USING (VALUES (0, 'b'), (1, NULL), (9, 'n')) s(id, v) ON t.id = s.id"
-            + " WHEN MATCHED AND s.v IS NULL THEN DELETE WHEN MATCHED THEN UPDATE SET * WHEN NOT"
-            + " MATCHED THEN INSERT *",
+        "MERGE INTO cat.t t USING (SELECT * FROM VALUES (0, 'b'), (1, NULL), (9, 'n') v(id, v)) s"
+            + " ON t.id = s.id WHEN MATCHED AND s.v IS NULL THEN DELETE WHEN MATCHED THEN UPDATE"
+            + " SET * WHEN NOT MATCHED THEN INSERT *",
         "CALL cat.system.compact('t')",
-        "UPDATE cat.t WITH (update_mode = 'columns') SET v = 'c' WHERE id = 2");
+        "SET spark.lance.update_mode = columns",
+        "UPDATE cat.t SET v = 'c' WHERE id = 2");
   }
 
   private String timeOf(int version) {

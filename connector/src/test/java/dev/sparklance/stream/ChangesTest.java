@@ -28,7 +28,7 @@ class ChangesTest extends LanceTest {
     sql("UPDATE cat.t SET n = 7 WHERE id = 1", "DELETE FROM cat.t WHERE id = 2");
     OtherClient.compact(pathOf("t"));
 
-    assertThat(rows("SELECT * FROM lance_changes('cat.t', 3)"))
+    assertThat(rows("SELECT * EXCEPT (_commit_timestamp) FROM lance_changes('cat.t', 3)"))
         .containsExactly("1|1|3|delete", "1|7|3|insert", "2|2|4|delete");
     assertThat(
             rows(
@@ -57,8 +57,8 @@ class ChangesTest extends LanceTest {
 
     assertThat(
             rows(
-                "SELECT * EXCEPT (_commit_version, _change_type) FROM lance_changes('cat.large',"
-                    + " 2)"))
+                "SELECT * EXCEPT (_commit_version, _change_type, _commit_timestamp) FROM"
+                    + " lance_changes('cat.large', 2)"))
         .isEqualTo(rows("SELECT id, string(id) FROM range(1, 2500, " + every + ")"));
   }
 
@@ -104,7 +104,9 @@ class ChangesTest extends LanceTest {
     StructType columns = spark.table("cat.t").schema().asNullable();
     List<String> rebuilt = new ArrayList<>();
     List<String> changes =
-        ordered("SELECT * FROM lance_changes('cat.t', 1) ORDER BY _commit_version, _change_type");
+        ordered(
+            "SELECT * EXCEPT (_commit_timestamp) FROM lance_changes('cat.t', 1) ORDER BY"
+                + " _commit_version, _change_type");
 
     for (long version = 1; version <= version("t"); version++) {
       for (String change : changes) {
@@ -121,7 +123,10 @@ class ChangesTest extends LanceTest {
               rows(spark.sql("SELECT * FROM cat.t VERSION AS OF " + version).to(columns)));
     }
     long from = 1 + random.nextLong(version("t"));
-    assertThat(rows("SELECT * FROM lance_changes('cat.t', %d)".formatted(from)))
+    assertThat(
+            rows(
+                "SELECT * EXCEPT (_commit_timestamp) FROM lance_changes('cat.t', %d)"
+                    .formatted(from)))
         .containsExactlyInAnyOrderElementsOf(
             changes.stream()
                 .filter(

@@ -114,7 +114,8 @@ class SourceTest extends StreamTest {
 
     assertThat(snapshot(pathOf("s")).fragmentsById()).containsOnlyKeys(3, 4, 5, 6);
     assertThat(batches(stream("s"))).containsExactly(List.of("4"));
-    assertThat(rows("SELECT * FROM lance_changes('cat.s', 5)")).containsExactly("4|6|insert");
+    assertThat(rows("SELECT * EXCEPT (_commit_timestamp) FROM lance_changes('cat.s', 5)"))
+        .containsExactly("4|6|insert");
   }
 
   @Test

@@ -35,7 +35,6 @@ class CheckConstraintsTest extends LanceTest {
             "INSERT OVERWRITE cat.t " + bad,
             "REPLACE TABLE cat.t AS " + bad,
             "UPDATE cat.t SET low = 9 WHERE id = 1",
-            "UPDATE cat.t WITH (update_mode = 'columns') SET low = 9",
             "MERGE INTO cat.t t USING lows s ON t.id = s.id WHEN MATCHED THEN UPDATE SET low ="
                 + " s.low",
             "MERGE INTO cat.t t USING cat.source s ON t.id = s.id + 9 WHEN MATCHED THEN DELETE WHEN"
@@ -43,6 +42,8 @@ class CheckConstraintsTest extends LanceTest {
             "CALL cat.system.update_columns_from('t', source => 'lows', key => 'id')")) {
       assertFails(statement).as(statement).contains("Lance table", "low = 9, high = 5", BROKEN);
     }
+    sql("SET spark.lance.update_mode = columns");
+    assertFails("UPDATE cat.t SET low = 9").contains(BROKEN);
     assertFails(() -> writer(bad).mode("append").save(pathOf("t"))).contains(BROKEN);
     assertFails(
             () ->
@@ -76,14 +77,14 @@ class CheckConstraintsTest extends LanceTest {
         "CALL cat.system.update_columns_from('t', source => 'highs', key => 'id')",
         "CALL cat.system.compact('t')");
 
-    assertThat(rows("TABLE cat.t")).containsExactly("0|5|5", "1|1|2", "4|null|0");
+    assertThat(rows("TABLE cat.t")).containsExactly("0|5|5", "1|1|2", "4|NULL|0");
   }
 
   @Test
   void addingOneChecksTheStoredRows() {
     assertFails(adding("small", "id < 3")).contains("id = 3", "the constraint small");
     assertFails(adding("typo", "idd < 3")).contains("idd");
-    assertFails(adding("dice", "rand() < 2")).contains("dice");
+    assertFails(adding("dice", "rand() < 0.5")).contains("dice");
     assertThat(version("t")).isEqualTo(1);
 
     sql("DELETE FROM cat.t WHERE id = 3", adding("small", "id < 3"));

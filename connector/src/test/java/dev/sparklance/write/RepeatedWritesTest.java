@@ -26,7 +26,7 @@ class RepeatedWritesTest extends LanceTest {
     append("SELECT 2L id", 6);
     sql("INSERT INTO cat.t VALUES (3)", "CALL cat.system.cleanup('t', retain_last => 1)");
 
-    append("SELECT long(raise_error('ran')) id FROM range(1)", 6);
+    append("SELECT bigint(raise_error('ran')) id FROM range(1)", 6);
     append("SELECT 1L id", 5);
     numbered("SELECT 2L id", 6).mode("append").saveAsTable("cat.t");
     assertThat(version("t")).isEqualTo(3);
