@@ -1,6 +1,5 @@
 package dev.sparklance.stream;
 
-import dev.sparklance.filter.Filter;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.SplitReader;
@@ -18,7 +17,10 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Steps through the rows of a split, each with its offset in its fragment. */
 final class AddressedRows implements AutoCloseable {
-  /** Up to this many rows are asked for by address. More are picked out of a scan. */
+  /** To fetch one row by its address takes about as long as to scan this many. */
+  private static final int ROWS_PER_FETCH = 100;
+
+  /** So few are fetched from any fragment, since its rows may be very wide. */
   private static final int FEW_ROWS = 1_000;
 
   private final SplitReader reader;
@@ -35,12 +37,7 @@ final class AddressedRows implements AutoCloseable {
   /** {@code only} are the offsets wanted, of a split that is one whole fragment. */
   AddressedRows(VersionView view, Split split, @Nullable RoaringBitmap only) {
     StructType columns = view.stored().add(ColumnNames.ROW_ADDRESS, DataTypes.LongType, false);
-    Filter filter =
-        only != null
-                && only.getCardinality() <= FEW_ROWS
-                && view.snapshot().capabilities().canFilter()
-            ? Filter.offsets(only)
-            : Filter.all();
+
     Reshaping reshaping = view.reshaping();
     this.values =
         reshaping == null
@@ -48,10 +45,26 @@ final class AddressedRows implements AutoCloseable {
             : UnsafeProjection.create(Scala.seq(reshaping.columns()));
     this.only = only;
     this.addressColumn = view.stored().size();
+    ReadSpec spec = ReadSpec.of(view.snapshot(), columns, view.options());
     this.reader =
-        new SplitReader(
-            ReadSpec.of(view.snapshot(), columns, view.options()).narrowedBy(filter), split);
+        only != null && isFew(only, view, split)
+            ? SplitReader.fetching(spec, split, addresses(only, split))
+            : new SplitReader(spec, split);
+
     this.rows = reader.rows();
+  }
+
+  private static boolean isFew(RoaringBitmap offsets, VersionView view, Split fragment) {
+    return view.snapshot().capabilities().canReadParts()
+        && !view.stored().isEmpty()
+        && offsets.getLongCardinality()
+            <= Math.max(
+                FEW_ROWS, fragment.slices().get(0).fragment().storedRows() / ROWS_PER_FETCH);
+  }
+
+  private static long[] addresses(RoaringBitmap offsets, Split fragment) {
+    long first = (long) fragment.slices().get(0).fragment().id() << Integer.SIZE;
+    return offsets.stream().mapToLong(offset -> first | Integer.toUnsignedLong(offset)).toArray();
   }
 
   boolean next() {

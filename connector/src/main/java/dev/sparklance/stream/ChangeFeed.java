@@ -28,16 +28,9 @@ final class ChangeFeed extends Feed {
     VersionDiff diff = step(version, stream).diff();
     List<Long> rows = new ArrayList<>(diff.added().stream().map(DataFragment::liveRows).toList());
     if (!diff.onlyAdds()) {
-      rows.add(
-          DataFragment.liveRows(diff.removed())
-              + diff.altered().stream()
-                  .mapToLong(
-                      fragment ->
-                          fragment.before().files().equals(fragment.after().files())
-                              ? Math.abs(fragment.before().liveRows() - fragment.after().liveRows())
-                              : fragment.after().liveRows())
-                  .sum());
+      rows.add(diff.olderRows());
     }
+
     return rows;
   }
 

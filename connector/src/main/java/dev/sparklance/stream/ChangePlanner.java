@@ -51,15 +51,16 @@ final class ChangePlanner {
   }
 
   InputPartition[] plan(List<Step> steps) {
+    List<Step> updating = steps.stream().filter(step -> step.diff().mayUpdate()).toList();
+    long rows =
+        updating.stream()
+            .map(Step::diff)
+            .mapToLong(diff -> DataFragment.liveRows(diff.added()) + diff.olderRows())
+            .sum();
     UpdatePairs updates =
-        key.map(
-                keys ->
-                    UpdatePairs.find(
-                        tasks(
-                            steps.stream().filter(step -> step.diff().mayUpdate()).toList(),
-                            keys,
-                            UpdatePairs.NONE)))
+        key.map(keys -> UpdatePairs.find(tasks(updating, keys, UpdatePairs.NONE), rows))
             .orElse(UpdatePairs.NONE);
+
     return tasks(steps, shown, updates).toArray(InputPartition[]::new);
   }
 

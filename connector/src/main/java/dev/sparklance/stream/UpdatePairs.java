@@ -1,26 +1,18 @@
 package dev.sparklance.stream;
 
-import dev.sparklance.engine.Snapshot;
 import dev.sparklance.scan.plan.FragmentSlice;
 import dev.sparklance.spark.Cluster;
 import dev.sparklance.spark.Shipped;
 import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.LongPredicate;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import org.apache.commons.io.function.Uncheck;
-import org.apache.spark.TaskContext;
+import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.connector.read.PartitionReader;
-import org.apache.spark.util.TaskCompletionListener;
 import org.roaringbitmap.RoaringBitmap;
 import scala.Tuple2;
 
@@ -35,30 +27,44 @@ record UpdatePairs(Map<Place, RoaringBitmap> offsets) implements Serializable {
 
   record Place(long version, ChangePiece.Type type, int fragment) implements Serializable {}
 
-  /** {@code tasks} read just the keys. */
-  static UpdatePairs find(List<ChangeTask> tasks) {
+  /** Up to this many changed rows, the driver pairs them sooner than a shuffle would. */
+  private static final long MOST_ROWS_ON_DRIVER = 200_000;
+
+  /** {@code tasks} read just the keys, of about {@code rows} rows. */
+  static UpdatePairs find(List<ChangeTask> tasks, long rows) {
     if (tasks.isEmpty()) {
       return NONE;
     }
+    if (rows <= MOST_ROWS_ON_DRIVER) {
+      return ChangeKeys.pair(Cluster.map(tasks, task -> ChangeKeys.of(task, 1).get(0)));
+    }
     JavaSparkContext spark =
         JavaSparkContext.fromSparkContext(SparkSession.active().sparkContext());
+    int groups = (int) (1 + rows / MOST_ROWS_ON_DRIVER);
     Map<Place, RoaringBitmap> offsets = new HashMap<>();
     Cluster.withSessionSettings(
             () ->
                 spark
                     .parallelize(tasks.stream().map(Shipped::new).toList(), tasks.size())
-                    .flatMapToPair(task -> keys((ChangeTask) task.open()))
-                    .groupByKey(tasks.size())
-                    .mapPartitions(groups -> List.of(new Shipped(pair(groups))).iterator())
+                    .flatMapToPair(
+                        task -> numbered(ChangeKeys.of((ChangeTask) task.open(), groups)))
+                    .groupByKey(groups)
+                    .map(group -> new Shipped(ChangeKeys.pair(group._2())))
                     .collect())
         .forEach(
             found ->
                 ((UpdatePairs) found.open())
                     .offsets.forEach(
-                        (place, rows) ->
+                        (place, some) ->
                             offsets.merge(
-                                place, rows, (some, more) -> RoaringBitmap.or(some, more))));
+                                place, some, (one, more) -> RoaringBitmap.or(one, more))));
     return new UpdatePairs(offsets);
+  }
+
+  private static Iterator<Tuple2<Integer, byte[]>> numbered(List<byte[]> groups) {
+    return IntStream.range(0, groups.size())
+        .mapToObj(group -> new Tuple2<>(group, groups.get(group)))
+        .iterator();
   }
 
   /** Just the pairs that the rows of some pieces are in. */
@@ -83,71 +89,5 @@ record UpdatePairs(Map<Place, RoaringBitmap> offsets) implements Serializable {
           RoaringBitmap rows = offsets.get(new Place(version, type, DataFragment.idOf(address)));
           return rows != null && rows.contains((int) address);
         };
-  }
-
-  /** Each row's version and key, and its address, which is inverted for a delete. */
-  private static Iterator<Tuple2<Tuple2<Long, UnsafeRow>, Long>> keys(ChangeTask task) {
-    PartitionReader<Tuple2<Tuple2<Long, UnsafeRow>, Long>> reader = task.read(KeyReader::new);
-    TaskContext.get()
-        .addTaskCompletionListener((TaskCompletionListener) unused -> Uncheck.run(reader::close));
-    return Stream.generate(() -> Uncheck.get(reader::next))
-        .takeWhile(more -> more)
-        .map(more -> reader.get())
-        .iterator();
-  }
-
-  /** If a key has more rows of one type than of the other, the first of them pair up. */
-  private static UpdatePairs pair(
-      Iterator<Tuple2<Tuple2<Long, UnsafeRow>, Iterable<Long>>> groups) {
-    Map<Place, RoaringBitmap> offsets = new HashMap<>();
-    groups.forEachRemaining(
-        group -> {
-          long[] rows =
-              StreamSupport.stream(group._2().spliterator(), false)
-                  .mapToLong(row -> row)
-                  .sorted()
-                  .toArray();
-          int deletes = (int) Arrays.stream(rows).filter(row -> row < 0).count();
-          int pairs = Math.min(deletes, rows.length - deletes);
-          for (long row : Arrays.copyOfRange(rows, deletes - pairs, deletes + pairs)) {
-            long address = row < 0 ? ~row : row;
-            ChangePiece.Type type = row < 0 ? ChangePiece.Type.DELETE : ChangePiece.Type.INSERT;
-            offsets
-                .computeIfAbsent(
-                    new Place(group._1()._1(), type, DataFragment.idOf(address)),
-                    unused -> new RoaringBitmap())
-                .add((int) address);
-          }
-        });
-    return new UpdatePairs(offsets);
-  }
-
-  private static final class KeyReader
-      implements PartitionReader<Tuple2<Tuple2<Long, UnsafeRow>, Long>> {
-    private final long version;
-    private final boolean deletes;
-    private final AddressedRows rows;
-
-    KeyReader(Snapshot version, ChangePiece.Run run) {
-      this.version = version.version();
-      deletes = run.type() == ChangePiece.Type.DELETE;
-      rows = run.rows().get();
-    }
-
-    @Override
-    public boolean next() {
-      return rows.next();
-    }
-
-    @Override
-    public Tuple2<Tuple2<Long, UnsafeRow>, Long> get() {
-      return new Tuple2<>(
-          new Tuple2<>(version, rows.bytes().copy()), deletes ? ~rows.address() : rows.address());
-    }
-
-    @Override
-    public void close() {
-      rows.close();
-    }
   }
 }

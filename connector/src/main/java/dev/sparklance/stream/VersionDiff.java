@@ -57,6 +57,18 @@ record VersionDiff(
     return new VersionDiff(operation, added, List.copyOf(unmatched.values()), altered);
   }
 
+  /** About the rows that it changed in fragments which were there before. */
+  long olderRows() {
+    return DataFragment.liveRows(removed)
+        + altered.stream()
+            .mapToLong(
+                fragment ->
+                    fragment.before().files().equals(fragment.after().files())
+                        ? Math.abs(fragment.before().liveRows() - fragment.after().liveRows())
+                        : fragment.after().liveRows())
+            .sum();
+  }
+
   /** Whether it may both delete and insert rows. */
   boolean mayUpdate() {
     return !altered.isEmpty() || !(added.isEmpty() || removed.isEmpty());

@@ -143,4 +143,21 @@ class ChangeFeedTest extends StreamTest {
     assertFails("SELECT * FROM cat.t WITH (key = 'id')").contains("key", "changes");
     assertFails("CALL cat.system.restore('t')").contains("a version or a timestamp");
   }
+
+  @Test
+  void manyUpdatesPairUpThroughAShuffleAndRepeatedKeysOneToOne() {
+    sql(
+        "INSERT OVERWRITE cat.t SELECT id % 110000, 'a' FROM range(0, 120000, 1, 2)",
+        "INSERT OVERWRITE cat.t SELECT id, 'b' FROM range(5000, 125000, 1, 3)");
+
+    assertThat(
+            rows(
+                "SELECT _change_type, count(*), min(id), max(id) FROM lance_changes('cat.t', 3, key"
+                    + " => 'id') GROUP BY 1"))
+        .containsExactly(
+            "delete|15000|0|9999",
+            "insert|15000|110000|124999",
+            "update_postimage|105000|5000|109999",
+            "update_preimage|105000|5000|109999");
+  }
 }

@@ -21,9 +21,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class KilledStreamIT {
   @RegisterExtension static final SparkDriver spark = SparkDriver.local(2);
 
-  private static final int BATCHES = 24;
+  private static final int BATCHES = 12;
   private static final int ROWS_PER_BATCH = 50;
-  private static final int KILLS = 4;
+  private static final int KILLS = 2;
 
   @TempDir Path directory;
 

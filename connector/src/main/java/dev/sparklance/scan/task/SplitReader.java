@@ -1,5 +1,6 @@
 package dev.sparklance.scan.task;
 
+import dev.sparklance.engine.scan.RowRefs;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.ScanRange;
@@ -28,6 +29,14 @@ public final class SplitReader implements PartitionReader<ColumnarBatch> {
     namesFiles = spec.options().get(Settings.INPUT_FILE_NAMES);
     ranges = new ArrayDeque<>(namesFiles ? InputFiles.apart(split.ranges()) : split.ranges());
     parts = new PartReader(spec.snapshot());
+  }
+
+  /** Reads just the live rows at some addresses, of a split that is one whole fragment. */
+  public static SplitReader fetching(ReadSpec spec, Split fragment, long[] addresses) {
+    SplitReader reader = new SplitReader(spec, fragment);
+    AccessPathPlanner planner = new AccessPathPlanner(spec, reader.ranges.remove());
+    reader.parts.add(planner.parts(new AccessPath.FetchById(RowRefs.at(addresses))));
+    return reader;
   }
 
   /** Visits each row of a split. A row is valid only during its visit. */
