@@ -8,7 +8,6 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * A condition on rows, with Spark's meaning. It stays a tree until {@link LanceSql} spells it for
@@ -64,12 +63,6 @@ public sealed interface Filter extends Serializable {
   static Filter addresses(long from, long to) {
     return new Comparison(FilterColumn.ROW_ADDRESS, Operator.AT_LEAST, from)
         .and(new Comparison(FilterColumn.ROW_ADDRESS, Operator.LESS, to));
-  }
-
-  /** The rows at these offsets of a fragment. */
-  static Filter offsets(RoaringBitmap offsets) {
-    return In.of(
-        FilterColumn.ROW_OFFSET, offsets.stream().<Object>mapToObj(Long::valueOf).toList(), false);
   }
 
   record And(List<Filter> conjuncts) implements Filter {

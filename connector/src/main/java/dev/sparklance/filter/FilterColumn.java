@@ -7,7 +7,6 @@ import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.table.ColumnNames;
-import dev.sparklance.table.DataFragment;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.Comparator;
@@ -29,12 +28,6 @@ import org.apache.spark.sql.types.DataTypes;
 public record FilterColumn(int fieldId, List<String> path, DataType type, boolean truncatesNanos)
     implements Serializable {
   public static final FilterColumn ROW_ADDRESS = system(-1, ColumnNames.ROW_ADDRESS);
-
-  /**
-   * A row's offset in its fragment. lance-core would take a list of addresses for stable row ids.
-   */
-  public static final FilterColumn ROW_OFFSET =
-      system(-2, "(%s %% %d)".formatted(ColumnNames.ROW_ADDRESS, DataFragment.address(1, 0)));
 
   public static final FilterColumn CREATED_AT_VERSION = system(-3, "_row_created_at_version");
   public static final FilterColumn UPDATED_AT_VERSION = system(-4, "_row_last_updated_at_version");
