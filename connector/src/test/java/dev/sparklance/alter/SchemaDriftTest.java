@@ -102,6 +102,24 @@ class SchemaDriftTest extends LanceTest {
   }
 
   @Test
+  void aStreamToAPathAddsColumnsToo() throws Exception {
+    sql("CREATE TABLE cat.source AS " + DRIFTED);
+
+    spark
+        .readStream()
+        .table("cat.source")
+        .writeStream()
+        .format("lance")
+        .trigger(Trigger.AvailableNow())
+        .option("mergeSchema", true)
+        .option("checkpointLocation", path("checkpoint"))
+        .start(pathOf("t"))
+        .awaitTermination();
+
+    assertThat(rows("TABLE cat.t")).containsExactly(OLD_ROW, NEW_ROW);
+  }
+
+  @Test
   void aWriteThatFailsLeavesTheSchemaAndNoFile() throws Exception {
     List<String> before = files(pathOf("t"));
 

@@ -99,4 +99,21 @@ class PublishBranchTest extends LanceTest {
     assertThat(rows(PUBLISH)).containsExactly("2|false|0");
     assertFails("CALL cat.system.publish_branch('t', 'audits')").contains("audits", "audit");
   }
+
+  @Test
+  void aCompactedBranchBringsItsBackfillAndItsConstraint() {
+    sql(
+        "CREATE TABLE cat.t AS SELECT id FROM range(0, 4, 1, 2)",
+        "CALL cat.system.create_branch('t', 'audit')",
+        "CALL cat.system.compact('t.branch_audit')",
+        "CALL cat.system.add_columns('t.branch_audit', map('twice', 'id * 2'))",
+        "ALTER TABLE cat.t.branch_audit SET TBLPROPERTIES ('spark.constraint.small' = 'id < 9')",
+        PUBLISH,
+        "CALL cat.system.drop_branch('t', 'audit')",
+        "INSERT INTO cat.t VALUES (4, 8)");
+
+    assertThat(rows("SELECT count(DISTINCT _fragid), sum(twice) FROM cat.t"))
+        .containsExactly("2|20");
+    assertFails("INSERT INTO cat.t VALUES (9, 18)").contains("the constraint small");
+  }
 }

@@ -156,4 +156,19 @@ class PurgeTest extends LanceTest {
 
     assertThat(rows("TABLE cat.t")).containsExactly("1");
   }
+
+  @Test
+  void aDroppedFieldAndAPartitionsValueLeaveToo() throws Exception {
+    sql(
+        "CREATE TABLE cat.t PARTITIONED BY (p) AS SELECT if(id = 1, 'zzsecret', 'x') p,"
+            + " array(named_struct('k', id, 's', 'zzsecret')) l FROM range(2)",
+        "ALTER TABLE cat.t DROP COLUMN l.element.s",
+        "DELETE FROM cat.t WHERE p = 'zzsecret'");
+    assertThat(holders()).contains("data");
+
+    sql(PURGE);
+
+    assertThat(holders()).isEmpty();
+    assertThat(rows("TABLE cat.t")).containsExactly("x|[{0}]");
+  }
 }
