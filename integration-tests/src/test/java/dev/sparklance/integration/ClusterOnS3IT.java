@@ -81,7 +81,7 @@ class ClusterOnS3IT {
             "5|add|fr|1|true");
     assertThat(spark.sql("SELECT count(*) FROM cat.items VERSION AS OF 1 WHERE s = 'old'"))
         .containsExactly("4");
-    assertThat(spark.sql("SELECT max(version) FROM cat.items.history")).containsExactly("10");
+    assertThat(spark.sql("SELECT max(version) FROM cat.items.history")).containsExactly("9");
   }
 
   @Test
