@@ -96,7 +96,7 @@ INSERT INTO ${t} VALUES (1, 'it''s'), (5, NULL);
 INSERT INTO ${t} VALUES (0, 'zero');
 --> error: breaks the constraint positive
 ALTER TABLE ${t} ADD CONSTRAINT small CHECK (id < 5);
---> error: small
+--> error: id < 5
 ALTER TABLE ${t} ADD CONSTRAINT small CHECK (id < 6 AND s <> 'no');
 UPDATE ${t} SET s = 'no';
 --> error: breaks the constraint small
