@@ -118,8 +118,8 @@ final class BackfillCheckpoint {
           Math.max(
               Math.max(LEAST_TASKS, DataFragment.liveRows(unfinished) / MOST_TASK_ROWS),
               TASKS_PER_CORE * SparkSession.active().sparkContext().defaultParallelism());
-      Dataset<Row> rows =
-          progress.of(unfinished, SnapshotFrames.of(snapshot, unfinished, options, tasks));
+      progress.expect(unfinished);
+      Dataset<Row> rows = SnapshotFrames.of(snapshot, unfinished, options, tasks);
       used.addAll(take(save(compute.apply(only(missing, rows)), sources), bySource));
     }
     return read(

@@ -13,8 +13,6 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.apache.spark.scheduler.SparkListenerTaskEnd;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -41,11 +39,10 @@ final class BackfillProgress extends SparkListener implements AutoCloseable {
     spark.addSparkListener(this);
   }
 
-  /** Counts towards the rows of some fragments, which {@code frame} reads. */
-  Dataset<Row> of(List<DataFragment> fragments, Dataset<Row> frame) {
+  /** Counts towards the rows of these fragments. */
+  void expect(List<DataFragment> fragments) {
     rows = Math.max(1, DataFragment.liveRows(fragments));
     spark.setJobDescription(String.format(Locale.ROOT, "%s, for %,d rows", title, rows));
-    return frame;
   }
 
   @Override

@@ -92,15 +92,18 @@ record ColumnWrite(
       return Map.of();
     }
     try (BackfillProgress progress = new BackfillProgress(snapshot.table(), fields)) {
-      Dataset<Row> computed =
-          checkpoint.isPresent()
-              ? checkpoint
-                  .get()
-                  .values(
-                      snapshot, fragments, options, rows -> values.apply(snapshot, rows), progress)
-              : values.apply(
-                  snapshot,
-                  progress.of(fragments, SnapshotFrames.of(snapshot, fragments, options)));
+      Dataset<Row> computed;
+      if (checkpoint.isPresent()) {
+        computed =
+            checkpoint
+                .get()
+                .values(
+                    snapshot, fragments, options, rows -> values.apply(snapshot, rows), progress);
+      } else {
+        progress.expect(fragments);
+        computed = values.apply(snapshot, SnapshotFrames.of(snapshot, fragments, options));
+      }
+
       return write(snapshot, fragments, computed);
     }
   }

@@ -120,7 +120,7 @@ public final class Purge {
         .toList();
   }
 
-  private static Set<String> filesOf(List<DataFragment> fragments) {
+  static Set<String> filesOf(List<DataFragment> fragments) {
     return fragments.stream()
         .flatMap(fragment -> fragment.files().stream())
         .collect(Collectors.toSet());

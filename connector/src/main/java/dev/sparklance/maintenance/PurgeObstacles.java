@@ -13,7 +13,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What would keep deleted values on storage after a {@link Purge}. */
@@ -46,8 +45,7 @@ final class PurgeObstacles {
   /** A branch has files of its own, which may be those of rows that it has published. */
   static List<String> refs(Snapshot latest, List<DataFragment> kept) {
     Refs refs = new Refs(latest);
-    Set<String> files =
-        kept.stream().flatMap(fragment -> fragment.files().stream()).collect(Collectors.toSet());
+    Set<String> files = Purge.filesOf(kept);
     return Stream.concat(
             refs.tags().stream()
                 .filter(

@@ -5,6 +5,7 @@ import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.SplitReader;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
 import dev.sparklance.write.Reshaping;
 import java.util.Iterator;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -63,8 +64,10 @@ final class AddressedRows implements AutoCloseable {
   }
 
   private static long[] addresses(RoaringBitmap offsets, Split fragment) {
-    long first = (long) fragment.slices().get(0).fragment().id() << Integer.SIZE;
-    return offsets.stream().mapToLong(offset -> first | Integer.toUnsignedLong(offset)).toArray();
+    int id = fragment.slices().get(0).fragment().id();
+    return offsets.stream()
+        .mapToLong(offset -> DataFragment.address(id, Integer.toUnsignedLong(offset)))
+        .toArray();
   }
 
   boolean next() {

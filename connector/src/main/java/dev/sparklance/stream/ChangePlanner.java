@@ -51,17 +51,18 @@ final class ChangePlanner {
   }
 
   InputPartition[] plan(List<Step> steps) {
+    UpdatePairs updates = key.map(keys -> pair(steps, keys)).orElse(UpdatePairs.NONE);
+    return tasks(steps, shown, updates).toArray(InputPartition[]::new);
+  }
+
+  private UpdatePairs pair(List<Step> steps, VersionView.Maker keys) {
     List<Step> updating = steps.stream().filter(step -> step.diff().mayUpdate()).toList();
     long rows =
         updating.stream()
             .map(Step::diff)
             .mapToLong(diff -> DataFragment.liveRows(diff.added()) + diff.olderRows())
             .sum();
-    UpdatePairs updates =
-        key.map(keys -> UpdatePairs.find(tasks(updating, keys, UpdatePairs.NONE), rows))
-            .orElse(UpdatePairs.NONE);
-
-    return tasks(steps, shown, updates).toArray(InputPartition[]::new);
+    return UpdatePairs.find(tasks(updating, keys, UpdatePairs.NONE), rows);
   }
 
   private List<ChangeTask> tasks(List<Step> steps, VersionView.Maker columns, UpdatePairs updates) {

@@ -1,8 +1,6 @@
 package dev.sparklance.stream;
 
-import dev.sparklance.engine.Snapshot;
 import java.util.List;
-import java.util.function.BiFunction;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.connector.read.InputPartition;
 import org.apache.spark.sql.connector.read.PartitionReader;
@@ -20,14 +18,11 @@ record ChangeTask(List<ChangePiece> pieces, UpdatePairs updates, boolean onlyIns
 
     @Override
     public PartitionReader<InternalRow> createReader(InputPartition partition) {
-      ChangeTask task = (ChangeTask) partition;
-      return task.read(
-          (version, run) -> new ChangeReader(version, run, task.updates, !task.onlyInserts));
+      return ((ChangeTask) partition).read();
     }
   }
 
-  /** {@code open} gets each run, and the version that made it. */
-  <T> PartitionReader<T> read(BiFunction<Snapshot, ChangePiece.Run, PartitionReader<T>> open) {
+  private PartitionReader<InternalRow> read() {
     return new ChainedReader<>(
         pieces,
         piece ->
@@ -35,6 +30,6 @@ record ChangeTask(List<ChangePiece> pieces, UpdatePairs updates, boolean onlyIns
                 piece.runs().stream()
                     .filter(run -> !onlyInserts || run.type() == ChangePiece.Type.INSERT)
                     .toList(),
-                run -> open.apply(piece.version(), run)));
+                run -> new ChangeReader(piece.version(), run, updates, !onlyInserts)));
   }
 }

@@ -95,10 +95,9 @@ public final class CompareAndSwapHook extends CredentialHook {
   /** No versions here makes lance-core look in the table's own directory. */
   @Override
   public ListTableVersionsResponse listTableVersions(ListTableVersionsRequest request) {
-    // lance-core first opens the table only to match our fields to its own by name. That would cost
-    // two
-    // requests, refuse a change of type and bring back deleted metadata. Denied, it takes them as
-    // they are.
+    // lance-core first opens the table only to match our fields to its own by name. That would
+    // cost two requests, refuse a change of type and bring back deleted metadata. Denied, it takes
+    // them as they are.
     boolean isFirstOpening =
         operation instanceof SchemaOperations.ExactSchema exact
             ? !exact.isExported()
