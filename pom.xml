@@ -52,6 +52,12 @@
         <version>${spark.version}</version>
         <scope>provided</scope>
       </dependency>
+      <!-- Spark's distribution has this for MLlib. -->
+      <dependency>
+        <groupId>dev.ludovic.netlib</groupId>
+        <artifactId>blas</artifactId>
+        <version>3.0.4</version>
+      </dependency>
       <dependency>
         <groupId>dev.sparklance</groupId>
         <artifactId>spark-lance-connector</artifactId>

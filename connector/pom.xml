@@ -89,6 +89,11 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>dev.ludovic.netlib</groupId>
+      <artifactId>blas</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-mllib_2.13</artifactId>
       <version>${spark.version}</version>

@@ -27,6 +27,11 @@
       <version>${spark.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.ludovic.netlib</groupId>
+      <artifactId>blas</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -22,6 +22,11 @@
       <artifactId>spark-sql_2.13</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.ludovic.netlib</groupId>
+      <artifactId>blas</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

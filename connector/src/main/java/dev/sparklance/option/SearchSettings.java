@@ -36,6 +36,13 @@ public final class SearchSettings {
           ValueType.between(0, Integer.MAX_VALUE),
           0,
           "How many of the best rows a search skips.");
+  public static final Setting<Float> MAX_DISTANCE =
+      declare(
+          "max_distance",
+          ValueType.FINITE_NUMBER,
+          null,
+          "Finds only rows within this distance, and all of them unless `k` is given.");
+
   public static final Setting<String> COLUMN =
       declare(
           "column",
@@ -89,6 +96,7 @@ public final class SearchSettings {
           QUERY,
           K,
           OFFSET,
+          MAX_DISTANCE,
           COLUMN,
           TEXT_COLUMN,
           FILTER,

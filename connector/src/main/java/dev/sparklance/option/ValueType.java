@@ -1,5 +1,6 @@
 package dev.sparklance.option;
 
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -36,6 +37,15 @@ public record ValueType<T>(String expected, Function<String, T> parser) {
 
   public static final ValueType<Long> WHOLE_NUMBER =
       new ValueType<>("a whole number", text -> Long.parseLong(text.strip()));
+  public static final ValueType<Float> FINITE_NUMBER =
+      new ValueType<>(
+          "a finite number",
+          text -> {
+            float value = new BigDecimal(text.strip()).floatValue();
+            require(Float.isFinite(value));
+            return value;
+          });
+
   public static final ValueType<Long> BYTES =
       new ValueType<>(
           "a size, such as 1048576 or 512m", text -> positive(JavaUtils.byteStringAsBytes(text)));

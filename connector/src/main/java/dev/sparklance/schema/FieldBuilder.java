@@ -98,13 +98,16 @@ public final class FieldBuilder {
             || (type instanceof StringType && !type.equals(DataTypes.StringType));
     if (needsSparkType) {
       String stored = DefaultTypes.of(type).word();
+      boolean isVector = MlVectors.is(type) && field.getType() instanceof ArrowType.FixedSizeList;
       require(
-          LanceTypeNames.describe(field)
-              .word()
-              .replace("large_", "")
-              .replace("time32", "time64")
-              .equals(stored),
-          "it needs " + stored);
+          isVector
+              || LanceTypeNames.describe(field)
+                  .word()
+                  .replace("large_", "")
+                  .replace("time32", "time64")
+                  .equals(stored),
+          MlVectors.is(type) ? "it needs vector(N)" : "it needs " + stored);
+
       return Fields.with(
           field, Fields.SPARK_TYPE, type instanceof UserDefinedType<?> ? type.json() : type.sql());
     }
@@ -141,9 +144,8 @@ public final class FieldBuilder {
 
   private Field list(Slot slot, ArrowType listType, TypeSpec spec, int itemArgument) {
     spec.requireAtMost(itemArgument + 1);
-    if (!(SparkTypes.physical(slot.type()) instanceof ArrayType array)) {
-      throw Refusal.invalidType("it is not an array");
-    }
+    ArrayType array =
+        MlVectors.asArray(slot.type()).orElseThrow(() -> Refusal.invalidType("it is not an array"));
     // Lance does not keep the nullability of a vector's items.
     boolean nullable = array.containsNull() || listType instanceof ArrowType.FixedSizeList;
     Field item =

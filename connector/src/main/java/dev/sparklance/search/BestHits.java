@@ -15,26 +15,27 @@ final class BestHits {
       Comparator.comparingDouble(SearchHit::value);
 
   private final int k;
+  private final float most;
   private final TreeSet<SearchHit> best;
   private final Set<Long> rowIds = new HashSet<>();
 
-  private BestHits(int k, Comparator<SearchHit> order) {
+  private BestHits(int k, float most, Comparator<SearchHit> order) {
     this.k = k;
+    this.most = most;
     this.best = new TreeSet<>(order.thenComparingLong(SearchHit::rowId));
   }
 
-  static BestHits lowest(int k) {
-    return new BestHits(k, BY_VALUE);
+  static BestHits nearest(Wanted wanted) {
+    return new BestHits(wanted.k(), wanted.maxDistance(), BY_VALUE);
   }
 
   static BestHits highest(int k) {
-    return new BestHits(k, BY_VALUE.reversed());
+    return new BestHits(k, Float.POSITIVE_INFINITY, BY_VALUE.reversed());
   }
 
   /** Whether a hit would be among the best so far. NaN has no rank. */
-  boolean admits(SearchHit hit) {
-    return !Float.isNaN(hit.value())
-        && (!isFull() || best.comparator().compare(hit, best.last()) < 0);
+  private boolean admits(SearchHit hit) {
+    return hit.value() <= most && (!isFull() || best.comparator().compare(hit, best.last()) < 0);
   }
 
   /** An index that another client updated may give a row twice. */

@@ -11,7 +11,7 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** The rows that an index has named for one query, with their true distances. */
-final class Candidates {
+public final class Candidates {
   /** Fewer rows than this could pass a check by chance. */
   private static final int LEAST_CHECKED = 10;
 
@@ -33,7 +33,7 @@ final class Candidates {
     this.exact = exact;
     this.query = query;
     this.wanted = wanted;
-    this.nearest = BestHits.lowest(checked());
+    this.nearest = BestHits.nearest(Wanted.nearest(checked()));
   }
 
   /** The number of nearest rows that a search is judged by. */

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.DoubleStream;
 
 /** How an index stores vectors, and so how far its ranking of them can be trusted. */
-sealed interface Encoding extends Serializable {
+public sealed interface Encoding extends Serializable {
 
   static Encoding of(IndexEntry index, VectorField field, Metric metric) {
     String type = index.definition().type();

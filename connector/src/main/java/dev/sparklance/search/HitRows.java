@@ -32,9 +32,9 @@ import scala.Option;
  *
  * @param stored those of the columns that a hit does not hold itself
  */
-record HitRows(StructType columns, ReadSpec stored) implements Serializable {
+public record HitRows(StructType columns, ReadSpec stored) implements Serializable {
 
-  static HitRows of(TableState table, StructType columns, SearchKind kind) {
+  public static HitRows of(TableState table, StructType columns, SearchKind kind) {
     StructType stored =
         new StructType(
             Arrays.stream(columns.fields())

@@ -26,7 +26,7 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
  * @param nprobes the user's number of partitions, which is not checked
  * @param refineFactor the user's number of candidates for each row, which is not checked
  */
-record IndexProbe(
+public record IndexProbe(
     String name,
     VectorScan scan,
     Encoding encoding,
@@ -45,6 +45,7 @@ record IndexProbe(
 
   private static final int ALL_PARTITIONS = Integer.MAX_VALUE;
   private static final int LEAST_BREADTH = 33;
+  private static final int FIRST_WITHIN_DISTANCE = 20;
 
   /** Fetching one candidate costs about as much as scanning this many rows. */
   private static final int ROWS_PER_CANDIDATE = 16;
@@ -74,16 +75,29 @@ record IndexProbe(
         type.matches(".*(_sq|hnsw).*") && index.definition().metric().equals("dot");
     // These keep their old row addresses after a compaction that put off its remapping.
     boolean oldAddresses = type.matches(".*_(pq|rq)") && awaitsRemapping(index);
-    return SearchedColumn.isUsable(index)
-        && field.floatBits() > 0
+    return field.floatBits() > 0
         && !wrongProducts
         && !oldAddresses
         && !VectorIndexShape.of(index).misread();
   }
 
-  /** The k nearest and maybe a few more, or nothing if only an exact search can be trusted. */
-  Optional<List<SearchHit>> find(float[][] query, int k, ExactSearch exact) {
-    Candidates found = new Candidates(scan, exact, query, (int) Math.min(k, rows));
+  /** The wanted rows and maybe a few more, or nothing if only an exact search can be trusted. */
+  Optional<List<SearchHit>> find(float[][] query, Wanted wanted, ExactSearch exact) {
+    long most = Math.min(wanted.k(), rows);
+    // An index knows no distance limit, so it is asked for more rows until one lies beyond it.
+    long k = wanted.hasDistance() ? Math.min(most, FIRST_WITHIN_DISTANCE) : most;
+    for (; ; k = Math.min(most, k * WIDENING * WIDENING)) {
+      Optional<List<SearchHit>> found = nearest(query, (int) k, exact);
+      if (found.isEmpty()
+          || k == most
+          || found.get().get((int) k - 1).value() > wanted.maxDistance()) {
+        return found;
+      }
+    }
+  }
+
+  private Optional<List<SearchHit>> nearest(float[][] query, int k, ExactSearch exact) {
+    Candidates found = new Candidates(scan, exact, query, k);
     long candidates =
         refineFactor == null
             ? (long) found.checked() * encoding.surplus()

@@ -5,18 +5,22 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.schema.MlVectors;
 import dev.sparklance.storage.TableRef;
 import java.io.IOException;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
 import org.apache.spark.sql.types.NumericType;
 import org.slf4j.LoggerFactory;
 
-/** Reads a query, which is one vector or several, from text or from Spark's arrays. */
+/** Reads a query, which is one vector or several, from text, arrays or MLlib's vectors. */
 public final class QueryVectors {
   private static final ObjectMapper JSON =
       JsonMapper.builder()
@@ -28,21 +32,26 @@ public final class QueryVectors {
 
   /** Whether values of a type are vectors, or arrays of them. */
   public static boolean accepts(DataType type) {
-    return type instanceof ArrayType array
-        && (array.elementType() instanceof NumericType
-            || (array.elementType() instanceof ArrayType inner
-                && inner.elementType() instanceof NumericType));
+    return isVector(type) || (type instanceof ArrayType array && isVector(array.elementType()));
   }
 
-  /** A NULL among the numbers becomes NaN. */
-  public static float[][] of(ArrayData value, ArrayType type) {
-    if (!(type.elementType() instanceof ArrayType inner)) {
-      return new float[][] {numbers(value, type.elementType())};
+  /** The vectors in a value whose type is accepted. A NULL among the numbers becomes NaN. */
+  public static float[][] of(Object value, DataType type) {
+    if (isVector(type)) {
+      return new float[][] {numbers(value, type)};
     }
-    return IntStream.range(0, value.numElements())
-        .mapToObj(
-            i -> value.isNullAt(i) ? new float[0] : numbers(value.getArray(i), inner.elementType()))
+    ArrayData vectors = (ArrayData) value;
+    DataType inner = ((ArrayType) type).elementType();
+    return IntStream.range(0, vectors.numElements())
+        .mapToObj(i -> vectors.isNullAt(i) ? new float[0] : numbers(vectors.get(i, inner), inner))
         .toArray(float[][]::new);
+  }
+
+  /** The same for a column that we have read, whose floats can be copied at once. */
+  public static float[][] stored(ArrayData value, ArrayType type) {
+    return type.elementType() instanceof FloatType
+        ? new float[][] {value.toFloatArray()}
+        : of(value, type);
   }
 
   static float[][] parse(TableRef table, String text) {
@@ -63,12 +72,28 @@ public final class QueryVectors {
             .formatted(StringUtils.abbreviate(text, 60)));
   }
 
-  private static float[] numbers(ArrayData array, DataType type) {
+  private static boolean isVector(DataType type) {
+    return MlVectors.asArray(type)
+        .filter(array -> array.elementType() instanceof NumericType)
+        .isPresent();
+  }
+
+  private static float[] numbers(Object vector, DataType vectorType) {
+    ArrayData array = vector instanceof InternalRow ml ? MlVectors.numbers(ml) : (ArrayData) vector;
+    DataType type = MlVectors.asArray(vectorType).orElseThrow().elementType();
     float[] numbers = new float[array.numElements()];
     for (int i = 0; i < numbers.length; i++) {
-      Object value = array.isNullAt(i) ? (Object) Float.NaN : array.get(i, type);
-      numbers[i] =
-          value instanceof Decimal decimal ? decimal.toFloat() : ((Number) value).floatValue();
+      if (array.isNullAt(i)) {
+        numbers[i] = Float.NaN;
+      } else if (type instanceof FloatType) {
+        numbers[i] = array.getFloat(i);
+      } else if (type instanceof DoubleType) {
+        numbers[i] = (float) array.getDouble(i);
+      } else {
+        Object value = array.get(i, type);
+        numbers[i] =
+            value instanceof Decimal decimal ? decimal.toFloat() : ((Number) value).floatValue();
+      }
     }
     return numbers;
   }

@@ -44,21 +44,24 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
  * @param fragments the only ones with a row that passes, unless it is null
  * @param rowIds the rows that pass, if Lance's filter lets through more
  */
-record RowFilter(
+public record RowFilter(
     Filter pushed, @Nullable RoaringBitmap fragments, @Nullable Roaring64NavigableMap rowIds)
     implements Serializable {
+  public static final RowFilter NONE = new RowFilter(Filter.all(), null, null);
+
   /**
    * A filter that has been planned, and has run nothing yet.
    *
    * @param query gives the ids of the rows that pass, unless {@code pushed} is the whole filter
    */
-  record Planned(Filter pushed, @Nullable RoaringBitmap fragments, Optional<LogicalPlan> query) {
+  public record Planned(
+      Filter pushed, @Nullable RoaringBitmap fragments, Optional<LogicalPlan> query) {
     /** Enough of the filter to check and describe a search, but not to run it. */
-    RowFilter lancesPart() {
+    public RowFilter lancesPart() {
       return new RowFilter(pushed, fragments, null);
     }
 
-    RowFilter run() {
+    public RowFilter run() {
       return new RowFilter(pushed, fragments, query.map(RowFilter::collect).orElse(null));
     }
 
@@ -105,7 +108,7 @@ record RowFilter(
     }
   }
 
-  static Planned plan(TableState table) {
+  public static Planned plan(TableState table) {
     Optional<String> condition = table.options().given(SearchSettings.FILTER);
     if (condition.isEmpty()) {
       return new Planned(Filter.all(), null, Optional.empty());

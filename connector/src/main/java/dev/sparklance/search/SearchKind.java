@@ -6,6 +6,7 @@ import static dev.sparklance.option.SearchSettings.DISTANCE;
 import static dev.sparklance.option.SearchSettings.EXACT;
 import static dev.sparklance.option.SearchSettings.FILTER;
 import static dev.sparklance.option.SearchSettings.K;
+import static dev.sparklance.option.SearchSettings.MAX_DISTANCE;
 import static dev.sparklance.option.SearchSettings.METRIC;
 import static dev.sparklance.option.SearchSettings.NPROBES;
 import static dev.sparklance.option.SearchSettings.OFFSET;
@@ -29,7 +30,17 @@ import java.util.Optional;
 public enum SearchKind {
   VECTOR(
       DISTANCE,
-      List.of(QUERY_VECTOR, K, COLUMN, METRIC, FILTER, EXACT, NPROBES, REFINE_FACTOR, OFFSET)),
+      List.of(
+          QUERY_VECTOR,
+          K,
+          COLUMN,
+          METRIC,
+          FILTER,
+          EXACT,
+          NPROBES,
+          REFINE_FACTOR,
+          OFFSET,
+          MAX_DISTANCE)),
   TEXT(SCORE, List.of(QUERY, K, COLUMN, FILTER, PHRASE, OFFSET)),
   HYBRID(RELEVANCE, ALL);
 

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Where the parts of a search run. */
-enum SearchLocation {
+public enum SearchLocation {
   OVER_EXECUTORS,
   /** For a search that is itself one of many in a task. */
   IN_THIS_THREAD;

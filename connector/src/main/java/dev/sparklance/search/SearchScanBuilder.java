@@ -51,7 +51,7 @@ final class SearchScanBuilder implements SupportsPushDownRequiredColumns {
     int wanted =
         (int)
             Math.min(
-                (long) options.get(SearchSettings.K) + offset,
+                (long) Wanted.of(options).k() + offset,
                 Math.min(table.snapshot().countRows(), Integer.MAX_VALUE));
     RowFilter.Planned filter = RowFilter.plan(table);
     List<Search> planned = searches(filter.lancesPart(), wanted);
@@ -90,7 +90,12 @@ final class SearchScanBuilder implements SupportsPushDownRequiredColumns {
                   table.snapshot().table(), table.options().get(SearchSettings.QUERY_VECTOR)));
       searches.add(
           new Search(
-              search.toString(), () -> search.find(query, wanted, SearchLocation.OVER_EXECUTORS)));
+              search.toString(),
+              () ->
+                  search.find(
+                      query,
+                      Wanted.of(table.options()).withCount(wanted),
+                      SearchLocation.OVER_EXECUTORS)));
     }
     if (kind != SearchKind.VECTOR) {
       TextSearch search =

@@ -38,7 +38,7 @@ public final class SearchTable implements SupportsRead, SupportsMetadataColumns 
   }
 
   /** A table's columns, and the one that a search adds. */
-  static StructType withResult(TableState table, SearchKind kind) {
+  public static StructType withResult(TableState table, SearchKind kind) {
     if (Arrays.stream(table.columns().fieldNames())
         .anyMatch(kind.resultColumn()::equalsIgnoreCase)) {
       throw Refusal.schemaMismatch(

@@ -9,6 +9,7 @@ import dev.sparklance.option.SearchSettings;
 import dev.sparklance.scan.TableState;
 import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Split;
+import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.LanceTypeNames;
 import dev.sparklance.schema.SparkTypes;
 import dev.sparklance.table.DataFragment;
@@ -26,16 +27,16 @@ import org.jspecify.annotations.Nullable;
  * @param uncovered the rows that the index lacks
  * @param all all rows, for when there is no index or its answer cannot be trusted
  */
-record VectorSearch(
+public record VectorSearch(
     VectorField field, ExactSearch exact, @Nullable IndexProbe probe, Rows uncovered, Rows all)
     implements Serializable {
   /** One thread compares this many numbers sooner than Spark starts a job. */
   private static final long FEW_NUMBERS = 1 << 21;
 
   /** Rows to search exactly, and whether they are too few for a job. */
-  record Rows(List<Split> splits, boolean few) implements Serializable {}
+  public record Rows(List<Split> splits, boolean few) implements Serializable {}
 
-  static VectorSearch of(TableState table, RowFilter filter) {
+  public static VectorSearch of(TableState table, RowFilter filter) {
     Snapshot snapshot = table.snapshot();
     boolean hasVectors =
         snapshot.schema().fields().stream().anyMatch(field -> VectorField.of(field).isPresent());
@@ -51,17 +52,20 @@ record VectorSearch(
                     : QueryVectors.accepts(SparkTypes.of(table.options()).type(field)),
             IndexEntry::isVector);
     VectorField field = VectorField.require(snapshot.table(), column);
-    Optional<IndexEntry> index = SearchedColumn.index(snapshot, column, IndexEntry::isVector);
-    Metric metric = metric(table, column, field, index);
-    ExactSearch exact = new ExactSearch(filter.read(table, column), metric, filter);
-    ScanPlanner planner = new ScanPlanner(exact.vectors());
-    Rows all = new Rows(planner.planAll(), false);
-    if (index.isEmpty()
-        || table.options().get(SearchSettings.EXACT)
-        || !index.get().definition().metric().equals(metric.toString())
-        || !IndexProbe.canUse(index.get(), field)) {
+    Optional<IndexEntry> entry = SearchedColumn.index(snapshot, column, IndexEntry::isVector);
+    Metric metric = metric(table, column, field, entry);
+    // An MLlib vector is read as the plain array that is stored.
+    Field plain =
+        Fields.transform(
+            column, each -> Fields.withMetadata(each, keys -> keys.remove(Fields.SPARK_TYPE)));
+    ExactSearch exact = new ExactSearch(filter.read(table, plain), metric, filter);
+    Rows all = new Rows(new ScanPlanner(exact.vectors()).planAll(), false);
+    Optional<IndexEntry> index =
+        suitedIndex(exact, field).filter(each -> IndexProbe.canUse(each, field));
+    if (index.isEmpty()) {
       return new VectorSearch(field, exact, null, all, all);
     }
+
     List<DataFragment> uncovered = index.get().uncovered();
     boolean few =
         !field.multi() && DataFragment.liveRows(uncovered) * field.dimension() <= FEW_NUMBERS;
@@ -69,8 +73,26 @@ record VectorSearch(
         field,
         exact,
         IndexProbe.of(index.get(), field, exact),
-        new Rows(planner.planFragments(uncovered), few),
+        new Rows(
+            uncovered.isEmpty()
+                ? List.of()
+                : new ScanPlanner(exact.vectors()).planFragments(uncovered),
+            few),
         all);
+  }
+
+  /** The column's index, if the search may use it and it has the search's metric. */
+  public static Optional<IndexEntry> suitedIndex(ExactSearch exact, VectorField field) {
+    Snapshot snapshot = exact.vectors().snapshot();
+    return SearchedColumn.index(
+            snapshot,
+            snapshot.schema().find(List.of(field.name())).orElseThrow(),
+            IndexEntry::isVector)
+        .filter(
+            index ->
+                !exact.vectors().options().get(SearchSettings.EXACT)
+                    && SearchedColumn.isUsable(index)
+                    && index.definition().metric().equals(exact.metric().toString()));
   }
 
   private static Metric metric(
@@ -92,7 +114,7 @@ record VectorSearch(
   }
 
   /** The query as {@link #find} wants it. lance-core would answer a bad one with every row. */
-  float[][] check(float[][] query) {
+  public float[][] check(float[][] query) {
     if (query.length == 0 || (query.length > 1 && !field.multi())) {
       throw refusal(
           "holds %d vectors. Give one%s"
@@ -101,33 +123,40 @@ record VectorSearch(
     return Arrays.stream(query).map(this::check).toArray(float[][]::new);
   }
 
-  List<SearchHit> find(float[][] query, int k, SearchLocation location) {
+  public List<SearchHit> find(float[][] query, Wanted wanted, SearchLocation location) {
     Optional<List<SearchHit>> indexed =
-        probe == null ? Optional.empty() : probe.find(query, k, exact);
-    BestHits best = BestHits.lowest(k);
+        probe == null ? Optional.empty() : probe.find(query, wanted, exact);
+    BestHits best = BestHits.nearest(wanted);
     indexed.ifPresent(hits -> hits.forEach(best::add));
     Rows rest = indexed.isPresent() ? uncovered : all;
     ExactSearch shipped = exact;
     (rest.few() ? SearchLocation.IN_THIS_THREAD : location)
-        .run(rest.splits(), split -> shipped.in(split, query, k), best);
+        .run(rest.splits(), split -> shipped.in(split, query, wanted), best);
     return best.toList();
+  }
+
+  public void requireDimension(int dimension) {
+    if (dimension != field.dimension()) {
+      throw refusal(
+          "has dimension %d, but the column has %d. Embed the query with the model that filled the column"
+              .formatted(dimension, field.dimension()));
+    }
   }
 
   @Override
   public String toString() {
+    return describe(Optional.ofNullable(probe).map(IndexProbe::name));
+  }
+
+  public String describe(Optional<String> index) {
     return "%s of %s %s"
         .formatted(
-            exact.metric(),
-            field.name(),
-            probe == null ? "exactly" : "through index " + probe.name());
+            exact.metric(), field.name(), index.map("through index "::concat).orElse("exactly"));
   }
 
   private float[] check(float[] vector) {
-    if (vector.length != field.dimension()) {
-      throw refusal(
-          "has dimension %d, but the column has %d. Embed the query with the model that filled the column"
-              .formatted(vector.length, field.dimension()));
-    }
+    requireDimension(vector.length);
+
     double squares = 0;
     for (int i = 0; i < vector.length; i++) {
       if (!Float.isFinite(vector[i])) {

@@ -3,6 +3,7 @@ package dev.sparklance.spark;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.Supplier;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.SQLExecution;
@@ -37,5 +38,14 @@ public final class Cluster {
         .stream()
         .map(result -> (R) result.open())
         .toList();
+  }
+
+  /** The cores that Spark gave this JVM. */
+  public static int coresOfThisJvm() {
+    int machine = Runtime.getRuntime().availableProcessors();
+    SparkEnv spark = SparkEnv.get();
+    return spark == null || spark.executorId().equals("driver")
+        ? machine
+        : Math.min(machine, spark.conf().getInt("spark.executor.cores", machine));
   }
 }

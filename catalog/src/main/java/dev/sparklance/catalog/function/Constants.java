@@ -10,7 +10,11 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.CreateArray;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -42,8 +46,15 @@ final class Constants {
                 "%s was given NULL for '%s'. Give a value; a subquery must return a row."
                     .formatted(function, name));
           } else if (vector && QueryVectors.accepts(type)) {
+            options.put(name, Arrays.deepToString(QueryVectors.of(value, type)));
+          } else if (!vector
+              && type instanceof ArrayType words
+              && words.elementType() instanceof StringType) {
             options.put(
-                name, Arrays.deepToString(QueryVectors.of((ArrayData) value, (ArrayType) type)));
+                name,
+                Arrays.stream(((ArrayData) value).toObjectArray(words.elementType()))
+                    .map(String::valueOf)
+                    .collect(Collectors.joining(", ")));
           } else if (type instanceof StringType
               || (!vector && (type instanceof NumericType || type instanceof BooleanType))) {
             options.put(name, value.toString());
@@ -64,6 +75,15 @@ final class Constants {
   private static @Nullable Object evaluate(Expression expression) {
     if (expression instanceof Literal literal) {
       return literal.value();
+    }
+    // A written-out vector has hundreds of nodes, for each of the optimizer's rules to walk.
+    if (expression instanceof CreateArray
+        && !expression.exists(
+            part ->
+                !(part instanceof CreateArray
+                    || part instanceof Literal
+                    || part instanceof Cast))) {
+      return expression.eval(InternalRow.empty());
     }
     LogicalPlan query =
         InnerQuery.optimize(

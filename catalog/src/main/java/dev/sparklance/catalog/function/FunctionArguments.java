@@ -9,11 +9,14 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.FunctionTableSubqueryArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.expressions.OuterReference;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 
 /** The arguments of one call of a table function, by name. */
 final class FunctionArguments {
@@ -68,6 +71,20 @@ final class FunctionArguments {
     return values.containsKey("version")
         ? table.at(History.resolve(table.snapshot(), take("version")))
         : table;
+  }
+
+  /** Takes out an argument that is {@code TABLE(...)}, or text that {@code named} finds rows by. */
+  LogicalPlan takeRows(String name, Function<String, LogicalPlan> named) {
+    if (!(values.get(name) instanceof FunctionTableSubqueryArgumentExpression table)) {
+      return named.apply(take(name));
+    }
+    if (table.hasRepartitioning() || table.orderByExpressions().nonEmpty()) {
+      throw refusal(
+          "partitions its '%s' itself. Leave out PARTITION BY, ORDER BY and WITH SINGLE PARTITION; on => 'c' keeps each query among the rows with its value of c."
+              .formatted(name));
+    }
+    values.remove(name);
+    return table.plan();
   }
 
   /** Takes out an argument that is needed to analyze the query. */

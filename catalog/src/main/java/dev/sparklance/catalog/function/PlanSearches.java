@@ -1,14 +1,10 @@
 package dev.sparklance.catalog.function;
 
-import dev.sparklance.search.Neighbours;
+import dev.sparklance.search.join.Neighbours;
 import dev.sparklance.spark.Scala;
-import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.expressions.ApplyFunctionExpression;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.Inline;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -19,8 +15,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.types.StructField;
-import org.apache.spark.sql.types.StructType;
 
 /**
  * Completes the searches of a query once it is being planned, and so knows its versions and
@@ -41,7 +35,9 @@ final class PlanSearches extends Rule<LogicalPlan> {
     if (done instanceof Filter filter && filter.condition().equals(Literal.TrueLiteral())) {
       return filter.child();
     }
-    return done instanceof Generate join ? planJoin(join, needed) : done;
+    return Neighbours.of(done)
+        .<LogicalPlan>map(join -> join.plan((Generate) done, needed))
+        .orElse(done);
   }
 
   private static AttributeSet neededFrom(
@@ -64,31 +60,5 @@ final class PlanSearches extends Rule<LogicalPlan> {
       return Literal.TrueLiteral();
     }
     return expression.mapChildren(PlanSearches::bindCalls);
-  }
-
-  private static LogicalPlan planJoin(Generate join, AttributeSet needed) {
-    if (!(join.generator() instanceof Inline inline
-            && inline.child() instanceof ApplyFunctionExpression apply
-            && apply.function() instanceof Neighbours neighbours)
-        || neighbours.isPlanned()) {
-      return join;
-    }
-    List<Attribute> all = Scala.list(join.generatorOutput());
-    // The distance, which is last, costs nothing and keeps the rows from being empty.
-    List<Integer> kept =
-        IntStream.range(0, all.size())
-            .filter(i -> i == all.size() - 1 || needed.contains(all.get(i)))
-            .boxed()
-            .toList();
-    StructType columns =
-        new StructType(
-            kept.stream().map(i -> neighbours.columns().fields()[i]).toArray(StructField[]::new));
-    return new Generate(
-        KnnJoin.explode(neighbours.planned(columns), apply.children().head()),
-        join.unrequiredChildIndex(),
-        join.outer(),
-        join.qualifier(),
-        Scala.seq(kept.stream().map(all::get).toList()),
-        join.child());
   }
 }

@@ -1,6 +1,7 @@
 package dev.sparklance.catalog.function;
 
 import dev.sparklance.search.SearchKind;
+import dev.sparklance.search.join.PlanKnnJoin;
 import dev.sparklance.spark.Scala;
 import java.util.Arrays;
 import java.util.List;
@@ -32,6 +33,7 @@ public final class SearchFunctions {
     }
     register(extensions, KnnJoin.SIGNATURE, KnnJoin::plan);
     extensions.injectPreCBORule(session -> new PlanSearches());
+    extensions.injectPlannerStrategy(session -> new PlanKnnJoin());
   }
 
   private static void register(

@@ -1,7 +1,7 @@
 package dev.sparklance.engine.workaround;
 
+import dev.sparklance.spark.Cluster;
 import dev.sparklance.storage.ProcessEnvironment;
-import org.apache.spark.SparkEnv;
 
 /** The settings that lance-core takes only from the process's environment, once. */
 public final class NativeEnvironment {
@@ -12,8 +12,10 @@ public final class NativeEnvironment {
 
   /** Must run before lance-core's library loads. */
   public static void prepare() {
+    // lance-core would size its pool by the machine, less two, and each scan decodes as many
+    // batches ahead as the pool has threads.
     ProcessEnvironment.setDefault(
-        "LANCE_CPU_THREADS", String.valueOf(Math.max(LEAST_CPU_THREADS, cores())));
+        "LANCE_CPU_THREADS", String.valueOf(Math.max(LEAST_CPU_THREADS, Cluster.coresOfThisJvm())));
     // A full-text index's encoder holds a thread of the CPU pool while its queue is full, and the
     // writer that empties the queue needs that pool. This one takes the 2^25 words of any part.
     ProcessEnvironment.set("LANCE_FTS_WRITE_QUEUE_SIZE", "32768");
@@ -24,17 +26,5 @@ public final class NativeEnvironment {
     ProcessEnvironment.setDefault("LANCE_LOG", "warn,jni::wrapper::objects::global_ref=error");
     // IndexInspector reads centroids from the statistics of an index. Unset, lance-core warns.
     ProcessEnvironment.set("LANCE_INCLUDE_VECTOR_CENTROIDS", "true");
-  }
-
-  /**
-   * The cores that Spark gave this JVM. lance-core would size its pool by the machine, less two,
-   * and each scan decodes as many batches ahead as the pool has threads.
-   */
-  private static int cores() {
-    int machine = Runtime.getRuntime().availableProcessors();
-    SparkEnv spark = SparkEnv.get();
-    return spark == null || spark.executorId().equals("driver")
-        ? machine
-        : Math.min(machine, spark.conf().getInt("spark.executor.cores", machine));
   }
 }

@@ -203,4 +203,14 @@ public record CostModel(int divisor) {
   private long scaled(long size) {
     return Math.max(1, size / divisor);
   }
+
+  /** The queries that a task of a {@code knn_join} compares with each row that it reads. */
+  public long joinBlockBytes() {
+    return Math.max(4 << 10, (64L << 20) / divisor);
+  }
+
+  /** The pairs of a query and a row that keep such a task busy for some 20 seconds. */
+  public long joinTaskPairs() {
+    return Math.max(1, 4_000_000_000L / divisor);
+  }
 }

@@ -5,6 +5,7 @@ import java.io.Serializable;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -52,5 +53,9 @@ public record Split(List<ScanRange> ranges) implements Serializable {
 
   public List<FragmentSlice> slices() {
     return ranges.stream().flatMap(range -> range.slices().stream()).toList();
+  }
+
+  public Set<Integer> fragmentIds() {
+    return slices().stream().map(slice -> slice.fragment().id()).collect(Collectors.toSet());
   }
 }

@@ -72,13 +72,15 @@ public final class Columns {
       case LargeBinary ->
           type instanceof StringType ? new JsonColumn(vector) : new BytesColumn(type, vector);
       case List, LargeList, FixedSizeList ->
-          new ListColumn(
-              type,
-              vector,
-              of(
-                  vector.getChildrenFromFields().get(0),
-                  ((ArrayType) type).elementType(),
-                  context.child("element")));
+          type instanceof StructType
+              ? new MlVectorColumn(type, vector)
+              : new ListColumn(
+                  type,
+                  vector,
+                  of(
+                      vector.getChildrenFromFields().get(0),
+                      ((ArrayType) type).elementType(),
+                      context.child("element")));
       case Map ->
           new ListColumn(
               type,

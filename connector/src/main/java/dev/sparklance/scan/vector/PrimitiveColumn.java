@@ -1,5 +1,7 @@
 package dev.sparklance.scan.vector;
 
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
 import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.ValueVector;
 import org.apache.spark.sql.types.DataType;
@@ -61,12 +63,23 @@ final class PrimitiveColumn extends OffHeapColumn {
 
   @Override
   public float[] getFloats(int row, int count) {
-    return copy(new float[count], Platform.FLOAT_ARRAY_OFFSET, 4L * row, 4L * count);
+    float[] values = copy(new float[count], Platform.FLOAT_ARRAY_OFFSET, 4L * row, 4L * count);
+    forEachNull(row, count, i -> values[i] = Float.NaN);
+    return values;
   }
 
   @Override
   public double[] getDoubles(int row, int count) {
-    return copy(new double[count], Platform.DOUBLE_ARRAY_OFFSET, 8L * row, 8L * count);
+    double[] values = copy(new double[count], Platform.DOUBLE_ARRAY_OFFSET, 8L * row, 8L * count);
+    forEachNull(row, count, i -> values[i] = Double.NaN);
+    return values;
+  }
+
+  /** A search copies a vector at once, and finds a NULL in it as a NaN. */
+  private void forEachNull(int row, int count, IntConsumer action) {
+    if (hasNull()) {
+      IntStream.range(0, count).filter(i -> isNullAt(row + i)).forEach(action);
+    }
   }
 
   private <T> T copy(T array, long arrayOffset, long from, long bytes) {

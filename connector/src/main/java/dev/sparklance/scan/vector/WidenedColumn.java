@@ -31,6 +31,6 @@ final class WidenedColumn extends OffHeapColumn {
 
   @Override
   public float getFloat(int row) {
-    return Float16.toFloat(Platform.getShort(null, data + 2L * row));
+    return isNullAt(row) ? Float.NaN : Float16.toFloat(Platform.getShort(null, data + 2L * row));
   }
 }
