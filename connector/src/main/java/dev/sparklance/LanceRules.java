@@ -19,6 +19,7 @@ import dev.sparklance.rowlevel.rule.SupplyMetadataColumns;
 import dev.sparklance.scan.rule.InlineKnownSubqueries;
 import dev.sparklance.scan.rule.LookUpOnDriver;
 import dev.sparklance.scan.rule.NameInputFiles;
+import dev.sparklance.scan.rule.PushFunctionFilters;
 import dev.sparklance.scan.rule.SkipByConstants;
 import dev.sparklance.scan.rule.WithholdRuntimeFilters;
 import dev.sparklance.spark.SparkRelease;
@@ -89,6 +90,7 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectPreCBORule(PruneMergeTarget::new);
     extensions.injectPreCBORule(session -> new InlineKnownSubqueries());
     extensions.injectPreCBORule(session -> new SkipByConstants());
+    extensions.injectPreCBORule(session -> new PushFunctionFilters());
     extensions.injectPreCBORule(session -> new ShuffleByLayout());
 
     extensions.injectPlannerStrategy(session -> new PlanAnalyze());

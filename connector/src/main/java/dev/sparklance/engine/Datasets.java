@@ -166,6 +166,15 @@ public final class Datasets {
     return openPrivate(snapshot, new ReadOptions.Builder(), STORE_BLOCK_BYTES);
   }
 
+  /** Opens a table under a manifest that it has no version for. The caller closes it. */
+  public static Dataset openAs(TableRef table, UnknownFieldSet manifest) {
+    return open(
+            table,
+            OptionalLong.empty(),
+            new ReadOptions.Builder().setSerializedManifest(Native.direct(manifest.toByteArray())))
+        .orElseThrow(() -> TableDirectory.notATable(table));
+  }
+
   /** We have the manifest, so a store is asked for it again only for the indexes that it lists. */
   private static Dataset openShared(Snapshot snapshot) {
     return snapshot.table().location().isLocal() || !snapshot.manifest().indexes().isEmpty()

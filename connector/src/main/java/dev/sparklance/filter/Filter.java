@@ -2,10 +2,17 @@ package dev.sparklance.filter;
 
 import dev.sparklance.filter.sql.LanceSql;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.unsafe.types.UTF8String;
 import org.jspecify.annotations.Nullable;
 
@@ -215,6 +222,13 @@ public sealed interface Filter extends Serializable {
       CONTAINS
     }
 
+    private static final Pattern TRIGRAM = Pattern.compile("[A-Za-z0-9]{3}");
+
+    /** Whether an n-gram index can find a text. It finds no row for any other. */
+    public static boolean hasTrigram(String text) {
+      return TRIGRAM.matcher(text).find();
+    }
+
     @Override
     public boolean passes(@Nullable Object value) {
       return value instanceof UTF8String string
@@ -238,6 +252,77 @@ public sealed interface Filter extends Serializable {
     @Override
     public Leaf opposite() {
       return new TextMatch(column, kind, text, !negated);
+    }
+  }
+
+  /** A test of what is inside a value, of which statistics know nothing. Spark checks it again. */
+  sealed interface Inside extends Filter {
+    FilterColumn column();
+
+    @Override
+    default Stream<FilterColumn> columns() {
+      return Stream.of(column());
+    }
+
+    @Override
+    default boolean mayMatch(Function<FilterColumn, Bounds> bounds) {
+      return true;
+    }
+
+    @Override
+    default boolean mustMatch(Function<FilterColumn, Bounds> bounds) {
+      return false;
+    }
+  }
+
+  /** Whether an array has any of some items, or if it is negated none of them. */
+  record HasAny(FilterColumn column, List<Object> items, boolean negated) implements Inside {
+    @Override
+    public boolean test(Function<FilterColumn, @Nullable Object> row) {
+      return row.apply(column) instanceof ArrayData array
+          && negated
+              == Collections.disjoint(
+                  items,
+                  Arrays.asList(array.toObjectArray(((ArrayType) column.type()).elementType())));
+    }
+  }
+
+  /**
+   * A test of the value at a path in a JSON column.
+   *
+   * @param value tests its text, or else a number that is its text cast, give or take rounding
+   */
+  record OnJson(FilterColumn column, JsonPath path, Filter value) implements Inside {
+    public static final FilterColumn TEXT =
+        new FilterColumn(-5, List.of("text"), DataTypes.StringType, false);
+    public static final FilterColumn NUMBER =
+        new FilterColumn(-6, List.of("number"), DataTypes.DoubleType, false);
+
+    public Optional<Filter> onText() {
+      return Optional.of(value).filter(unused -> value.columns().allMatch(TEXT::equals));
+    }
+
+    /** A test that the value passes if it is a JSON number. */
+    public Optional<Filter> onNumbers() {
+      if (onText().isEmpty()) {
+        return Optional.of(value);
+      }
+      return value instanceof Comparison text && text.operator() == Operator.EQUAL
+          ? Optional.of(NumberUtils.toDouble(text.literal().toString(), Double.NaN))
+              .map(number -> new Comparison(NUMBER, Operator.EQUAL, number))
+          : Optional.empty();
+    }
+
+    @Override
+    public boolean test(Function<FilterColumn, @Nullable Object> row) {
+      UTF8String text =
+          row.apply(column) instanceof UTF8String document ? path.reader().apply(document) : null;
+      return text != null
+          && value.test(
+              as ->
+                  as.equals(TEXT)
+                      ? text
+                      : (Object) NumberUtils.toDouble(text.toString(), Double.NaN));
     }
   }
 

@@ -223,6 +223,13 @@ public final class FilterTranslator {
         .filter(value -> !(value instanceof UTF8String text) || text.isValid());
   }
 
+  /** Whether a filter for Lance can test the field at a path. */
+  boolean canName(List<String> path) {
+    return supported
+        && path.stream().allMatch(ColumnNames::isAddressable)
+        && schema.showsNullParents(path);
+  }
+
   private Optional<Tested> column(Expression expression) {
     return expression instanceof NamedReference reference
         ? column(List.of(reference.fieldNames()))
@@ -230,7 +237,7 @@ public final class FilterTranslator {
   }
 
   private Optional<Tested> column(List<String> path) {
-    if (!path.stream().allMatch(ColumnNames::isAddressable) || !schema.showsNullParents(path)) {
+    if (!canName(path)) {
       return Optional.empty();
     }
     return schema

@@ -8,6 +8,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.IndexFiles;
 import dev.sparklance.engine.index.IndexWriter;
+import dev.sparklance.engine.index.JsonKeys;
 import dev.sparklance.engine.index.VectorField;
 import dev.sparklance.engine.index.VectorModel;
 import dev.sparklance.engine.workaround.StaleEntries;
@@ -37,9 +38,35 @@ final class IndexBuild {
 
   /** Segments for all rows. */
   List<IndexSegment> whole() {
-    return index.isVector()
-        ? vectors(snapshot.fragments(), VectorModel.train(snapshot, index, vectorField()))
-        : List.of(merged(StaleEntries.newSegmentId(), snapshot.fragments(), List.of()));
+    if (index.isVector()) {
+      IndexDefinition settled = VectorModel.settle(snapshot, index, vectorField());
+      IndexBuild build = new IndexBuild(snapshot, settled);
+      return VectorModel.isShared(settled, vectorField())
+          ? build.vectors(snapshot.fragments(), VectorModel.train(snapshot, settled, vectorField()))
+          : build.inOneTask();
+    } else if (!IndexWriter.hasParts(index.type())) {
+      return inOneTask();
+    }
+    IndexBuild build =
+        index.type().equals(IndexDefinition.JSON_INDEX)
+            ? new IndexBuild(snapshot, withKeyType())
+            : this;
+    return List.of(build.merged(StaleEntries.newSegmentId(), snapshot.fragments(), List.of()));
+  }
+
+  private List<IndexSegment> inOneTask() {
+    return Cluster.map(List.of(writer), IndexWriter::writeWhole);
+  }
+
+  /** All parts of a JSON index must have keys of one type, which takes a job to find. */
+  private IndexDefinition withKeyType() {
+    JsonKeys keys = JsonKeys.of(snapshot, index);
+    return index.with(
+        JsonKeys.TYPE,
+        Cluster.map(FragmentGroup.deal(snapshot.fragments()), group -> keys.typeIn(group.ids()))
+            .stream()
+            .reduce(JsonKeys.Type.NONE, JsonKeys.Type::with)
+            .name());
   }
 
   /** One segment from each task. */
@@ -53,13 +80,9 @@ final class IndexBuild {
   IndexSegment merged(UUID id, List<DataFragment> fragments, List<DataFragment> alreadyThere) {
     IndexWriter shipped = writer;
     try {
-      // A zone map has no parts.
       List<IndexSegment> parts =
-          Cluster.map(
-              index.type().equals("zonemap")
-                  ? FragmentGroup.deal(fragments, 1)
-                  : FragmentGroup.deal(fragments),
-              group -> shipped.writeParts(id, group.ids()));
+          Cluster.map(FragmentGroup.deal(fragments), group -> shipped.writeParts(id, group.ids()));
+
       IndexSegment segment =
           parts.isEmpty() ? writer.describe(id, alreadyThere.get(0).id()) : parts.get(0);
       IndexFiles.requireWhole(snapshot.table(), id);

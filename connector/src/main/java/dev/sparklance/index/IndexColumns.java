@@ -3,8 +3,10 @@ package dev.sparklance.index;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.IndexWriter;
+import dev.sparklance.engine.index.JsonKeys;
 import dev.sparklance.engine.index.VectorField;
 import dev.sparklance.error.Refusal;
+import dev.sparklance.filter.JsonPath;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.LanceTypeNames;
 import dev.sparklance.table.ColumnNames;
@@ -54,12 +56,26 @@ public final class IndexColumns {
                   + " first");
     } else if (!index.column().stream().allMatch(ColumnNames::isAddressable)) {
       remedy = Optional.of("Lance cannot spell its name. Rename it");
-    } else if ((index.isVector() || index.isText()) && index.column().size() > 1) {
+    } else if ((index.isVector() || index.type().matches("fts|json"))
+        && index.column().size() > 1) {
       remedy = Optional.of("It lies in a struct. Copy it to a column of its own");
     } else if (index.isVector()) {
-      remedy = vectorRemedy(VectorField.require(snapshot.table(), field), index);
-    } else if (index.isText()) {
+      remedy =
+          vectorRemedy(
+              VectorField.require(snapshot.table(), field), VectorField.holdsBytes(field), index);
+    } else if (index.type().matches("fts|ngram")) {
       remedy = isText(field) ? Optional.empty() : Optional.of("Give a plain string column");
+    } else if (index.type().equals("label_list")) {
+      remedy =
+          Fields.isList(field) && isOrdered(Fields.item(field))
+              ? Optional.empty()
+              : Optional.of("Give an array of strings, numbers or other plain values");
+    } else if (index.type().equals(IndexDefinition.JSON_INDEX)) {
+      remedy = jsonRemedy(field, index);
+    } else if (index.type().equals("rtree")) {
+      // Only another client makes one, on a column that it knows for a geometry.
+      remedy = Optional.empty();
+
     } else {
       remedy =
           isOrdered(field)
@@ -80,14 +96,35 @@ public final class IndexColumns {
     }
   }
 
-  private static Optional<String> vectorRemedy(VectorField field, IndexDefinition index) {
-    // lance-core takes the centroids that tasks share only as float32, and they must match the
-    // column.
-    if (field.floatBits() != Float.SIZE) {
+  private static Optional<String> jsonRemedy(Field field, IndexDefinition index) {
+    if (!Fields.isJson(field)) {
       return Optional.of(
-          "Spark indexes only float32 vectors. Convert it with CALL system.set_type, or index it"
-              + " with another Lance client");
+          "Give a column of the Lance type json, or convert it with CALL system.set_type");
     }
+    return JsonPath.ofIndex(JsonKeys.pathOf(index)).isPresent()
+        ? Optional.empty()
+        : Optional.of(
+            "Give the value to index by its keys and positions, as in OPTIONS (path = '$.author.name'), not '%s'"
+                .formatted(JsonKeys.pathOf(index)));
+  }
+
+  private static Optional<String> vectorRemedy(
+      VectorField field, boolean holdsBytes, IndexDefinition index) {
+    if (index.metric().equals("hamming") || field.floatBits() == 0) {
+      return holdsBytes
+              && !field.multi()
+              && index.metric().equals("hamming")
+              && index.type().endsWith("_flat")
+          ? Optional.empty()
+          : Optional.of(
+              "Lance indexes floats by l2, cosine or dot, and single uint8 vectors by hamming, with"
+                  + " ivf_flat or ivf_hnsw_flat. Give one of those, or convert it with CALL"
+                  + " system.set_type");
+    }
+    if (index.type().equals("ivf_rq") && field.dimension() % Byte.SIZE != 0) {
+      return Optional.of("ivf_rq needs a dimension that 8 divides. Use ivf_sq");
+    }
+
     if (field.multi() && !index.metric().equals("cosine")) {
       return Optional.of("Lance indexes multivectors only with metric = 'cosine'");
     }

@@ -1,7 +1,9 @@
 package dev.sparklance.index;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.index.AdoptedFiles;
 import dev.sparklance.engine.index.BtreeParts;
+import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.engine.index.IndexFiles;
 import dev.sparklance.engine.index.TextIndex;
@@ -19,8 +21,12 @@ import dev.sparklance.table.IndexSegment;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Stream;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Brings an index up to date: with only the new rows where that is right, and otherwise anew. */
 public final class IndexRefresh {
@@ -73,16 +79,58 @@ public final class IndexRefresh {
         outcomes.add(new IndexRefresh(index, table.options()).refresh(rebuild));
       } catch (Refusal refusal) {
         // One index that cannot be built must not hold up the others.
-        outcomes.add(
-            new Outcome(
-                index.name(),
-                "skipped",
-                0,
-                snapshot.version(),
-                Optional.ofNullable(refusal.getMessage())));
+        outcomes.add(skipped(snapshot, index.name(), refusal.getMessage()));
       }
     }
+    unlisted(snapshot)
+        .forEach(
+            (name, covers) ->
+                outcomes.add(
+                    covers
+                        ? new Outcome(name, "unchanged", 0, snapshot.version(), Optional.empty())
+                        : skipped(
+                            snapshot,
+                            name,
+                            "A newer Lance built it, in a format that Spark cannot read. Refresh it"
+                                + " with that client.")));
     return outcomes;
+  }
+
+  /** The indexes that lack some rows of a version. */
+  public static List<String> incomplete(Snapshot snapshot) {
+    return Stream.concat(
+            IndexEntry.all(snapshot).stream()
+                .filter(index -> !index.uncovered().isEmpty())
+                .map(IndexEntry::name),
+            unlisted(snapshot).entrySet().stream()
+                .filter(covers -> !covers.getValue())
+                .map(Map.Entry::getKey))
+        .sorted()
+        .toList();
+  }
+
+  /** The indexes that lance-core hides, and whether each covers all rows. */
+  private static Map<String, Boolean> unlisted(Snapshot snapshot) {
+    Map<String, RoaringBitmap> covered = new TreeMap<>();
+    snapshot.unreadableIndexes().stream()
+        .filter(index -> !snapshot.lists(index))
+        .forEach(
+            index ->
+                covered.merge(
+                    index.name(),
+                    index.fragmentIds(),
+                    (one, other) -> RoaringBitmap.or(one, other)));
+    Map<String, Boolean> covers = new TreeMap<>();
+    covered.forEach(
+        (name, ids) ->
+            covers.put(
+                name,
+                ids.contains(RoaringBitmap.bitmapOf(DataFragment.ids(snapshot.fragments())))));
+    return covers;
+  }
+
+  private static Outcome skipped(Snapshot snapshot, String index, String reason) {
+    return new Outcome(index, "skipped", 0, snapshot.version(), Optional.of(reason));
   }
 
   /** Refuses a table that has an index which Spark cannot build again. */
@@ -115,23 +163,39 @@ public final class IndexRefresh {
     if (index.isVector()) {
       return mayHoldOldValues() ? Optional.empty() : extendVectors();
     }
-    // With two segments, lance-core's optimize fails on a btree and aborts on a bitmap, and its
-    // full-text search of chosen fragments misses rows.
-    if (!index.definition().type().equals("btree") || index.segments().size() > 1) {
+    if (index.segments().size() > 1) {
       return Optional.empty();
     }
     UUID id = StaleEntries.newSegmentId();
-    if (!new BtreeParts(snapshot, index.column(), id).adopt(index.segments().get(0))) {
+    if (!adoptInto(id)) {
       IndexFiles.discard(snapshot.table(), id);
       return Optional.empty();
     }
-    List<DataFragment> fresh = index.uncovered();
-    return Optional.of(
-        commit(
-            "extended",
-            fresh,
-            List.of(build.merged(id, fresh, index.covered())),
-            index.segments()));
+    return extendedBy(
+        index.uncovered(),
+        List.of(build.merged(id, index.uncovered(), index.covered())),
+        index.segments());
+  }
+
+  /** The index stays one segment, since with two lance-core's optimize fails on a btree. */
+  private boolean adoptInto(UUID id) {
+    IndexSegment segment = index.segments().get(0);
+    return switch (index.definition().type()) {
+      case "btree" -> new BtreeParts(snapshot, index.column(), id).adopt(segment);
+      case "bitmap", IndexDefinition.FULL_TEXT ->
+          !holdsRemovedRows(segment) && !mayHoldOldValues() && new AdoptedFiles(index, id).adopt();
+      default -> false;
+    };
+  }
+
+  /** Nothing if another release of Lance wrote the rest of the index, in another format. */
+  private Optional<Outcome> extendedBy(
+      List<DataFragment> fresh, List<IndexSegment> added, List<IndexSegment> removed) {
+    if (added.stream().anyMatch(each -> each.format() != index.segments().get(0).format())) {
+      added.forEach(segment -> IndexFiles.discard(snapshot.table(), segment.id()));
+      return Optional.empty();
+    }
+    return Optional.of(commit("extended", fresh, added, removed));
   }
 
   private Optional<Outcome> extendVectors() {
@@ -140,16 +204,8 @@ public final class IndexRefresh {
     kept.removeAll(removed);
     List<DataFragment> fresh =
         new IndexEntry(snapshot, index.name(), index.column(), kept).uncovered();
-    Optional<List<IndexSegment>> added =
-        VectorModel.of(index, build.vectorField()).map(model -> build.vectors(fresh, model));
-    if (added.isEmpty()) {
-      return Optional.empty();
-    }
-    if (added.get().stream().anyMatch(each -> each.format() != index.segments().get(0).format())) {
-      added.get().forEach(segment -> IndexFiles.discard(snapshot.table(), segment.id()));
-      return Optional.empty();
-    }
-    return Optional.of(commit("extended", fresh, added.get(), removed));
+    return VectorModel.of(index, build.vectorField())
+        .flatMap(model -> extendedBy(fresh, build.vectors(fresh, model), removed));
   }
 
   private Outcome commit(
@@ -175,9 +231,15 @@ public final class IndexRefresh {
 
   /** Whether queries pass the index over. */
   private boolean isUnusable() {
-    return index.isText()
-        ? index.uncovered().isEmpty() && TextIndex.open(index).isEmpty()
-        : StaleEntries.areIn(index);
+    if (index.isText()) {
+      return index.uncovered().isEmpty() && TextIndex.open(index).isEmpty();
+    }
+    return StaleEntries.areIn(index)
+        || index.segments().stream()
+            .anyMatch(
+                segment ->
+                    segment.type().equals(IndexDefinition.JSON_INDEX)
+                        && !StaleEntries.isOurs(segment));
   }
 
   private boolean isRemapPending() {

@@ -5,6 +5,7 @@ import dev.sparklance.engine.index.IndexDefinition;
 import dev.sparklance.engine.index.VectorField;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.ValueType;
+import dev.sparklance.schema.Fields;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.ColumnNames;
 import java.util.HashMap;
@@ -15,13 +16,26 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.spark.sql.connector.catalog.index.SupportsIndex;
 import org.apache.spark.sql.connector.expressions.NamedReference;
 
 /** Turns what CREATE INDEX was given into a definition, or says what is wrong with it. */
 public final class IndexRequest {
   private static final ValueType<String> TYPES =
-      ValueType.oneOf("btree", "bitmap", "fts", "ivf_flat", "ivf_pq", "ivf_sq", "ivf_hnsw_sq");
+      ValueType.oneOf(
+          "btree",
+          "bitmap",
+          "label_list",
+          "ngram",
+          "json",
+          "fts",
+          "ivf_flat",
+          "ivf_pq",
+          "ivf_sq",
+          "ivf_rq",
+          "ivf_hnsw_flat",
+          "ivf_hnsw_sq");
   private static final Map<String, String> ALIASES =
       Map.of(
           "inverted",
@@ -89,12 +103,15 @@ public final class IndexRequest {
               .formatted(name, List.of(columns)));
     }
     List<String> column = IndexColumns.resolve(snapshot, List.of(columns[0].fieldNames()));
-    Optional<VectorField> vector = snapshot.schema().find(column).flatMap(VectorField::of);
+    Field field = snapshot.schema().find(column).orElseThrow();
+    Optional<VectorField> vector = VectorField.of(field);
+    boolean holdsBits = vector.isPresent() && VectorField.holdsBytes(field);
     Map<String, String> typed = new TreeMap<>();
     given.forEach((key, value) -> typed.put(canonical(key), value));
     String using =
         Objects.requireNonNullElse(
-            typed.remove(SupportsIndex.PROP_TYPE), vector.isPresent() ? "ivf_sq" : "btree");
+            typed.remove(SupportsIndex.PROP_TYPE),
+            holdsBits ? "ivf_flat" : vector.isPresent() ? "ivf_sq" : defaultType(field));
     String type =
         parse(
             table,
@@ -105,7 +122,9 @@ public final class IndexRequest {
     Map<String, Object> options =
         new HashMap<>(type.equals(IndexDefinition.FULL_TEXT) ? TEXT_DEFAULTS : Map.of());
     if (type.startsWith("ivf_")) {
-      vector.ifPresent(field -> options.put(IndexDefinition.METRIC, field.defaultMetric()));
+      vector.ifPresent(
+          each ->
+              options.put(IndexDefinition.METRIC, holdsBits ? "hamming" : each.defaultMetric()));
     }
     Map<String, ValueType<?>> known = optionsOf(type);
     typed.forEach(
@@ -133,8 +152,17 @@ public final class IndexRequest {
     return index;
   }
 
+  private static String defaultType(Field field) {
+    return Fields.isJson(field)
+        ? IndexDefinition.JSON_INDEX
+        : Fields.isList(field) ? "label_list" : "btree";
+  }
+
   private static Map<String, ValueType<?>> optionsOf(String type) {
     Map<String, ValueType<?>> options = new TreeMap<>();
+    if (type.equals(IndexDefinition.JSON_INDEX)) {
+      options.put(IndexDefinition.PATH, ValueType.TEXT);
+    }
     if (type.equals(IndexDefinition.FULL_TEXT)) {
       options.put("base_tokenizer", ValueType.oneOf("simple", "whitespace", "raw", "ngram"));
       options.put("language", LANGUAGES);
@@ -150,7 +178,7 @@ public final class IndexRequest {
           .forEach(key -> options.put(key, ValueType.between(1, 1 << 16)));
     }
     if (type.startsWith("ivf_")) {
-      options.put(IndexDefinition.METRIC, ValueType.oneOf("l2", "cosine", "dot"));
+      options.put(IndexDefinition.METRIC, ValueType.oneOf("l2", "cosine", "dot", "hamming"));
       options.put(IndexDefinition.PARTITIONS, ValueType.between(1, 1 << 20));
     }
     if (type.endsWith("_pq")) {

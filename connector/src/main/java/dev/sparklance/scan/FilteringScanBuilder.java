@@ -102,6 +102,8 @@ public abstract class FilteringScanBuilder
   }
 
   final ReadSpec unfiltered() {
-    return ReadSpec.of(table.snapshot(), columns, table.options()).within(hints.fragments());
+    return ReadSpec.of(table.snapshot(), columns, table.options())
+        .within(hints.fragments())
+        .narrowedBy(hints.narrowing());
   }
 }

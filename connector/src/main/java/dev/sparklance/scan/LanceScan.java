@@ -1,11 +1,13 @@
 package dev.sparklance.scan;
 
 import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.filter.sql.LanceSql;
 import dev.sparklance.scan.plan.FragmentPruner;
 import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.ReadMetrics;
 import dev.sparklance.scan.task.ScanTask;
+import dev.sparklance.schema.Fields;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -131,6 +133,15 @@ public abstract class LanceScan implements Scan, SupportsReportStatistics {
     List<String> parts =
         new ArrayList<>(
             List.of("Lance version " + spec.snapshot().version(), "PushedFilters: " + pushedText));
+    List<String> inside =
+        spec.filter().conjuncts().stream()
+            .filter(part -> part.columns().anyMatch(column -> isArrayOrJson(column.path())))
+            .map(part -> LanceSql.render(part, spec.snapshot().schema()))
+            .toList();
+    if (!inside.isEmpty()) {
+      parts.add(
+          "PushedFunctions: " + StringUtils.abbreviate(inside.toString(), MAX_DESCRIBED_FILTER));
+    }
     parts.addAll(pushedOperators());
     List<String> indexes =
         spec.filter().conjuncts().stream()
@@ -183,6 +194,14 @@ public abstract class LanceScan implements Scan, SupportsReportStatistics {
   @Override
   public final CustomTaskMetric[] reportDriverMetrics() {
     return ReadMetrics.ofPlan(spec.snapshot(), lastPlanned.stream().map(ScanTask::split).toList());
+  }
+
+  private boolean isArrayOrJson(List<String> path) {
+    return spec.snapshot()
+        .schema()
+        .find(path)
+        .filter(field -> Fields.isList(field) || Fields.isJson(field))
+        .isPresent();
   }
 
   /** Spark reuses the result of an equal scan. It compares runtime filters itself. */

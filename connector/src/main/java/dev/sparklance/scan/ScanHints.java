@@ -1,6 +1,7 @@
 package dev.sparklance.scan;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.filter.Filter;
 import dev.sparklance.option.SearchSettings;
 import dev.sparklance.spark.Trees;
 import java.util.Map;
@@ -23,15 +24,17 @@ import org.roaringbitmap.RoaringBitmap;
  * @param relevant a condition that the rows meet which can affect the statement, though others are
  *     read too
  * @param groups how to give rows to tasks, if the plan gains by that
+ * @param narrowing a filter that the rows pass which the plan keeps, beside those that Spark offers
  */
 public record ScanHints(
     @Nullable Snapshot snapshot,
     @Nullable RoaringBitmap fragments,
     boolean joinKeysAreBounds,
     @Nullable Expression relevant,
-    @Nullable KeyGroups groups) {
+    @Nullable KeyGroups groups,
+    Filter narrowing) {
 
-  static final ScanHints NONE = new ScanHints(null, null, false, null, null);
+  static final ScanHints NONE = new ScanHints(null, null, false, null, null, Filter.all());
 
   /** A table whose scans take hints. */
   public interface Source {
@@ -95,19 +98,24 @@ public record ScanHints(
         fragments == null ? ids : RoaringBitmap.and(fragments, ids),
         joinKeysAreBounds,
         relevant,
-        groups);
+        groups,
+        narrowing);
+  }
+
+  public ScanHints narrowedBy(Snapshot version, Filter filter) {
+    return new ScanHints(version, fragments, joinKeysAreBounds, relevant, groups, filter);
   }
 
   public ScanHints withJoinKeysAsBounds() {
-    return new ScanHints(snapshot, fragments, true, relevant, groups);
+    return new ScanHints(snapshot, fragments, true, relevant, groups, narrowing);
   }
 
   public ScanHints withRelevantRows(Expression condition) {
-    return new ScanHints(snapshot, fragments, joinKeysAreBounds, condition, groups);
+    return new ScanHints(snapshot, fragments, joinKeysAreBounds, condition, groups, narrowing);
   }
 
   public ScanHints groupedBy(Snapshot version, KeyGroups keys) {
-    return new ScanHints(version, fragments, joinKeysAreBounds, relevant, keys);
+    return new ScanHints(version, fragments, joinKeysAreBounds, relevant, keys, narrowing);
   }
 
   TableState pin(TableState table) {

@@ -92,6 +92,12 @@ public final class Fields {
         && !field.getMetadata().containsKey(SPARK_TYPE);
   }
 
+  /** Whether this is a list of any length. */
+  public static boolean isList(Field field) {
+    return field.getType() instanceof ArrowType.List
+        || field.getType() instanceof ArrowType.LargeList;
+  }
+
   public static Field item(Field list) {
     return list.getChildren().get(0);
   }

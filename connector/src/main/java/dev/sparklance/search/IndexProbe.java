@@ -67,17 +67,15 @@ public record IndexProbe(
   }
 
   /** Whether lance-core 7 ranks rows through this index at all. */
-  static boolean canUse(IndexEntry index, VectorField field) {
+  static boolean canUse(IndexEntry index, VectorField field, RowFilter filter) {
     String type = index.definition().type();
-    // It multiplies byte codes as if they had no offset, and a graph of dot products has parts
-    // that no search reaches.
-    boolean wrongProducts =
-        type.matches(".*(_sq|hnsw).*") && index.definition().metric().equals("dot");
+
     // These keep their old row addresses after a compaction that put off its remapping.
     boolean oldAddresses = type.matches(".*_(pq|rq)") && awaitsRemapping(index);
     return field.floatBits() > 0
-        && !wrongProducts
+        && !index.definition().misranks()
         && !oldAddresses
+        && !(type.endsWith("_rq") && masksRows(index, filter))
         && !VectorIndexShape.of(index).misread();
   }
 
@@ -161,6 +159,14 @@ public record IndexProbe(
   /** Lance does not know the part of a filter that Spark applies, so more rows are asked for. */
   private long rowsPerAllowed(@Nullable Roaring64NavigableMap allowed) {
     return allowed == null ? 1 : 1 + rows / Math.max(1, allowed.getLongCardinality());
+  }
+
+  /** lance-core 7 then takes RQ codes one by one, and gives many rows the code of another. */
+  private static boolean masksRows(IndexEntry index, RowFilter filter) {
+    return !filter.pushed().keepsAll()
+        || index.covered().size() < index.fragmentIds().size()
+        || index.covered().stream()
+            .anyMatch(fragment -> fragment.liveRows() < fragment.storedRows());
   }
 
   private static boolean awaitsRemapping(IndexEntry index) {

@@ -61,7 +61,7 @@ public record VectorSearch(
     ExactSearch exact = new ExactSearch(filter.read(table, plain), metric, filter);
     Rows all = new Rows(new ScanPlanner(exact.vectors()).planAll(), false);
     Optional<IndexEntry> index =
-        suitedIndex(exact, field).filter(each -> IndexProbe.canUse(each, field));
+        suitedIndex(exact, field).filter(each -> IndexProbe.canUse(each, field, filter));
     if (index.isEmpty()) {
       return new VectorSearch(field, exact, null, all, all);
     }

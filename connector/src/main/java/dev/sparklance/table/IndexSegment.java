@@ -26,7 +26,7 @@ public record IndexSegment(
   public static final String UNKNOWN = "unknown";
 
   public boolean isVector() {
-    return type.equals("vector") || type.startsWith("ivf_");
+    return type.equals("vector");
   }
 
   public boolean isText() {

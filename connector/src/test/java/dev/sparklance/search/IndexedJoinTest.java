@@ -40,14 +40,9 @@ class IndexedJoinTest extends LanceTest {
   }
 
   @Test
-  void vectorsWithoutStructureAreComparedWithAll() {
+  void vectorsWithoutStructureNeedManyPartitionsUnlessNprobesSaysOtherwise() {
     create(Points.NOISE, "ivf_flat", "l2", false);
-    assertThat(assertRecall("k => 10")).isEqualTo((long) ROWS * QUERIES);
-  }
-
-  @Test
-  void nprobesIsObeyedButEachQueryStillGetsKRows() {
-    create(Points.NOISE, "ivf_flat", "l2", false);
+    assertThat(assertRecall("k => 10")).isGreaterThan(0.3 * ROWS * QUERIES);
     Result few = join("k => 5, nprobes => 1");
     assertThat(few.pairs()).isLessThan(ROWS * QUERIES / 20);
     assertThat(few.rows()).hasSize(5 * QUERIES);

@@ -32,7 +32,7 @@ final class CompactProcedure extends TableProcedure {
         SIZING.stream().map(setting -> setting.key() + " STRING").collect(Collectors.joining(", "))
             + ", where STRING",
         "version BIGINT, fragments_removed BIGINT, fragments_added BIGINT, rows_moved BIGINT,"
-            + " rows_purged BIGINT");
+            + " rows_purged BIGINT, incomplete_indexes ARRAY<STRING>");
   }
 
   @Override
@@ -45,19 +45,25 @@ final class CompactProcedure extends TableProcedure {
                 .ifPresent(value -> sizing.put(setting.key(), value)));
     TableState table = arguments.table().writableState(sizing);
     Compaction.Outcome outcome = Compaction.run(table, arguments.optional("where", String.class));
-    if (outcome.fragmentsRemoved() > 0) {
-      TableRef compacted = table.snapshot().table();
-      AfterCommit.run(
-          compacted.name(),
-          "refresh its indexes, which refresh_indexes can do later",
-          () -> IndexRefresh.run(table.at(Snapshot.latest(compacted)), Optional.empty(), false));
-    }
+    TableRef compacted = table.snapshot().table();
+    List<String> incomplete =
+        outcome.fragmentsRemoved() == 0
+            ? IndexRefresh.incomplete(table.snapshot())
+            : AfterCommit.call(
+                compacted.name(),
+                "refresh its indexes, which refresh_indexes can do later",
+                () -> {
+                  IndexRefresh.run(table.at(Snapshot.latest(compacted)), Optional.empty(), false);
+                  return IndexRefresh.incomplete(Snapshot.latest(compacted));
+                });
+
     return List.of(
         RowFactory.create(
             outcome.version(),
             outcome.fragmentsRemoved(),
             outcome.fragmentsAdded(),
             outcome.rowsMoved(),
-            outcome.rowsPurged()));
+            outcome.rowsPurged(),
+            incomplete));
   }
 }

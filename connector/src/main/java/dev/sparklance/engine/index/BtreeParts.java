@@ -10,7 +10,9 @@ import dev.sparklance.table.DataFragment;
 import dev.sparklance.table.IndexSegment;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.VectorSchemaRoot;
@@ -63,20 +65,16 @@ public record BtreeParts(Snapshot snapshot, List<String> column, UUID segment) {
   private long write(
       long part, Batches sorted, List<String> keyPath, String rowIdName, LongPredicate wanted)
       throws Exception {
-    ArrowType type = snapshot.schema().find(column).orElseThrow().getType();
-    Schema pages =
-        new Schema(
-            List.of(
-                Fields.of(KEYS, type, true),
-                Fields.of(ROW_IDS, new ArrowType.Int(Long.SIZE, false), false)));
-    long written = 0;
-    try (LanceFileWriter file = open(part, "page_data")) {
-      IndexFiles.writeNoRows(file, pages);
-      while (sorted.next()) {
-        FieldVector keys = sorted.vector(keyPath);
-        UInt8Vector rowIds = (UInt8Vector) sorted.vector(List.of(rowIdName));
-        try (VectorSchemaRoot batch = VectorSchemaRoot.create(pages, Native.allocator())) {
-          batch.allocateNew();
+    AtomicLong written = new AtomicLong();
+    write(
+        part,
+        snapshot.schema().find(column).orElseThrow().getType(),
+        batch -> {
+          if (!sorted.next()) {
+            return false;
+          }
+          FieldVector keys = sorted.vector(keyPath);
+          UInt8Vector rowIds = (UInt8Vector) sorted.vector(List.of(rowIdName));
           int rows = 0;
           for (int row = 0; row < sorted.rows(); row++) {
             if (wanted.test(rowIds.get(row))) {
@@ -85,16 +83,36 @@ public record BtreeParts(Snapshot snapshot, List<String> column, UUID segment) {
             }
           }
           batch.setRowCount(rows);
-          file.write(batch);
-          written += rows;
+          written.addAndGet(rows);
+          return true;
+        });
+    return written.get();
+  }
+
+  /** {@code filling} puts the next keys and row ids into a batch, or returns false at their end. */
+  void write(long part, ArrowType type, Predicate<VectorSchemaRoot> filling) throws Exception {
+    Schema pages =
+        new Schema(
+            List.of(
+                Fields.of(KEYS, type, true),
+                Fields.of(ROW_IDS, new ArrowType.Int(Long.SIZE, false), false)));
+    try (LanceFileWriter file = open(part, "page_data")) {
+      IndexFiles.writeNoRows(file, pages);
+      for (boolean more = true; more; ) {
+        try (VectorSchemaRoot batch = VectorSchemaRoot.create(pages, Native.allocator())) {
+          batch.allocateNew();
+          more = filling.test(batch);
+          if (more) {
+            file.write(batch);
+          }
         }
       }
     }
+
     // The merge takes only the type of the keys from a part's list of pages.
     try (LanceFileWriter file = open(part, "page_lookup")) {
       IndexFiles.writeNoRows(file, new Schema(List.of(Fields.of("min", type, true))));
     }
-    return written;
   }
 
   private LanceFileWriter open(long part, String kind) throws Exception {

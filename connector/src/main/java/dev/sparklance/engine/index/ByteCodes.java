@@ -56,10 +56,7 @@ final class ByteCodes {
 
   /** {@code sampled} is the number of rows to look for outliers in. */
   static boolean suit(Snapshot snapshot, VectorField field, String metric, int sampled) {
-    // lance-core 7 multiplies the codes as if they had no offset, in a search and in a graph.
-    if (metric.equals("dot")) {
-      return false;
-    }
+
     long rows = snapshot.countRows();
     int count = (int) Math.max(1, Math.min(MAX_STRETCHES, rows / COMPARED_PER_STRETCH));
     List<Stretch> stretches =

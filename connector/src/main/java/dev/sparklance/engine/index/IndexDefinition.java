@@ -28,6 +28,8 @@ public record IndexDefinition(
   public static final String PROPERTY = "spark.index.";
 
   public static final String FULL_TEXT = "fts";
+  public static final String JSON_INDEX = "json";
+  public static final String PATH = "path";
   public static final String METRIC = "metric";
   public static final String PARTITIONS = "num_partitions";
   public static final String SUB_VECTORS = "num_sub_vectors";
@@ -63,6 +65,14 @@ public record IndexDefinition(
 
   public boolean isText() {
     return type.equals(FULL_TEXT);
+  }
+
+  /**
+   * Whether lance-core 7 ranks wrongly through it. It multiplies byte codes as if they had no
+   * offset, and a graph of dot products has parts that no search reaches.
+   */
+  public boolean misranks() {
+    return type.matches(".*(_sq|hnsw).*") && metric().equals("dot");
   }
 
   public String metric() {

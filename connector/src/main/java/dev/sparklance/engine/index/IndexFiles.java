@@ -34,12 +34,7 @@ public final class IndexFiles {
   private static final Logger LOG = LoggerFactory.getLogger(IndexFiles.class);
   private static final int BATCH_ROWS = 1 << 16;
 
-  /**
-   * lance-core hands out no codebook, and centroids only as bulky JSON, so copies lie beside its
-   * files.
-   */
-  static final String CENTROIDS = "spark_centroids.lance";
-
+  /** lance-core hands out no codebook, so a copy lies beside its files. */
   static final String CODEBOOK = "spark_codebook.lance";
 
   private IndexFiles() {}

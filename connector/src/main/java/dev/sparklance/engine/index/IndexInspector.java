@@ -3,43 +3,63 @@ package dev.sparklance.engine.index;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.lance.Dataset;
 import org.lance.index.IndexCriteria;
 
 /** Works out how an index was built, by whichever client, from what Lance reports of it. */
 final class IndexInspector {
+  /**
+   * The options of other clients' scalar indexes, which their statistics show under the same keys.
+   */
+  private static final Map<String, List<String>> SIZES =
+      Map.of(
+          "zonemap",
+          List.of("rows_per_zone"),
+          "bloom_filter",
+          List.of("number_of_items", "probability"),
+          "rtree",
+          List.of("page_size"));
+
   private record Key(String index) {}
 
   private IndexInspector() {}
 
   static IndexDefinition definition(IndexEntry index) {
-    if (!index.isVector() && !index.isText()) {
+    String type = index.segments().get(0).type();
+    if (type.equals(IndexDefinition.JSON_INDEX)) {
       return new IndexDefinition(
-          index.name(), index.segments().get(0).type(), index.column(), Map.of());
+          index.name(),
+          type,
+          index.column(),
+          Map.of(IndexDefinition.PATH, IndexDetails.pathOf(index.segments().get(0))));
+    } else if (!index.isVector() && !index.isText() && !SIZES.containsKey(type)) {
+      return new IndexDefinition(index.name(), type, index.column(), Map.of());
     }
+
     return index
         .snapshot()
         .remember(
             new Key(index.name()),
             "describe an index of",
-            dataset -> index.isText() ? text(index, dataset) : vector(index, dataset));
+            dataset ->
+                index.isText()
+                    ? text(index, dataset)
+                    : index.isVector() ? vector(index, dataset) : sized(index, type, dataset));
   }
 
-  /** The centres of a vector index's partitions, end to end. */
-  static float[] centroids(IndexEntry index) {
-    JsonNode centroids =
-        index
-            .snapshot()
-            .call("describe an index of", dataset -> statistics(index, dataset))
-            .path("centroids");
-    int dimension = centroids.path(0).size();
-    float[] values = new float[centroids.size() * dimension];
-    for (int i = 0; i < values.length; i++) {
-      values[i] = centroids.get(i / dimension).get(i % dimension).floatValue();
-    }
-    return values;
+  private static IndexDefinition sized(IndexEntry index, String type, Dataset dataset) {
+    JsonNode statistics = statistics(index, dataset);
+    return new IndexDefinition(
+        index.name(),
+        type,
+        index.column(),
+        SIZES.getOrDefault(type, List.of()).stream()
+            .filter(statistics::has)
+            .collect(Collectors.toMap(key -> key, key -> statistics.get(key).numberValue())));
   }
 
   private static IndexDefinition text(IndexEntry index, Dataset dataset) {
@@ -62,8 +82,7 @@ final class IndexInspector {
     String type =
         (graph.isObject() ? "ivf_hnsw_" : "ivf_") + compression.path("type").asText("flat");
     if (!details.has("metric_type")) {
-      // Older writers left no details. The statistics are slower, since they spell out every
-      // centroid.
+      // Older writers left no details.
       details = statistics(index, dataset);
       compression = details.path("sub_index");
       type = details.path("index_type").asText().toLowerCase(Locale.ROOT);

@@ -5,6 +5,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.workaround.FileModes;
 import dev.sparklance.engine.workaround.NativeEnvironment;
+import dev.sparklance.engine.workaround.UncommittedIndex;
 import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.DataFragment;
@@ -31,9 +32,44 @@ public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements S
    */
   private static final int TEXT_PART_MIB = 512;
 
-  /** Whether lance-core can build this type without committing it by itself. */
   public static boolean canWrite(String type) {
-    return type.matches("btree|bitmap|fts|zonemap|ivf_(flat|(hnsw_)?(pq|sq))");
+    return hasParts(type)
+        || type.matches(
+            "zonemap|bloom_filter|label_list|ngram|rtree|ivf_(rq|(hnsw_)?(flat|pq|sq))");
+  }
+
+  /** Whether tasks can write parts of a scalar or text index, which are then merged. */
+  public static boolean hasParts(String type) {
+    return type.matches("btree|bitmap|fts|json");
+  }
+
+  /** Writes one segment for all rows, on all cores of this JVM. A vector index must be settled. */
+  public IndexSegment writeWhole() {
+    UUID id = UUID.randomUUID();
+    IndexParams params =
+        index.isVector()
+            ? IndexParams.builder()
+                .setVectorIndexParams(
+                    VectorModel.untrained(
+                        index,
+                        VectorField.require(
+                            snapshot.table(),
+                            snapshot.schema().find(index.column()).orElseThrow())))
+                .build()
+            : params(index);
+    try {
+      return snapshot.attempt(
+          "index",
+          () -> {
+            UncommittedIndex.write(snapshot, options(id, params).build());
+            share(id);
+            return IndexDetails.describe(snapshot, index, id, snapshot.fragmentsById().keySet());
+          });
+
+    } catch (RuntimeException e) {
+      IndexFiles.discard(snapshot.table(), id);
+      throw e;
+    }
   }
 
   /** Writes a whole segment of a vector index. */
@@ -61,9 +97,9 @@ public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements S
             "index",
             () ->
                 switch (index.type()) {
-                  case "btree", "bitmap" -> writeSorted(segment, fragments);
                   case IndexDefinition.FULL_TEXT -> writeText(segment, fragments);
-                  default -> write(segment, fragments, params(index));
+                  case IndexDefinition.JSON_INDEX -> writeJson(segment, fragments);
+                  default -> writeSorted(segment, fragments);
                 });
     share(segment);
     return written;
@@ -78,9 +114,7 @@ public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements S
 
   /** Makes one segment of the parts. */
   public void mergeParts(UUID segment) {
-    if (index.type().equals("zonemap")) {
-      return;
-    }
+
     snapshot.attempt(
         "index",
         () -> {
@@ -106,7 +140,7 @@ public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements S
     return IndexParams.builder()
         .setScalarIndexParams(
             ScalarIndexParams.create(
-                index.isText() ? "inverted" : index.type(),
+                index.isText() ? "inverted" : index.type().replace("_", ""),
                 IndexDefinition.JSON.valueToTree(bounded.options()).toString()))
         .build();
   }
@@ -128,6 +162,12 @@ public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements S
       }
     }
     return written.orElseGet(() -> describe(segment, fragments.get(0)));
+  }
+
+  private IndexSegment writeJson(UUID segment, List<Integer> fragments) throws Exception {
+    JsonKeys.of(snapshot, index)
+        .write(new BtreeParts(snapshot, index.column(), segment), fragments);
+    return IndexDetails.describe(snapshot, index, segment, fragments);
   }
 
   /** For rows without words lance-core writes nothing, and then finds no part to merge. */
@@ -155,16 +195,22 @@ public record IndexWriter(Snapshot snapshot, IndexDefinition index) implements S
 
   /** Naming the fragments is what keeps lance-core from committing. */
   private IndexOptions.Builder options(UUID id, List<Integer> fragments, IndexParams params) {
+    return options(id, params).withFragmentIds(new ArrayList<>(fragments));
+  }
+
+  private IndexOptions.Builder options(UUID id, IndexParams params) {
     return IndexOptions.builder(List.of(ScanRequest.projected(index.column())), type(), params)
         .withIndexName(index.name())
         .withIndexUUID(id.toString())
-        .withFragmentIds(new ArrayList<>(fragments))
         .replace(true);
   }
 
   private IndexType type() {
-    return index.isText()
-        ? IndexType.INVERTED
-        : IndexType.valueOf(index.type().toUpperCase(Locale.ROOT));
+    return switch (index.type()) {
+      case IndexDefinition.FULL_TEXT -> IndexType.INVERTED;
+      case IndexDefinition.JSON_INDEX -> IndexType.BTREE;
+      case "rtree" -> IndexType.SCALAR;
+      default -> IndexType.valueOf(index.type().toUpperCase(Locale.ROOT));
+    };
   }
 }

@@ -5,7 +5,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 import org.lance.index.Index;
 
@@ -19,9 +18,7 @@ public final class LanceIndexes {
   public static IndexSegment of(Index index) {
     return new IndexSegment(
         index.name(),
-        index.indexType() == null
-            ? IndexSegment.UNKNOWN
-            : index.indexType().toString().toLowerCase(Locale.ROOT),
+        index.indexDetails().map(IndexDetails::typeOf).orElse(IndexSegment.UNKNOWN),
         List.copyOf(index.fields()),
         Set.copyOf(index.fragments().orElse(List.of())),
         index.uuid(),

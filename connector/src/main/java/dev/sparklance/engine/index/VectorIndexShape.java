@@ -35,8 +35,7 @@ public record VectorIndexShape(int partitions, double step, boolean misread) {
     try {
       return fromFooters(index);
     } catch (Exception e) {
-      // The files are in a clone's source, or in an older format. The statistics are slower, since
-      // they spell out every centroid.
+      // The files are in a clone's source, or in an older format. The statistics load the index.
       LoggerFactory.getLogger(VectorIndexShape.class)
           .debug(
               "Cannot read the files of index {}",

@@ -1,6 +1,7 @@
 package dev.sparklance.engine.index;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.workaround.GraphParams;
 import dev.sparklance.error.Refusal;
 import dev.sparklance.storage.TableRef;
 import java.io.Serializable;
@@ -12,6 +13,7 @@ import org.lance.index.DistanceType;
 import org.lance.index.vector.HnswBuildParams;
 import org.lance.index.vector.IvfBuildParams;
 import org.lance.index.vector.PQBuildParams;
+import org.lance.index.vector.RQBuildParams;
 import org.lance.index.vector.SQBuildParams;
 import org.lance.index.vector.VectorIndexParams;
 import org.lance.index.vector.VectorTrainer;
@@ -31,28 +33,27 @@ public final class VectorModel implements Serializable {
   private static final int SAMPLES_PER_CENTROID = 256;
   private static final long MAX_SAMPLE_BYTES = 256L << 20;
 
-  /** Lance's statistics spell out the centroids of every segment, which the driver must hold. */
-  private static final long MAX_REPORTED_NUMBERS = 2_000_000;
-
   /** A build must see a rare outlier, whereas a refresh should cost as little as its new rows. */
   private static final int TRIED_BY_BUILD = 32_768;
 
   private static final int TRIED_BY_REFRESH = 2048;
 
-  private final String type;
   private final float[] centroids;
   private final float[] codebook;
   private final int dimension;
 
-  private VectorModel(String type, float[] centroids, float[] codebook, int dimension) {
-    this.type = type;
+  private VectorModel(float[] centroids, float[] codebook, int dimension) {
     this.centroids = centroids;
     this.codebook = codebook;
     this.dimension = dimension;
   }
 
-  /** Trains on a sample of the table, or refuses if it has too few vectors. */
-  public static VectorModel train(Snapshot snapshot, IndexDefinition asked, VectorField field) {
+  /**
+   * The index that is to be built for one that was asked for, with all its sizes. Refuses a table
+   * with too few vectors.
+   */
+  public static IndexDefinition settle(
+      Snapshot snapshot, IndexDefinition asked, VectorField field) {
     IndexDefinition index = asked;
     if (losesNeighbours(snapshot, asked, field, TRIED_BY_BUILD)) {
       index = new IndexDefinition(asked.name(), "ivf_flat", asked.column(), asked.options());
@@ -64,15 +65,48 @@ public final class VectorModel implements Serializable {
               asked.type(),
               asked.metric());
     }
-    return trainAsDefined(snapshot, index, field);
-  }
-
-  private static VectorModel trainAsDefined(
-      Snapshot snapshot, IndexDefinition index, VectorField field) {
-    int codes = hasCodebook(index) ? 1 << index.number(IndexDefinition.BITS, 8) : 0;
+    int codes = codes(index);
     int partitions =
         index.number(IndexDefinition.PARTITIONS, defaultPartitions(index, snapshot.countRows()));
-    int needed = Math.max(partitions, codes);
+    int vectors =
+        new VectorSample(snapshot, field, index.metric())
+            .draw(Math.max(partitions, codes), 0, snapshot.countRows())
+            .size();
+    if (!index.options().containsKey(IndexDefinition.PARTITIONS)) {
+      // Most rows may be NULL.
+      partitions = Math.min(partitions, Math.max(1, vectors));
+    }
+    if (vectors < Math.max(partitions, codes)) {
+      throw Refusal.invalidValue(
+          snapshot.table(),
+          "column '%s' has %d vectors, too few rows to train the %s index '%s' on: it needs %d. Add rows%s, or search without an index, which is exact."
+              .formatted(
+                  field.name(),
+                  vectors,
+                  index.type(),
+                  index.name(),
+                  Math.max(partitions, codes),
+                  vectors == 0
+                      ? ""
+                      : codes > partitions ? ", use ivf_flat" : ", lower num_partitions"));
+    }
+    index = index.with(IndexDefinition.PARTITIONS, partitions);
+    return hasCodebook(index)
+        ? index.with(
+            IndexDefinition.SUB_VECTORS,
+            quantizer(index, field.dimension()).build().getNumSubVectors())
+        : index;
+  }
+
+  /** Whether tasks can share a model. lance-core takes one only as float32, and none for RQ. */
+  public static boolean isShared(IndexDefinition index, VectorField field) {
+    return field.floatBits() == Float.SIZE && !index.type().equals("ivf_rq");
+  }
+
+  /** Trains an index that is {@link #settle}d on a sample of the table. */
+  public static VectorModel train(Snapshot snapshot, IndexDefinition index, VectorField field) {
+    int partitions = index.number(IndexDefinition.PARTITIONS, 1);
+    int needed = Math.max(partitions, codes(index));
     long affordable =
         Math.min(
             (long) needed * SAMPLES_PER_CENTROID,
@@ -80,44 +114,39 @@ public final class VectorModel implements Serializable {
     List<float[]> sample =
         new VectorSample(snapshot, field, index.metric())
             .draw((int) Math.max(needed, affordable), 0, snapshot.countRows());
-    if (!index.options().containsKey(IndexDefinition.PARTITIONS)) {
-      // Most rows may be NULL.
-      partitions = Math.min(partitions, Math.max(1, sample.size()));
-    }
-    if (sample.size() < Math.max(partitions, codes)) {
-      throw Refusal.invalidValue(
-          snapshot.table(),
-          "column '%s' has %d vectors, too few rows to train the %s index '%s' on: it needs %d. Add rows%s, or search without an index, which is exact."
-              .formatted(
-                  field.name(),
-                  sample.size(),
-                  index.type(),
-                  index.name(),
-                  Math.max(partitions, codes),
-                  sample.isEmpty()
-                      ? ""
-                      : codes > partitions ? ", use ivf_flat" : ", lower num_partitions"));
-    }
     IvfBuildParams ivf = new IvfBuildParams.Builder().setNumPartitions(partitions).build();
     return snapshot.table().call("train an index of", () -> train(sample, index, ivf));
   }
 
   /** The model of an index that exists, or nothing if it cannot be had or no longer suits. */
   public static Optional<VectorModel> of(IndexEntry index, VectorField field) {
-    if (losesNeighbours(index.snapshot(), index.definition(), field, TRIED_BY_REFRESH)) {
+    IndexDefinition definition = index.definition();
+    if (!isShared(definition, field)
+        || losesNeighbours(index.snapshot(), definition, field, TRIED_BY_REFRESH)) {
       return Optional.empty();
     }
     Optional<float[]> codebook =
-        hasCodebook(index.definition())
-            ? saved(index, IndexFiles.CODEBOOK)
+        hasCodebook(definition)
+            ? IndexFiles.readNumbers(
+                index.snapshot().table(), index.segments().get(0), IndexFiles.CODEBOOK)
             : Optional.of(new float[0]);
     return codebook.flatMap(
         codes ->
-            centroids(index, field)
+            VectorPartitions.of(index, field.dimension())
+                .filter(
+                    partitions ->
+                        partitions.segments().stream().allMatch(segment -> segment.first() == 0))
                 .map(
-                    centroids ->
-                        new VectorModel(
-                            index.definition().type(), centroids, codes, field.dimension())));
+                    partitions ->
+                        new VectorModel(partitions.centroids(), codes, field.dimension())));
+  }
+
+  /** What lance-core needs to train a {@link #settle}d index itself. */
+  static VectorIndexParams untrained(IndexDefinition index, VectorField field) {
+    return params(
+        index,
+        new IvfBuildParams.Builder().setNumPartitions(index.number(IndexDefinition.PARTITIONS, 1)),
+        quantizer(index, field.dimension()));
   }
 
   public static int defaultPartitions(IndexDefinition index, long rows) {
@@ -126,31 +155,42 @@ public final class VectorModel implements Serializable {
   }
 
   void saveBeside(TableRef table, UUID segment) throws Exception {
-    IndexFiles.writeNumbers(table, segment, IndexFiles.CENTROIDS, centroids);
+
     IndexFiles.writeNumbers(table, segment, IndexFiles.CODEBOOK, codebook);
   }
 
   VectorIndexParams params(IndexDefinition index) {
+    return params(
+        index,
+        new IvfBuildParams.Builder()
+            .setNumPartitions(centroids.length / dimension)
+            .setCentroids(centroids),
+        quantizer(index, dimension).setCodebook(codebook));
+  }
+
+  private static VectorIndexParams params(
+      IndexDefinition index, IvfBuildParams.Builder ivf, PQBuildParams.Builder quantizer) {
     VectorIndexParams.Builder params =
-        new VectorIndexParams.Builder(
-                new IvfBuildParams.Builder()
-                    .setNumPartitions(centroids.length / dimension)
-                    .setCentroids(centroids)
-                    .build())
+        new VectorIndexParams.Builder(ivf.build())
             .setDistanceType(VectorField.distanceType(index.metric()));
     if (hasCodebook(index)) {
-      params.setPqParams(quantizer(index, dimension).setCodebook(codebook).build());
-    } else if (type.endsWith("_sq")) {
+      params.setPqParams(quantizer.build());
+    } else if (index.type().endsWith("_sq")) {
       params.setSqParams(new SQBuildParams.Builder().build());
+    } else if (index.type().endsWith("_rq")) {
+      // lance-core 7 stores one bit for each number, and refuses more.
+      params.setRqParams(new RQBuildParams.Builder().build());
     }
-    if (type.contains("hnsw")) {
-      params.setHnswParams(
-          new HnswBuildParams.Builder()
-              .setM(index.number(IndexDefinition.NEIGHBOURS, 20))
-              .setEfConstruction(index.number(IndexDefinition.BUILD_BREADTH, 150))
-              .build());
-    }
-    return params.build();
+    return index.type().contains("hnsw")
+        ? GraphParams.with(params.build(), graph(index))
+        : params.build();
+  }
+
+  static HnswBuildParams graph(IndexDefinition index) {
+    return new HnswBuildParams.Builder()
+        .setM(index.number(IndexDefinition.NEIGHBOURS, 20))
+        .setEfConstruction(index.number(IndexDefinition.BUILD_BREADTH, 150))
+        .build();
   }
 
   private static VectorModel train(
@@ -163,7 +203,7 @@ public final class VectorModel implements Serializable {
       centroids = VectorTrainer.trainIvfCentroids(vectors, IndexScratch.COLUMN, ivf, metric);
     }
     if (!hasCodebook(index)) {
-      return new VectorModel(index.type(), centroids, new float[0], dimension);
+      return new VectorModel(centroids, new float[0], dimension);
     }
     // The index encodes what is left after the centroid, and the trainer does not know that.
     if (metric == DistanceType.L2) {
@@ -171,7 +211,6 @@ public final class VectorModel implements Serializable {
     }
     try (Dataset residuals = IndexScratch.ofVectors(sample)) {
       return new VectorModel(
-          index.type(),
           centroids,
           VectorTrainer.trainPqCodebook(
               residuals, IndexScratch.COLUMN, quantizer(index, dimension).build()),
@@ -181,26 +220,13 @@ public final class VectorModel implements Serializable {
 
   private static boolean losesNeighbours(
       Snapshot snapshot, IndexDefinition index, VectorField field, int sampled) {
-    return index.type().endsWith("_sq")
-        && !ByteCodes.suit(snapshot, field, index.metric(), sampled);
+    return index.misranks()
+        || (index.type().endsWith("_sq")
+            && !ByteCodes.suit(snapshot, field, index.metric(), sampled));
   }
 
-  private static Optional<float[]> saved(IndexEntry index, String file) {
-    return IndexFiles.readNumbers(index.snapshot().table(), index.segments().get(0), file);
-  }
-
-  private static Optional<float[]> centroids(IndexEntry index, VectorField field) {
-    long reported =
-        (long) VectorIndexShape.of(index).partitions()
-            * field.dimension()
-            * index.segments().size();
-    return saved(index, IndexFiles.CENTROIDS)
-        .or(
-            () ->
-                reported > MAX_REPORTED_NUMBERS
-                    ? Optional.empty()
-                    : Optional.of(IndexInspector.centroids(index)))
-        .filter(centroids -> centroids.length > 0);
+  private static int codes(IndexDefinition index) {
+    return hasCodebook(index) ? 1 << index.number(IndexDefinition.BITS, 8) : 0;
   }
 
   private static void subtractNearest(float[] vector, float[] centroids) {

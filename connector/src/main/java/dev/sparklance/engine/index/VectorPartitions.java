@@ -96,7 +96,9 @@ public record VectorPartitions(
     int[] lengths = ivfOf(snapshot.table(), entries).lengths();
     RowPartitions rows = new RowPartitions();
     try (LanceFileReader file = Batches.openFile(snapshot.table(), entries);
-        ArrowReader batches = file.readAll(List.of(ColumnNames.ROW_ID), null, BATCH_ROWS)) {
+        // Without its quotes, lance-core takes this name for a column that no file stores.
+        ArrowReader batches =
+            file.readAll(List.of("`" + ColumnNames.ROW_ID + "`"), null, BATCH_ROWS)) {
       int partition = -1;
       int left = 0;
       while (batches.loadNextBatch()) {

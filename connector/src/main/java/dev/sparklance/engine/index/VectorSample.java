@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.FieldVector;
 import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.complex.FixedSizeListVector;
@@ -56,12 +57,18 @@ record VectorSample(Snapshot snapshot, VectorField field, String metric) {
   }
 
   private static Optional<float[]> read(FixedSizeListVector vectors, int row, boolean unitLength) {
-    FloatingPointVector numbers = (FloatingPointVector) vectors.getDataVector();
+    FieldVector numbers = vectors.getDataVector();
+
     float[] vector = new float[vectors.getListSize()];
     double squares = 0;
     for (int i = 0; i < vector.length; i++) {
       int at = row * vector.length + i;
-      vector[i] = numbers.isNull(at) ? Float.NaN : (float) numbers.getValueAsDouble(at);
+      vector[i] =
+          numbers.isNull(at)
+              ? Float.NaN
+              : numbers instanceof FloatingPointVector floats
+                  ? (float) floats.getValueAsDouble(at)
+                  : (float) ((BaseIntVector) numbers).getValueAsLong(at);
       squares += vector[i] * vector[i];
     }
     if (!Double.isFinite(squares) || (unitLength && squares == 0)) {

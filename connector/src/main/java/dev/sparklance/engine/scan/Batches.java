@@ -3,6 +3,7 @@ package dev.sparklance.engine.scan;
 import dev.sparklance.engine.Datasets;
 import dev.sparklance.engine.Native;
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.index.JsonLookup;
 import dev.sparklance.engine.workaround.AddressIndexes;
 import dev.sparklance.engine.workaround.ScanView;
 import dev.sparklance.engine.workaround.SlicedBatches;
@@ -219,8 +220,14 @@ public final class Batches implements AutoCloseable {
     }
     request.fragments().ifPresent(options::fragmentIds);
     if (!request.filter().keepsAll()) {
+      Filter filter =
+          request
+              .fragments()
+              .filter(unused -> request.tuning().useIndex())
+              .map(fragments -> JsonLookup.resolve(snapshot, request.filter(), fragments))
+              .orElse(request.filter());
       options
-          .filter(LanceSql.render(request.filter(), snapshot.schema()))
+          .filter(LanceSql.render(filter, snapshot.schema()))
           .useScalarIndex(
               request.tuning().useIndex()
                   && AddressIndexes.areSound(snapshot)

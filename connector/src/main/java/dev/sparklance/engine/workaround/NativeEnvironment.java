@@ -24,7 +24,7 @@ public final class NativeEnvironment {
     ProcessEnvironment.set("LANCE_BYPASS_SPILLING", "true");
     // Its JNI library would warn each time that one of its own threads lets go of a hook.
     ProcessEnvironment.setDefault("LANCE_LOG", "warn,jni::wrapper::objects::global_ref=error");
-    // IndexInspector reads centroids from the statistics of an index. Unset, lance-core warns.
-    ProcessEnvironment.set("LANCE_INCLUDE_VECTOR_CENTROIDS", "true");
+    // The statistics of a vector index would spell out its centroids. Unset, lance-core warns.
+    ProcessEnvironment.set("LANCE_INCLUDE_VECTOR_CENTROIDS", "false");
   }
 }

@@ -80,7 +80,7 @@ public final class StaleEntries {
                                 || (!isOurs(segment) && repeatsRows(snapshot, segment))));
   }
 
-  private static boolean isOurs(IndexSegment segment) {
+  public static boolean isOurs(IndexSegment segment) {
     return segment.id().version() == OWN_VERSION;
   }
 

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Strings. Searches avoid LIKE, starts_with and contains, which indexes answer wrongly. */
+/** Strings. Searches avoid LIKE and starts_with, which indexes answer wrongly. */
 final class StringColumnSql extends PlainColumnSql {
   StringColumnSql(String name) {
     super(name, value -> literal(value.toString()));
@@ -25,7 +25,10 @@ final class StringColumnSql extends PlainColumnSql {
   SqlText search(Filter.TextMatch.Kind kind, String text, boolean negated) {
     return switch (kind) {
       case CONTAINS ->
-          SqlText.of("strpos(%s, %s) %s 0".formatted(name, literal(text), negated ? "=" : ">"));
+          SqlText.of(
+              !negated && Filter.TextMatch.hasTrigram(text)
+                  ? "contains(%s, %s)".formatted(name, literal(text))
+                  : "strpos(%s, %s) %s 0".formatted(name, literal(text), negated ? "=" : ">"));
       case ENDS_WITH ->
           SqlText.of("%sends_with(%s, %s)".formatted(negated ? "NOT " : "", name, literal(text)));
       case STARTS_WITH -> prefix(text, negated);

@@ -1,6 +1,7 @@
 package dev.sparklance.scan.plan;
 
 import dev.sparklance.engine.index.IndexEntry;
+import dev.sparklance.engine.index.JsonLookup;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.scan.ScanRequest;
 import dev.sparklance.engine.workaround.StaleEntries;
@@ -58,19 +59,32 @@ public final class FragmentPruner {
 
   /** The index that finds the rows which pass one part of a read's filter. */
   public static Optional<IndexEntry> indexFor(ReadSpec spec, Filter part) {
-    if (!(part instanceof Filter.Leaf test)
-        || !isAnswered(test)
-        || !spec.options().get(Settings.USE_INDEX)) {
+    if (!spec.options().get(Settings.USE_INDEX)) {
       return Optional.empty();
     }
+    Set<String> types = typesAnswering(part);
     return IndexEntry.all(spec.snapshot()).stream()
         .filter(
             index ->
-                index.column().equals(test.column().path())
-                    && index.segments().stream()
-                        .anyMatch(segment -> segment.type().matches("btree|bitmap"))
+                index.segments().stream().anyMatch(segment -> types.contains(segment.type()))
+                    && part.columns().allMatch(column -> index.column().equals(column.path()))
                     && !StaleEntries.areIn(index))
-        .findFirst();
+        .findFirst()
+        .or(() -> JsonLookup.indexFor(spec.snapshot(), part));
+  }
+
+  private static Set<String> typesAnswering(Filter part) {
+    if (part instanceof Filter.HasAny items && !items.negated()) {
+      return Set.of("label_list");
+    } else if (part instanceof Filter.TextMatch text
+        && text.kind() == Filter.TextMatch.Kind.CONTAINS) {
+      return !text.negated() && Filter.TextMatch.hasTrigram(text.text().toString())
+          ? Set.of("ngram")
+          : Set.of();
+    }
+    return part instanceof Filter.Leaf test && isAnswered(test)
+        ? Set.of("btree", "bitmap")
+        : Set.of();
   }
 
   /** Lance uses no index for a decimal, nor for the way in which we compare floats. */
