@@ -21,6 +21,12 @@
       <artifactId>spark-sql_2.13</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-mllib_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>dev.sparklance</groupId>
       <artifactId>spark-lance-examples</artifactId>
       <version>${project.version}</version>

@@ -10,27 +10,34 @@ import org.apache.hadoop.util.ShutdownHookManager;
 import org.apache.spark.sql.SparkSession;
 
 /** The Spark, and the directory, that a benchmark runs in. */
-final class Bench {
+public final class Bench {
   private static final int CORES = 2;
   private static final String MASTER = "local[" + CORES + "]";
 
   private Bench() {}
 
-  static Path temporaryDirectory() throws IOException {
+  public static Path temporaryDirectory() throws IOException {
     Path root = Files.createTempDirectory("spark-lance-benchmark-");
     // A hook, so that an interrupted run leaves no gigabytes behind. Priority 0 runs after Spark's.
     ShutdownHookManager.get().addShutdownHook(() -> FileUtils.deleteQuietly(root.toFile()), 0);
     return root;
   }
 
-  /** One Spark for every format, with all tables under {@code root}. */
-  static SparkSession startSpark(String root, Map<String, Object> settings) {
+  /** A Spark on the benchmarks' cores, without the other formats. */
+  public static SparkSession.Builder builder() {
     return SparkSession.builder()
         .master(MASTER)
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.ui.enabled", false)
-        // These default to 200 and 50, for clusters. Here Delta would spend seconds on empty tasks.
-        .config("spark.sql.shuffle.partitions", CORES)
+        // This defaults to 200, for clusters.
+        .config("spark.sql.shuffle.partitions", CORES);
+  }
+
+  /** One Spark for every format, with all tables under {@code root}. */
+  static SparkSession startSpark(String root, Map<String, Object> settings) {
+    return builder()
+        // With its default of 50, Delta would spend seconds on empty tasks.
+
         .config("spark.databricks.delta.snapshotPartitions", CORES)
         // Decompressing the cached sources would be timed as part of every write.
         .config("spark.sql.inMemoryColumnarStorage.compressed", false)
@@ -42,7 +49,7 @@ final class Bench {
         .getOrCreate();
   }
 
-  static String describe(SparkSession spark) {
+  public static String describe(SparkSession spark) {
     return "Spark %s on %s, Java %s, %s %s, %d cores"
         .formatted(
             spark.version(),

@@ -90,6 +90,41 @@ public final class SearchSettings {
           false,
           "Finds only rows with all words of `query`, next to each other and in order.");
 
+  public static final Setting<Integer> SLOP =
+      declare(
+          "slop",
+          ValueType.between(0, 1_000_000),
+          null,
+          "Searches for a phrase, with up to this many other words between each two of its own.");
+
+  public static final Setting<String> OPERATOR =
+      declare(
+          "operator",
+          ValueType.oneOf("and", "or"),
+          "or",
+          "Whether a row must have all words of `query`, or any.");
+
+  public static final Setting<Integer> FUZZINESS =
+      declare(
+          "fuzziness",
+          ValueType.between(0, 2),
+          0,
+          "The letters that may be added, dropped or changed in each word of `query`.");
+
+  public static final Setting<String> EXCLUDE =
+      declare(
+          "exclude",
+          ValueType.TEXT,
+          null,
+          "Leaves out the rows that have any of these words in a searched column.");
+
+  public static final Setting<List<String>> COLUMNS =
+      declare(
+          "columns",
+          ValueType.NAMES,
+          null,
+          "The text columns to search. A row gets the best score of any of them.");
+
   public static final List<Setting<?>> ALL =
       List.of(
           QUERY_VECTOR,
@@ -104,7 +139,12 @@ public final class SearchSettings {
           EXACT,
           NPROBES,
           REFINE_FACTOR,
-          PHRASE);
+          PHRASE,
+          SLOP,
+          OPERATOR,
+          FUZZINESS,
+          EXCLUDE,
+          COLUMNS);
 
   private SearchSettings() {}
 

@@ -11,4 +11,10 @@ public interface DriverRead {
    * all.
    */
   Optional<Stream<InternalRow>> rows();
+
+  /** A scan that may be such a read. */
+  interface Source {
+    /** This scan as the driver can do it, if it needs no job. */
+    Optional<DriverRead> onDriver();
+  }
 }

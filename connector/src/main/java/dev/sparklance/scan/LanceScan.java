@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What all scans of one version share: the plan's text, the statistics, and the way to the tasks.
  */
-public abstract class LanceScan implements Scan, SupportsReportStatistics {
+public abstract class LanceScan implements Scan, SupportsReportStatistics, DriverRead.Source {
   private static final int MAX_DESCRIBED_FILTER = 1_000;
 
   record Estimate(
@@ -77,7 +77,7 @@ public abstract class LanceScan implements Scan, SupportsReportStatistics {
     return pushed;
   }
 
-  /** This read as the driver can do it, if it needs no job. */
+  @Override
   public Optional<DriverRead> onDriver() {
     return Optional.empty();
   }

@@ -49,7 +49,7 @@ record Bm25(long rows, long words, long[] rowsWith) implements Serializable {
     return Arrays.stream(rowsWith).filter(count -> count > 0).count() >= wordsNeeded(query);
   }
 
-  /** Scores the rows that have any of the words, or for a phrase all of them. */
+  /** Scores the rows that have any of the words, or all if the query wants that. */
   void score(TextQuery query, WordCounts counts, Consumer<SearchHit> hits) {
     Postings.Cursor[] cursors =
         counts.postings().stream().map(Postings::cursor).toArray(Postings.Cursor[]::new);
@@ -87,7 +87,7 @@ record Bm25(long rows, long words, long[] rowsWith) implements Serializable {
   }
 
   private static int wordsNeeded(TextQuery query) {
-    return query.phrase() ? query.words().size() : 1;
+    return query.matching().allWords() ? query.words().size() : 1;
   }
 
   private static int first(Postings.Cursor[] cursors) {

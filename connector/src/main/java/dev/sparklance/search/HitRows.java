@@ -1,7 +1,6 @@
 package dev.sparklance.search;
 
 import dev.sparklance.engine.Snapshot;
-import dev.sparklance.engine.index.SearchHit;
 import dev.sparklance.scan.MetadataColumns;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.SchemaDrift;
@@ -16,36 +15,44 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
-import scala.Option;
 
 /**
  * Makes rows of hits.
  *
  * @param stored those of the columns that a hit does not hold itself
+ * @param added those that the search gives values
  */
-public record HitRows(StructType columns, ReadSpec stored) implements Serializable {
-
+public record HitRows(StructType columns, ReadSpec stored, List<String> added)
+    implements Serializable {
   public static HitRows of(TableState table, StructType columns, SearchKind kind) {
+    List<String> added =
+        Arrays.stream(columns.fieldNames())
+            .filter(
+                name ->
+                    name.equals(kind.resultColumn())
+                        || (kind.otherColumns().contains(name)
+                            && table.columns().getFieldIndex(name).isEmpty()))
+            .toList();
     StructType stored =
         new StructType(
             Arrays.stream(columns.fields())
                 .filter(
                     field ->
-                        !field.name().equals(kind.resultColumn())
-                            && !field.name().equals(ColumnNames.ROW_ID))
+                        !added.contains(field.name()) && !field.name().equals(ColumnNames.ROW_ID))
                 .toArray(StructField[]::new));
+
     MetadataColumns.refuseSearchResults(table.snapshot(), stored);
     SchemaDrift.requireReadable(table.snapshot(), stored, table.options());
-    return new HitRows(columns, ReadSpec.of(table.snapshot(), stored, table.options()));
+    return new HitRows(columns, ReadSpec.of(table.snapshot(), stored, table.options()), added);
   }
 
   /** The bytes of a whole stored row, which errs towards not broadcasting. */
@@ -59,36 +66,36 @@ public record HitRows(StructType columns, ReadSpec stored) implements Serializab
   }
 
   /** A function for one thread, whose rows stay valid. */
-  Function<List<SearchHit>, List<InternalRow>> fetcher() {
-    StructType all =
-        stored.columns().add(ColumnNames.ROW_ID, DataTypes.LongType).add("", DataTypes.FloatType);
-    List<Expression> wanted = new ArrayList<>();
-    for (StructField column : columns.fields()) {
-      Option<Object> position = all.getFieldIndex(column.name());
-      wanted.add(
-          new BoundReference(
-              position.isDefined() ? (Integer) position.get() : all.size() - 1,
-              column.dataType(),
-              true));
-    }
+  Function<List<ScoredRow>, List<InternalRow>> fetcher() {
+    List<String> all = new ArrayList<>(List.of(stored.columns().fieldNames()));
+    all.add(ColumnNames.ROW_ID);
+    all.addAll(added);
+    List<Expression> wanted =
+        Arrays.stream(columns.fields())
+            .<Expression>map(
+                column -> new BoundReference(all.indexOf(column.name()), column.dataType(), true))
+            .toList();
+
     UnsafeProjection projection = UnsafeProjection.create(Scala.seq(wanted));
     RowFetcher fetcher = new RowFetcher(stored);
     return hits -> {
       List<InternalRow> rows = new ArrayList<>();
       Consumer<InternalRow> add =
           row -> {
-            SearchHit hit = hits.get(rows.size());
+            ScoredRow hit = hits.get(rows.size());
             rows.add(
                 projection
                     .apply(
                         new JoinedRow(
-                            row, new GenericInternalRow(new Object[] {hit.rowId(), hit.value()})))
+                            row,
+                            new GenericInternalRow(
+                                ArrayUtils.insert(0, hit.values(), (Object) hit.rowId()))))
                     .copy());
           };
       if (stored.columns().isEmpty() || hits.isEmpty()) {
         hits.forEach(hit -> add.accept(InternalRow.empty()));
       } else {
-        fetcher.forEachRow(hits.stream().map(SearchHit::rowId).toList(), add);
+        fetcher.forEachRow(hits.stream().map(ScoredRow::rowId).toList(), add);
       }
       return rows;
     };

@@ -41,8 +41,10 @@ final class IndexedTexts {
 
   void score(Bm25 table, int k, BestHits best) {
     LongPredicate allowed = column.allowedIn(Split.of(index.entry().covered()));
+    // Lance is trusted only with a phrase without slop.
     boolean positions =
-        Boolean.TRUE.equals(column.index().options().get(IndexDefinition.POSITIONS));
+        query.matching().slop() == 0
+            && Boolean.TRUE.equals(column.index().options().get(IndexDefinition.POSITIONS));
     if (query.phrase() && positions) {
       allowed = allowed.and(index.withPhrase(query)::contains);
     }

@@ -43,11 +43,15 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
  * @param pushed what Lance applies
  * @param fragments the only ones with a row that passes, unless it is null
  * @param rowIds the rows that pass, if Lance's filter lets through more
+ * @param excluded rows that do not pass after all
  */
 public record RowFilter(
-    Filter pushed, @Nullable RoaringBitmap fragments, @Nullable Roaring64NavigableMap rowIds)
+    Filter pushed,
+    @Nullable RoaringBitmap fragments,
+    @Nullable Roaring64NavigableMap rowIds,
+    @Nullable Roaring64NavigableMap excluded)
     implements Serializable {
-  public static final RowFilter NONE = new RowFilter(Filter.all(), null, null);
+  public static final RowFilter NONE = new RowFilter(Filter.all(), null, null, null);
 
   /**
    * A filter that has been planned, and has run nothing yet.
@@ -58,11 +62,11 @@ public record RowFilter(
       Filter pushed, @Nullable RoaringBitmap fragments, Optional<LogicalPlan> query) {
     /** Enough of the filter to check and describe a search, but not to run it. */
     public RowFilter lancesPart() {
-      return new RowFilter(pushed, fragments, null);
+      return new RowFilter(pushed, fragments, null, null);
     }
 
     public RowFilter run() {
-      return new RowFilter(pushed, fragments, query.map(RowFilter::collect).orElse(null));
+      return new RowFilter(pushed, fragments, query.map(RowFilter::collect).orElse(null), null);
     }
 
     @Override
@@ -133,7 +137,21 @@ public record RowFilter(
   }
 
   boolean allows(long rowId) {
-    return rowIds == null || rowIds.contains(rowId);
+    return (rowIds == null || rowIds.contains(rowId))
+        && (excluded == null || !excluded.contains(rowId));
+  }
+
+  /** Lets through only the rows of some hits. */
+  static RowFilter only(List<Long> rows) {
+    return new RowFilter(
+        Filter.all(),
+        null,
+        Roaring64NavigableMap.bitmapOf(rows.stream().mapToLong(Long::longValue).toArray()),
+        null);
+  }
+
+  RowFilter without(Roaring64NavigableMap rows) {
+    return new RowFilter(pushed, fragments, rowIds, rows);
   }
 
   /** A read of one column, and the row id after it, for the rows that pass Lance's filter. */

@@ -2,20 +2,25 @@ package dev.sparklance.search;
 
 import static dev.sparklance.option.SearchSettings.ALL;
 import static dev.sparklance.option.SearchSettings.COLUMN;
+import static dev.sparklance.option.SearchSettings.COLUMNS;
 import static dev.sparklance.option.SearchSettings.DISTANCE;
 import static dev.sparklance.option.SearchSettings.EXACT;
+import static dev.sparklance.option.SearchSettings.EXCLUDE;
 import static dev.sparklance.option.SearchSettings.FILTER;
+import static dev.sparklance.option.SearchSettings.FUZZINESS;
 import static dev.sparklance.option.SearchSettings.K;
 import static dev.sparklance.option.SearchSettings.MAX_DISTANCE;
 import static dev.sparklance.option.SearchSettings.METRIC;
 import static dev.sparklance.option.SearchSettings.NPROBES;
 import static dev.sparklance.option.SearchSettings.OFFSET;
+import static dev.sparklance.option.SearchSettings.OPERATOR;
 import static dev.sparklance.option.SearchSettings.PHRASE;
 import static dev.sparklance.option.SearchSettings.QUERY;
 import static dev.sparklance.option.SearchSettings.QUERY_VECTOR;
 import static dev.sparklance.option.SearchSettings.REFINE_FACTOR;
 import static dev.sparklance.option.SearchSettings.RELEVANCE;
 import static dev.sparklance.option.SearchSettings.SCORE;
+import static dev.sparklance.option.SearchSettings.SLOP;
 
 import dev.sparklance.error.Refusal;
 import dev.sparklance.option.Options;
@@ -41,7 +46,10 @@ public enum SearchKind {
           REFINE_FACTOR,
           OFFSET,
           MAX_DISTANCE)),
-  TEXT(SCORE, List.of(QUERY, K, COLUMN, FILTER, PHRASE, OFFSET)),
+  TEXT(
+      SCORE,
+      List.of(
+          QUERY, K, COLUMN, COLUMNS, FILTER, OPERATOR, EXCLUDE, FUZZINESS, PHRASE, SLOP, OFFSET)),
   HYBRID(RELEVANCE, ALL);
 
   private final String resultColumn;
@@ -84,6 +92,11 @@ public enum SearchKind {
   /** The column that it adds. */
   public String resultColumn() {
     return resultColumn;
+  }
+
+  /** The columns that it adds beside that, for a caller that ranks the rows anew. */
+  public List<String> otherColumns() {
+    return this == HYBRID ? List.of(DISTANCE, SCORE) : List.of();
   }
 
   public List<String> keys() {

@@ -37,7 +37,7 @@ public final class SearchTable implements SupportsRead, SupportsMetadataColumns 
     this.schema = withResult(table, kind);
   }
 
-  /** A table's columns, and the one that a search adds. */
+  /** A table's columns, and those that a search adds. */
   public static StructType withResult(TableState table, SearchKind kind) {
     if (Arrays.stream(table.columns().fieldNames())
         .anyMatch(kind.resultColumn()::equalsIgnoreCase)) {
@@ -46,7 +46,14 @@ public final class SearchTable implements SupportsRead, SupportsMetadataColumns 
           "it has a column '%s', which is the name that a %s search adds. Rename the column."
               .formatted(kind.resultColumn(), kind));
     }
-    return table.columns().add(kind.resultColumn(), DataTypes.FloatType, false);
+    StructType columns = table.columns().add(kind.resultColumn(), DataTypes.FloatType, false);
+    for (String other : kind.otherColumns()) {
+      columns =
+          Arrays.stream(columns.fieldNames()).anyMatch(other::equalsIgnoreCase)
+              ? columns
+              : columns.add(other, DataTypes.FloatType, true);
+    }
+    return columns;
   }
 
   @Override

@@ -28,10 +28,7 @@ final class SearchedColumn {
     Snapshot snapshot = table.snapshot();
     Optional<String> named = table.options().given(setting);
     if (named.isPresent()) {
-      return snapshot
-          .schema()
-          .find(IndexColumns.resolve(snapshot, List.of(named.get())))
-          .orElseThrow();
+      return named(snapshot, named.get());
     }
     List<Field> suited = snapshot.schema().fields().stream().filter(suits).toList();
     List<Field> indexed =
@@ -47,6 +44,10 @@ final class SearchedColumn {
                       kind, candidates.stream().map(Field::getName).toList(), setting.key()));
     }
     return candidates.get(0);
+  }
+
+  static Field named(Snapshot snapshot, String name) {
+    return snapshot.schema().find(IndexColumns.resolve(snapshot, List.of(name))).orElseThrow();
   }
 
   static Optional<IndexEntry> index(Snapshot snapshot, Field column, Predicate<IndexEntry> serves) {

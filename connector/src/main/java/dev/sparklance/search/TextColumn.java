@@ -1,6 +1,7 @@
 package dev.sparklance.search;
 
 import dev.sparklance.engine.index.IndexDefinition;
+import dev.sparklance.engine.index.TextMatching;
 import dev.sparklance.engine.index.TextQuery;
 import dev.sparklance.engine.index.TextScratch;
 import dev.sparklance.scan.ReadSpec;
@@ -33,8 +34,8 @@ record TextColumn(ReadSpec passing, IndexDefinition index, RowFilter filter)
     return ReadSpec.of(passing.snapshot(), passing.columns(), passing.options());
   }
 
-  List<String> wordsOf(String text) {
-    return TextScratch.wordsOf(passing.snapshot().table(), index, text);
+  TextQuery query(String text, TextMatching matching) {
+    return TextQuery.of(passing.snapshot().table(), index, text, matching);
   }
 
   /** Tells which rows pass the filter, among those of the fragments that a split touches. */
@@ -47,7 +48,7 @@ record TextColumn(ReadSpec passing, IndexDefinition index, RowFilter filter)
         passing.selecting(new StructType().add(passing.columns().apply(1))),
         Split.ofSlices(FragmentSlice.widened(split.slices())),
         row -> rowIds.addLong(row.getLong(0)));
-    return rowIds::contains;
+    return rowId -> rowIds.contains(rowId) && filter.allows(rowId);
   }
 
   /** Looks for a query in the rows of {@link #all} that {@code reading} visits. */

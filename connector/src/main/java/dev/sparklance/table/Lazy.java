@@ -4,15 +4,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A value that is worked out when it is first asked for, and then kept. */
-final class Lazy<T> {
+public final class Lazy<T> {
   private final Supplier<T> compute;
   private @Nullable T value;
 
-  Lazy(Supplier<T> compute) {
+  public Lazy(Supplier<T> compute) {
     this.compute = compute;
   }
 
-  synchronized T get() {
+  public synchronized T get() {
     if (value == null) {
       value = compute.get();
     }

@@ -1,13 +1,16 @@
 package dev.sparklance.benchmarks.search;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import org.apache.spark.sql.Row;
 
 /** Times ways to do the same work. They take turns, so that a busy moment slows all of them. */
@@ -43,6 +46,15 @@ final class Contest {
           System.err.printf("  %-22s%,.0f ms%n", name, millis.get(millis.size() / 2));
         });
     return results;
+  }
+
+  /** For work that takes so long that one run must do. */
+  static Result once(Supplier<List<Row>> work) {
+    return run(0, 1, Map.of("one run", round -> work.get())).values().iterator().next();
+  }
+
+  static Result fastest(Collection<Result> results) {
+    return Collections.min(results, Comparator.comparingDouble(Result::millis));
   }
 
   /** The share of the true rows that were found. */

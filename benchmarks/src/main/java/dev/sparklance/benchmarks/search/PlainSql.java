@@ -16,10 +16,10 @@ enum PlainSql {
   WRITTEN_OUT;
 
   /** The dot product of column v and an array, whose i-th number {@code element} spells. */
-  String dot(String array, IntFunction<String> element) {
+  String dot(String array, IntFunction<String> element, int dimension) {
     return this == LAMBDAS
         ? "aggregate(zip_with(v, %s, (a, b) -> a * b), 0F, (a, b) -> a + b)".formatted(array)
-        : sum(element, 0, Glosses.DIMENSION);
+        : sum(element, 0, dimension);
   }
 
   List<Row> run(SparkSession spark, String query) {

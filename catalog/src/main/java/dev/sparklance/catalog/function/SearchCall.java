@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.ApplyFunctionExpression;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -59,7 +60,8 @@ final class SearchCall implements ScalarFunction<Boolean> {
         Stream.concat(kind.keys().stream(), Stream.of("version"))
             .filter(name -> !required.contains(name) && !name.equals("k"))
             .toList(),
-        "the table's columns, and `%s`".formatted(kind.resultColumn()));
+        Stream.concat(Stream.of(kind.resultColumn()), kind.otherColumns().stream())
+            .collect(Collectors.joining("`, `", "the table's columns, and `", "`")));
   }
 
   static LogicalPlan plan(SearchKind kind, List<Expression> given) {

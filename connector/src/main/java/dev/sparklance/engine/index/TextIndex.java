@@ -53,7 +53,7 @@ public final class TextIndex {
 
   public List<WordCounts> count(TextQuery query) {
     return parts.parallelStream()
-        .map(part -> entry.snapshot().attempt("search", () -> part.count(query.words())))
+        .map(part -> entry.snapshot().attempt("search", () -> part.count(query)))
         .toList();
   }
 

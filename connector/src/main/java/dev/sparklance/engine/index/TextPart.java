@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.LargeVarBinaryVector;
@@ -81,20 +80,23 @@ record TextPart(TableRef table, Location postingsFile, WordDictionary dictionary
     }
   }
 
-  WordCounts count(List<String> words) throws Exception {
-    List<OptionalInt> numbers = words.stream().map(dictionary::numberOf).toList();
-    List<Integer> wanted =
-        numbers.stream().flatMapToInt(OptionalInt::stream).sorted().boxed().toList();
+  /** The words that are close enough to one of the query's count as that word. */
+  WordCounts count(TextQuery query) throws Exception {
+    List<List<Integer>> numbers =
+        query.words().stream()
+            .map(word -> dictionary.numbersNear(word, query.matching().fuzziness()))
+            .toList();
+    List<Integer> wanted = numbers.stream().flatMap(List::stream).distinct().sorted().toList();
     Map<Integer, Postings> found = wanted.isEmpty() ? Map.of() : readPostings(wanted);
     return new WordCounts(
         rows,
         numbers.stream()
-            .map(number -> found.getOrDefault(number.orElse(-1), Postings.NONE))
+            .map(near -> Postings.union(near.stream().map(found::get).toList()))
             .toList());
   }
 
   /** A word's number is its row in the file. */
-  private Map<Integer, Postings> readPostings(List<Integer> numbers) throws Exception {
+  Map<Integer, Postings> readPostings(List<Integer> numbers) throws Exception {
     List<Range> ranges =
         new ArrayList<>(numbers.stream().map(number -> Range.of(number, number + 1)).toList());
     Map<Integer, Postings> found = new HashMap<>();
@@ -112,7 +114,12 @@ record TextPart(TableRef table, Location postingsFile, WordDictionary dictionary
                   .mapToObj(((LargeVarBinaryVector) lists.getDataVector())::get)
                   .toArray(byte[][]::new);
           int size = ((UInt4Vector) batch.getVector(SIZE)).get(row);
-          found.put(numbers.get(found.size()), new Postings(blocks, size, varints));
+          found.put(
+              numbers.get(found.size()),
+              new Postings(
+                  blocks,
+                  size,
+                  varints ? Postings.Packing.BITS_THEN_VARINTS : Postings.Packing.BITS_THEN_INTS));
         }
       }
     }

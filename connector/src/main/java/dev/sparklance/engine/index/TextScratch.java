@@ -36,13 +36,22 @@ public record TextScratch(
     T of(Dataset dataset, List<TextPart> parts) throws Exception;
   }
 
-  /** The distinct words of a text, as an index would store them. */
-  public static List<String> wordsOf(TableRef table, IndexDefinition index, String text) {
-    return new TextScratch(table, index, List.of(text.getBytes(UTF_8)), List.of(0L))
-        .read(
-            false,
-            (dataset, parts) ->
-                parts.stream().flatMap(part -> part.dictionary().words().stream()).toList());
+  /** The one text of this scratch, as a query. */
+  TextQuery asQuery(TextMatching matching) {
+    return read(
+        matching.slop() > 0,
+        (dataset, parts) -> {
+          List<String> words = new ArrayList<>();
+          List<int[]> places = new ArrayList<>();
+          for (TextPart part : parts) {
+            words.addAll(part.dictionary().words());
+            for (String word :
+                matching.slop() > 0 ? part.dictionary().words() : List.<String>of()) {
+              places.addAll(WordPositions.of(part, word).values());
+            }
+          }
+          return new TextQuery(new String(texts.get(0), UTF_8), words, places, matching);
+        });
   }
 
   public Found find(TextQuery query) {
@@ -50,11 +59,14 @@ public record TextScratch(
         query.phrase(),
         (dataset, parts) -> {
           List<WordCounts> counts = new ArrayList<>();
-          for (TextPart part : parts) {
-            counts.add(part.count(query.words()));
-          }
           Roaring64NavigableMap withPhrase = new Roaring64NavigableMap();
-          if (query.phrase() && !parts.isEmpty()) {
+          for (TextPart part : parts) {
+            counts.add(part.count(query));
+            if (query.matching().slop() > 0) {
+              WordPositions.forEachWithPhrase(part, query, withPhrase::addLong);
+            }
+          }
+          if (query.phrase() && query.matching().slop() == 0 && !parts.isEmpty()) {
             query.forEachRowWithPhrase(
                 dataset, IndexScratch.COLUMN, place -> withPhrase.addLong(rowIdAt(place)));
           }

@@ -26,8 +26,10 @@ import org.slf4j.LoggerFactory;
 public final class VectorModel implements Serializable {
   private static final long serialVersionUID = 1;
 
-  /** Lance's own sizes: a graph is slow only to build, and a plain partition is read whole. */
-  private static final int ROWS_PER_PARTITION = 4096;
+  /**
+   * A plain partition is compared whole, so small ones save work. A graph is slow only to build.
+   */
+  private static final int ROWS_PER_PARTITION = 512;
 
   private static final int ROWS_PER_GRAPH = 1 << 20;
   private static final int SAMPLES_PER_CENTROID = 256;

@@ -10,6 +10,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.stream.IntStream;
 
 /**
  * The words in a part of a full-text index, and their numbers. Lance stores them as a finite state
@@ -32,6 +33,34 @@ final class WordDictionary {
   private record Node(List<Edge> edges, boolean endsWord, long output) {}
 
   private record Path(byte[] bytes, int end) {}
+
+  /**
+   * A path that is compared with a word.
+   *
+   * @param letter the bits so far of a letter in UTF-8, which lacks {@code missing} more bytes
+   * @param edits the distance from the path's whole letters to each prefix of the word
+   */
+  private record Walk(int end, long sum, int letter, int missing, int[] edits) {
+    Walk along(Edge edge, int[] word) {
+      int next = edge.input() & 0xff;
+      int leadingOnes = Integer.numberOfLeadingZeros(~next << 24);
+      int bits = missing > 0 ? letter << 6 | (next & 0x3f) : next & (0x7f >> leadingOnes);
+      int left = missing > 0 ? missing - 1 : Math.max(0, leadingOnes - 1);
+      return new Walk(
+          edge.target(), sum + edge.output(), bits, left, left > 0 ? edits : after(bits, word));
+    }
+
+    private int[] after(int added, int[] word) {
+      int[] next = new int[edits.length];
+      next[0] = edits[0] + 1;
+      for (int i = 1; i < next.length; i++) {
+        next[i] =
+            Math.min(
+                Math.min(next[i - 1], edits[i]) + 1, edits[i - 1] + (word[i - 1] == added ? 0 : 1));
+      }
+      return next;
+    }
+  }
 
   private final byte[] data;
   private final long version;
@@ -56,6 +85,32 @@ final class WordDictionary {
       node = node(edge.get().target());
     }
     return node.endsWord() ? OptionalInt.of((int) (sum + node.output())) : OptionalInt.empty();
+  }
+
+  /**
+   * The numbers of the words that are at most so many inserted, dropped or changed letters away.
+   */
+  List<Integer> numbersNear(String word, int edits) {
+    if (edits == 0) {
+      return numberOf(word).stream().boxed().toList();
+    }
+    int[] letters = word.codePoints().toArray();
+    List<Integer> numbers = new ArrayList<>();
+    Deque<Walk> walks =
+        new ArrayDeque<>(
+            List.of(new Walk(root, 0, 0, 0, IntStream.rangeClosed(0, letters.length).toArray())));
+    while (!walks.isEmpty()) {
+      Walk walk = walks.pop();
+      Node node = node(walk.end());
+      if (node.endsWord() && walk.edits()[letters.length] <= edits) {
+        numbers.add((int) (walk.sum() + node.output()));
+      }
+      node.edges().stream()
+          .map(edge -> walk.along(edge, letters))
+          .filter(next -> Arrays.stream(next.edits()).anyMatch(count -> count <= edits))
+          .forEach(walks::push);
+    }
+    return numbers;
   }
 
   List<String> words() {

@@ -2,7 +2,6 @@ package dev.sparklance.scan.rule;
 
 import dev.sparklance.scan.DriverRead;
 import dev.sparklance.scan.KnownRows;
-import dev.sparklance.scan.LanceScan;
 import dev.sparklance.spark.Scala;
 import java.util.Arrays;
 import java.util.List;
@@ -39,7 +38,7 @@ public final class LookUpOnDriver extends ColumnarRule {
   private static Optional<DriverRead> lookup(SparkPlan plan) {
     if (plan instanceof BatchScanExec scan
         && scan.runtimeFilters().isEmpty()
-        && scan.scan() instanceof LanceScan lance) {
+        && scan.scan() instanceof DriverRead.Source lance) {
       return lance.onDriver();
     }
     return plan instanceof LocalTableScanExec
