@@ -1,8 +1,6 @@
 package dev.sparklance.benchmarks;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,9 +14,7 @@ import org.apache.spark.sql.SparkSession;
 public final class GrowthBenchmark {
   private static final int GROWTH = 10;
   private static final int USUAL_ROUNDS = 3;
-  private static final Path PROCESS = Path.of("/proc/self");
 
-  /** The resident memory is the whole process's: the heap, Arrow's buffers and lance-core's. */
   private record Cost(double millis, double peakMegabytes) {}
 
   private final MarkdownTable report =
@@ -95,13 +91,11 @@ public final class GrowthBenchmark {
   }
 
   private static Cost cost(Step step, Table table) throws IOException {
-    // This makes Linux start the peak again from the present size.
-    Files.writeString(PROCESS.resolve("clear_refs"), "5");
+    PeakMemory.reset();
+
     long start = System.nanoTime();
     step.run(table, 0);
     double millis = (System.nanoTime() - start) / 1e6;
-    String kilobytes =
-        Files.readString(PROCESS.resolve("status")).replaceAll("(?s).*VmHWM:\\s*(\\d+).*", "$1");
-    return new Cost(millis, Long.parseLong(kilobytes) / 1024.0);
+    return new Cost(millis, PeakMemory.megabytes());
   }
 }

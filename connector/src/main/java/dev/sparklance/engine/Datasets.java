@@ -61,6 +61,7 @@ public final class Datasets {
     final Map<Object, Object> facts = new ConcurrentHashMap<>();
     final Map<Object, Dataset> views = new ConcurrentHashMap<>();
     int leases;
+    boolean mayHaveGrown;
 
     /** The size of the caches when a lease that could fill them last ended. */
     volatile long cachedBytes;
@@ -116,11 +117,18 @@ public final class Datasets {
 
     @Override
     public void close() {
-      if (used) {
-        open.cachedBytes = open.datasets().mapToLong(each -> each.session().sizeBytes()).sum();
-      }
       synchronized (OPEN) {
-        if (--open.leases == 0 && used) {
+        open.mayHaveGrown |= used;
+        if (open.leases > 1 || !open.mayHaveGrown) {
+          open.leases--;
+          return;
+        }
+        open.mayHaveGrown = false;
+      }
+      // Measuring walks the caches, so only the last lease does it. This one keeps them open.
+      open.cachedBytes = open.datasets().mapToLong(each -> each.session().sizeBytes()).sum();
+      synchronized (OPEN) {
+        if (--open.leases == 0) {
           evict();
         }
       }

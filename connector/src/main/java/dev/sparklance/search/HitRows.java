@@ -20,6 +20,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.expressions.InterpretedUnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.JoinedRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.types.StructField;
@@ -76,7 +77,8 @@ public record HitRows(StructType columns, ReadSpec stored, List<String> added)
                 column -> new BoundReference(all.indexOf(column.name()), column.dataType(), true))
             .toList();
 
-    UnsafeProjection projection = UnsafeProjection.create(Scala.seq(wanted));
+    // A search has too few rows to pay for generated code.
+    UnsafeProjection projection = InterpretedUnsafeProjection.createProjection(Scala.seq(wanted));
     RowFetcher fetcher = new RowFetcher(stored);
     return hits -> {
       List<InternalRow> rows = new ArrayList<>();

@@ -1,5 +1,6 @@
 package dev.sparklance.search;
 
+import dev.sparklance.engine.Datasets;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.DriverRead;
 import dev.sparklance.scan.plan.CostModel;
@@ -53,13 +54,17 @@ final class HitScan implements Scan, Batch, SupportsReportStatistics, DriverRead
       return Optional.empty();
     }
     return Optional.of(
-        () ->
-            Optional.of(found.get())
+        () -> {
+          // One lease for all calls of lance-core, since the end of each would measure its caches.
+          try (Datasets.Lease unused = Datasets.lease(rows.stored().snapshot())) {
+            return Optional.of(found.get())
                 .filter(
                     hits ->
                         hits.size() <= HITS_PER_FETCH
                             && hits.size() * rows.estimateWidth() <= CostModel.MOST_LOOKUP_BYTES)
-                .map(hits -> rows.fetcher().apply(hits).stream()));
+                .map(hits -> rows.fetcher().apply(hits).stream());
+          }
+        });
   }
 
   @Override

@@ -43,6 +43,7 @@ public record IndexProbe(
   /** The more partitions there are, the smaller the share of them that holds the nearest rows. */
   private static final double PARTITIONS_PER_ROOT = 2.5;
 
+  private static final int MANY_PARTITIONS = 256;
   private static final int ALL_PARTITIONS = Integer.MAX_VALUE;
   private static final int LEAST_BREADTH = 33;
   private static final int FIRST_WITHIN_DISTANCE = 20;
@@ -103,7 +104,7 @@ public record IndexProbe(
     long affordable =
         refineFactor == null ? Math.max(FEW_CANDIDATES, rows / ROWS_PER_CANDIDATE) : MAX_CANDIDATES;
     long spare = rowsPerAllowed(exact.filter().rowIds());
-    int reach = 1;
+    int reach = nprobes == null && !graph && partitions >= MANY_PARTITIONS ? 0 : 1;
     while (candidates <= affordable && candidates * spare <= MAX_CANDIDATES) {
       int asked = (int) (candidates * spare);
       VectorScan.Effort effort = effort(asked, reach);
@@ -117,7 +118,7 @@ public record IndexProbe(
       } else if (found.hasWanted()
           && (nprobes != null
               || (everywhere && !graph)
-              || gainsNothing(effort(asked, reach - 1), effort, found))) {
+              || gainsNothing(effort(asked, reach == 0 ? -2 : reach - 1), effort, found))) {
         return Optional.of(found.nearest());
       } else if (everywhere && (exhausted || effort.breadth() > affordable * WIDENING)) {
         break;
@@ -138,7 +139,10 @@ public record IndexProbe(
         && (graph || found.compared(wide) >= found.compared(narrow) * (WIDENING / 2.0));
   }
 
-  /** A search starts at a reach of 1, and is compared with that of one less. */
+  /**
+   * A search at some reach is compared with that of one less, from 1 on. Among many partitions it
+   * first tries 0, which must do no better than a ninth of it, as it does in a clear cluster.
+   */
   private VectorScan.Effort effort(int asked, int reach) {
     double growth = Math.pow(WIDENING, reach);
     double first =

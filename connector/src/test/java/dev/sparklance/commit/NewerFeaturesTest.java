@@ -44,6 +44,25 @@ class NewerFeaturesTest extends LanceTest {
   }
 
   @Test
+  void anUnreadableIndexThatLacksRowsIsNamed() throws IOException {
+    NodeTables.copy("newer/text_blocks", pathOf("t"));
+    assertThat(rows("CALL cat.system.refresh_indexes('t')"))
+        .singleElement()
+        .asString()
+        .startsWith("s_idx|unchanged|");
+    sql("INSERT INTO cat.t VALUES (20, 'word20', 0)");
+    assertThat(rows("CALL cat.system.compact('t')"))
+        .singleElement()
+        .asString()
+        .endsWith("|21|0|[s_idx]");
+    assertThat(rows("CALL cat.system.refresh_indexes('t')"))
+        .singleElement()
+        .asString()
+        .startsWith("s_idx|skipped|")
+        .contains("newer Lance");
+  }
+
+  @Test
   void clonesAndBranchesKeepAnUnreadableIndex() throws IOException {
     NodeTables.copy("newer/text_blocks", pathOf("t"));
     sql(

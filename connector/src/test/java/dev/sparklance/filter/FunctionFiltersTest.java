@@ -11,12 +11,14 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.types.DataTypes;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.lance.ipc.ScanOptions;
 
 /** Conditions on arrays, JSON and substrings give Spark's rows, with and without indexes. */
+@Tag("slow")
 class FunctionFiltersTest extends LanceTest {
   private static final List<String> VALUES =
       List.of(

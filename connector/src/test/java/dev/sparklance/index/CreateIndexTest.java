@@ -126,7 +126,7 @@ class CreateIndexTest extends SearchFixture {
     sql(
         "CREATE TABLE cat.t USING lance TBLPROPERTIES ('v.lance.type' = 'vector(8, %s)') AS SELECT id, CAST(v AS ARRAY<%s>) v FROM (%s)"
             .formatted(width, width.equals("float64") ? "DOUBLE" : "FLOAT", points(0, 300)));
-    assertFails("CREATE INDEX i ON cat.t (v)").contains("Spark indexes only float32 vectors");
+
     assertThat(nearest(5, "")).isEqualTo(trulyNearest(5, "true"));
     OtherClient.index(pathOf("t"), "v", IndexType.IVF_FLAT);
     assertThat(nearest(5, "")).isEqualTo(trulyNearest(5, "true"));

@@ -76,12 +76,14 @@ class IndexEntriesTest extends LanceTest {
   }
 
   @Test
-  void anIndexThatSparkCouldNotBuildAgainIsNotEmptied() {
+  void anotherClientsIndexOutlivesItsRows() {
     sql("CREATE TABLE cat.t USING lance AS SELECT string(id) s FROM range(9)");
     OtherClient.index(pathOf("t"), "s", IndexType.NGRAM);
     sql("DELETE FROM cat.t");
-    assertThat(rows("CALL cat.system.refresh_indexes('t')").get(0)).contains("skipped");
-    assertThat(snapshot(pathOf("t")).indexes()).hasSize(1);
+    assertThat(rows("CALL cat.system.refresh_indexes('t')").get(0)).startsWith("s_idx|emptied|0|");
+    sql("INSERT INTO cat.t VALUES ('again')");
+    assertThat(rows("CALL cat.system.refresh_indexes('t')").get(0)).startsWith("s_idx|rebuilt|1|");
+    assertThat(rows("SELECT type, unindexed_rows FROM cat.t.indexes")).containsExactly("ngram|0");
   }
 
   private void assertLookups() {

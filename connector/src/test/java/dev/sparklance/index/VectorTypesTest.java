@@ -15,12 +15,14 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Indexes on each type of vector, as Spark and as lance-core search them. */
+@Tag("slow")
 class VectorTypesTest extends LanceTest {
   private static final String NUMBERS =
       "transform(sequence(1, 16), i -> hash(pmod(id, 30), i) / 2e9 + hash(id, i) / 8e9)";
@@ -153,6 +155,11 @@ class VectorTypesTest extends LanceTest {
             spark.sql("SELECT v, _distance FROM vector_search('cat.t', array(1, 0, 0), 1)").first())
         .isEqualTo(RowFactory.create(Vectors.dense(1, 0.5, 0), 0.25f));
     frame.createOrReplaceTempView("q");
+    sql(
+        "CREATE TABLE cat.plain USING lance AS TABLE q",
+        "CALL cat.system.set_type('plain', 'v', '%s')".formatted(type));
+    assertThat(rows("SELECT id FROM vector_search('cat.plain', array(0, 0, 3), 1)"))
+        .containsExactly("2");
     assertThat(
             rows(
                 "SELECT id FROM vector_search('cat.t', (SELECT v FROM q WHERE id = 2), max_distance"

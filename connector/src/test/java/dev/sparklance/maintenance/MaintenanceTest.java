@@ -40,9 +40,9 @@ class MaintenanceTest extends LanceTest {
                     + " cat.t.fragments"))
         .containsExactly("10|0|true|true", "10|0|true|true", "10|0|true|true", "7|3|true|true");
     assertThat(rows("CALL cat.system.compact('t', max_rows_per_file => 20)"))
-        .containsExactly("5|4|2|37|3");
-    assertThat(rows("CALL cat.system.compact('t')")).containsExactly("6|2|1|37|0");
-    assertThat(rows("CALL cat.system.compact('t')")).containsExactly("6|0|0|0|0");
+        .containsExactly("5|4|2|37|3|[]");
+    assertThat(rows("CALL cat.system.compact('t')")).containsExactly("6|2|1|37|0|[]");
+    assertThat(rows("CALL cat.system.compact('t')")).containsExactly("6|0|0|0|0|[]");
     sql("CALL cat.system.cleanup('t', retain_last => 1)");
     assertThat(rows(query)).isEqualTo(before);
     assertThat(

@@ -14,11 +14,13 @@ import org.apache.commons.collections4.ListUtils;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A text search's operator, exclusions, fuzziness, slop and columns, against a plain model. */
+@Tag("slow")
 class TextOptionsTest extends LanceTest {
   private static final List<String> WORDS =
       List.of("ant", "and", "bat", "boat", "cat", "chat", "кот", "кит", "x");

@@ -235,4 +235,26 @@ class VectorSearchTest extends SearchFixture {
     assertFails("SELECT * FROM cat.t q, LATERAL vector_search('cat.t', q.v, 1)")
         .contains("use knn_join");
   }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void maxDistanceGivesEveryRowWithinIt(boolean indexed) {
+    create(600);
+    if (indexed) {
+      sql("CREATE INDEX i ON cat.t USING ivf_flat (v)");
+    }
+    append(600, 620);
+    String within =
+        "aggregate(zip_with(v, %s, (a, b) -> (a - b) * (a - b)), 0D, (a, b) -> a + b) <= "
+            .formatted(QUERY);
+    String search = "SELECT id FROM vector_search('cat.t', " + QUERY + ", max_distance => %s)";
+    assertThat(ordered(search.formatted("1.2")))
+        .hasSizeBetween(200, 500)
+        .isEqualTo(trulyNearest(999, within + 1.2));
+    assertThat(ordered(search.formatted("0.5, filter => 'n > 1'")))
+        .isNotEmpty()
+        .isEqualTo(trulyNearest(999, within + "0.5 AND n > 1"));
+    assertThat(nearest(3, ", max_distance => 1.2")).isEqualTo(trulyNearest(3, "true"));
+    assertThat(ordered(search.formatted("-1"))).isEmpty();
+  }
 }

@@ -75,6 +75,7 @@ class AzureIT {
             + " 2)");
     spark.sql("CREATE INDEX by_v ON cat.t USING ivf_flat (v)");
     spark.sql("CREATE INDEX by_s ON cat.t USING inverted (s)");
+    spark.sql("CREATE INDEX grams ON cat.t USING ngram (s)");
     spark.sql("CALL cat.system.create_tag('t', 'full')");
     spark.sql("CALL cat.system.create_branch('t', 'dev')");
     spark.sql("DELETE FROM cat.t.branch_dev WHERE id > 9");

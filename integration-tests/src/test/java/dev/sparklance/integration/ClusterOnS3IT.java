@@ -182,14 +182,20 @@ class ClusterOnS3IT {
         "CALL cat.system.add_columns('docs', map('v', 'array(float(id), 1F)'), map('v',"
             + " 'vector(2)'))");
     spark.sql("CALL cat.system.set_type('docs', 'id', 'int32')");
-    spark.sql("CREATE INDEX near ON cat.docs USING ivf_flat (v)");
+    spark.sql("CREATE INDEX near ON cat.docs USING ivf_flat (v) OPTIONS (num_partitions = 8)");
     spark.sql("CREATE INDEX by_id ON cat.docs USING btree (id)");
     spark.sql("CREATE INDEX words ON cat.docs USING fts (text)");
     spark.sql("DELETE FROM cat.docs WHERE id < 50");
     assertThat(spark.sql("CALL cat.system.compact('docs')"))
         .singleElement()
         .asString()
-        .endsWith("|3|1|550|50");
+        .contains("|3|1|550|50|");
+    spark.sql("CREATE INDEX grams ON cat.docs USING ngram (text)");
+    spark.sql("INSERT INTO cat.docs VALUES (600, 'w600', array(600F, 1F))");
+    assertThat(spark.sql("CALL cat.system.refresh_indexes('docs')"))
+        .extracting(row -> row.replaceAll("\\|\\d.*", ""))
+        .containsExactlyInAnyOrder(
+            "near|extended", "by_id|extended", "words|extended", "grams|rebuilt");
     spark.sql("CALL cat.system.cleanup('docs', retain_last => 1)");
 
     assertThat(spark.sql("SELECT id FROM vector_search('cat.docs', array(0F, 1F), 2)"))
@@ -197,6 +203,13 @@ class ClusterOnS3IT {
     assertThat(spark.sql("SELECT id FROM text_search('cat.docs', 'w1 w70', 5)"))
         .containsExactly("70");
     assertThat(spark.sql("SELECT text FROM cat.docs WHERE id = 599")).containsExactly("w599");
+    assertThat(spark.sql("SELECT id FROM cat.docs WHERE text LIKE '%%600%%'"))
+        .containsExactly("600");
+    assertThat(
+            spark.sql(
+                "SELECT count_if(id = _query.id) FROM knn_join('cat.docs', 'cat.docs', 'v', 1,"
+                    + " nprobes => 2)"))
+        .containsExactly("551");
   }
 
   @Test

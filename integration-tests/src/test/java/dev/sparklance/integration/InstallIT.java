@@ -111,7 +111,8 @@ class InstallIT {
   private static void assertWorks(ChildProcess run) throws InterruptedException {
     ChildProcess.Result result = run.await();
     assertThat(result.exitCode()).as(result.stderr()).isZero();
-    assertThat(result.stdout().lines()).contains("nearest: [[8], [6]]", "versions: 2");
+    assertThat(result.stdout().lines())
+        .contains("nearest: [[8], [6]]", "joined: 99", "versions: 2");
     assertThat(result.stderr())
         .doesNotContainIgnoringCase("panicked", "deprecat", "future release");
   }

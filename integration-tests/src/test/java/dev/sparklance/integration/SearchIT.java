@@ -7,6 +7,7 @@ import dev.sparklance.integration.harness.SparkDriver;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +67,39 @@ class SearchIT {
             "phrase 2100");
     assertThat(answers)
         .containsExactlyElementsOf(Stream.concat(found.stream(), found.stream()).toList());
+  }
+
+  @Test
+  void nodeSearchesThroughIndexesOfOtherKinds() throws Exception {
+    String path = directory.resolve("items.lance").toString();
+    spark
+        .session()
+        .range(0, 5000, 1, 2)
+        .selectExpr(
+            "int(id) AS id",
+            "array(concat('t', id)) AS tags",
+            "concat('item w', id, 'x') AS text",
+            "to_json(named_struct('n', hash(id), 's', concat('v', id))) AS j",
+            "transform(sequence(1, 32), i -> float(hash(id, i) / 4e9)) AS half",
+            "transform(sequence(1, 32), i -> float(hash(id, i) / 4e9)) AS v")
+        .write()
+        .format("lance")
+        .option("j.lance.type", "json")
+        .option("half.lance.type", "vector(32, float16)")
+        .option("v.lance.type", "vector(32)")
+        .save(path);
+    for (String index :
+        List.of(
+            "label_list (tags)",
+            "ngram (text)",
+            "json (j) OPTIONS (path = 's')",
+            "ivf_hnsw_flat (half)",
+            "ivf_rq (v)")) {
+      spark.sql("CREATE INDEX by_%s ON lance.`%s` USING %s", index.split(" ", 2)[0], path, index);
+    }
+    assertThat(NodeClient.run("other-indexes.mjs", directory.toString()))
+        .containsExactly(
+            "4321 by index", "4321 by index", "4321 by index", "4321 by index", "4321 by index");
   }
 
   private static void write(String path, int from, int until) {

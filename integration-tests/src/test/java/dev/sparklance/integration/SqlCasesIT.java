@@ -9,22 +9,37 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
 
 /** The SQL acceptance cases, with one bundle on every Spark that it supports. */
 class SqlCasesIT {
   @RegisterExtension static final Azurite azurite = new Azurite(false);
 
-  @ParameterizedTest
-  @MethodSource("dev.sparklance.integration.harness.SparkHome#all")
-  void everyCasePasses(SparkHome spark) throws Exception {
+  /** A run keeps about one core busy, so two go side by side. */
+  @TestFactory
+  Stream<DynamicTest> everyCasePasses() {
+    ExecutorService runner = Executors.newFixedThreadPool(2);
+    Map<String, Future<?>> runs = new LinkedHashMap<>();
+    runs.put("Azure", runner.submit(() -> runOnAzure()));
+    SparkHome.all()
+        .forEach(spark -> runs.put("Spark " + spark.version(), runner.submit(() -> runOn(spark))));
+    runner.shutdown();
+    return runs.entrySet().stream()
+        .map(run -> DynamicTest.dynamicTest(run.getKey(), run.getValue()::get));
+  }
+
+  private static Void runOn(SparkHome spark) throws Exception {
+
     List<String> names = new ArrayList<>(List.of("sparks-catalog"));
     int minor = Integer.parseInt(spark.version().split("\\.", 3)[1]);
     names.add(minor == 0 ? "spark-4.0" : "recursion-since-spark-4.1");
@@ -39,11 +54,11 @@ class SqlCasesIT {
     }
 
     new SqlCases(files).assertAllPass(spark, List.of(), Map.of());
+    return null;
   }
 
-  /** All cases would take Azurite over four minutes. */
-  @Test
-  void theCasesThatChangeTablesPassOnAzure() throws Exception {
+  /** Only the cases that change tables, since all would take Azurite over four minutes. */
+  private static Void runOnAzure() throws Exception {
     Map<String, Object> settings =
         new HashMap<>(Map.of("spark.sql.catalog.cat.root", "az://" + Azurite.CONTAINER + "/cases"));
     azurite
@@ -54,5 +69,6 @@ class SqlCasesIT {
                 .map(name -> Project.file("catalog/src/test/resources/cases/" + name + ".sql"))
                 .toList())
         .assertAllPass(SparkHome.DEFAULT, List.of(), settings);
+    return null;
   }
 }

@@ -23,7 +23,7 @@ record Corpus(SparkSession spark, String name, int dimension, long rows, Path ro
     SparkSession spark = rows.sparkSession();
     rows.selectExpr("id", "pmod(hash(id), 10000) AS bucket", "v").write().saveAsTable(name);
     queries
-        .selectExpr("int(row_number() OVER (ORDER BY id)) - 1 AS id", "v AS q")
+        .selectExpr("int(row_number() OVER (ORDER BY hash(id), id)) - 1 AS id", "v AS q")
         .write()
         .saveAsTable(name + "_queries");
     Corpus corpus = new Corpus(spark, name, dimension, spark.table(name).count(), root);

@@ -1,6 +1,6 @@
 package dev.sparklance.benchmarks.search;
 
-import dev.sparklance.search.join.Blas;
+import dev.sparklance.engine.index.Blas;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -47,8 +47,8 @@ record Joins(Corpus corpus, Results results) {
       String filter = Corpus.filter(buckets);
       Contest.Result lance =
           Contest.run(
-                  filter.isEmpty() ? 2 : 0,
-                  3,
+                  filter.isEmpty() ? 1 : 0,
+                  filter.isEmpty() ? 3 : 1,
                   Map.of("Lance", round -> corpus.join(corpus.name(), Corpus.QUERIES, filter)))
               .values()
               .iterator()

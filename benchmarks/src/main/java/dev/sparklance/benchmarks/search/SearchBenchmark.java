@@ -2,7 +2,7 @@ package dev.sparklance.benchmarks.search;
 
 import dev.sparklance.benchmarks.Bench;
 import dev.sparklance.catalog.LanceCatalog;
-import dev.sparklance.search.join.Blas;
+import dev.sparklance.engine.index.Blas;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,8 +23,8 @@ public final class SearchBenchmark {
   private static final List<String> PARTS =
       ListUtils.union(List.of("join", "single", "duplicates"), Builds.TYPES);
 
-  /** The second half of {@code join}, which is the quick one. */
-  private static final String INDEXED_JOIN = "indexed_join";
+  /** These run only when named: the quick half of {@code join}, and what needs a small heap. */
+  private static final List<String> EXTRA_PARTS = List.of("indexed_join", "memory");
 
   private SearchBenchmark() {}
 
@@ -33,10 +33,10 @@ public final class SearchBenchmark {
     List<String> chosen = List.of(args).subList(1, args.length);
     List<String> corpora = chosen.stream().filter(CORPORA::contains).toList();
     List<String> parts = ListUtils.removeAll(chosen, CORPORA);
-    if (!parts.stream().allMatch(part -> PARTS.contains(part) || part.equals(INDEXED_JOIN))) {
+    if (!parts.stream().allMatch(part -> PARTS.contains(part) || EXTRA_PARTS.contains(part))) {
       System.err.printf(
           "usage: benchmarks/run search [NAME...], with names among %s, %s and %s%n",
-          CORPORA, PARTS, INDEXED_JOIN);
+          CORPORA, PARTS, EXTRA_PARTS);
       System.exit(2);
     }
     Path root = Bench.temporaryDirectory();
@@ -52,17 +52,20 @@ public final class SearchBenchmark {
             name.equals("clusters")
                 ? clusters(spark, root)
                 : wordnet(spark, root, Path.of(args[0]));
-        (parts.isEmpty() ? PARTS : parts).forEach(part -> run(corpus, part, results));
+        for (String part : parts.isEmpty() ? PARTS : parts) {
+          run(corpus, part, results);
+        }
       }
       System.out.printf("%s, %s%n%n%s", Bench.describe(spark), Blas.name(), results);
     }
   }
 
-  private static void run(Corpus corpus, String part, Results results) {
+  private static void run(Corpus corpus, String part, Results results) throws IOException {
     System.err.printf("%s: %s%n", corpus.name(), part);
     switch (part) {
       case "join" -> new Joins(corpus, results).exact();
-      case INDEXED_JOIN -> new Joins(corpus, results).indexed(OptionalDouble.empty());
+      case "memory" -> new Growth(corpus).run();
+      case "indexed_join" -> new Joins(corpus, results).indexed(OptionalDouble.empty());
       case "single" -> new SingleQueries(corpus, results).run();
       case "duplicates" -> {
         // Only there are the true pairs known.

@@ -13,7 +13,7 @@ import org.apache.spark.sql.RowFactory;
 /** One query through the index, beside plain SQL and beside lance-core without Spark. */
 record SingleQueries(Corpus corpus, Results results) {
   private static final String WORK = "one indexed query";
-  private static final int WARM_UP = 150;
+  private static final int WARM_UP = 500;
   private static final int ROUNDS = 50;
   private static final int FILTERED_ROUNDS = 20;
   private static final double ALLOWANCE_MILLIS = 10;
@@ -99,14 +99,14 @@ record SingleQueries(Corpus corpus, Results results) {
 
   /** lance-core is given the fewest partitions, doubling from 5, at which it too reaches 0.95. */
   private int probesForRecall(OneProcessIndex alone, List<float[]> queries) {
-    List<List<Row>> truth = truth(0, WARM_UP, "");
+    List<List<Row>> truth = truth(0, ROUNDS, "");
     return IntStream.iterate(5, probes -> probes < 1 << 12, probes -> 2 * probes)
         .filter(
             probes ->
                 Contest.recall(
                         truth,
                         queries.stream()
-                            .limit(WARM_UP)
+                            .limit(ROUNDS)
                             .map(query -> alone.search(query, probes))
                             .toList())
                     >= 0.95)

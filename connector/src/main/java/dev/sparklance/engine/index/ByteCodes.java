@@ -61,6 +61,7 @@ final class ByteCodes {
     int count = (int) Math.max(1, Math.min(MAX_STRETCHES, rows / COMPARED_PER_STRETCH));
     List<Stretch> stretches =
         IntStream.range(0, count)
+            .parallel()
             .mapToObj(
                 i ->
                     new VectorSample(snapshot, field, metric)

@@ -33,6 +33,10 @@ public final class VectorModel implements Serializable {
 
   private static final int ROWS_PER_GRAPH = 1 << 20;
   private static final int SAMPLES_PER_CENTROID = 256;
+
+  /** Up to this many, lance-core trains as {@link KMeans} does. */
+  private static final int MOST_FLAT_PARTITIONS = 256;
+
   private static final long MAX_SAMPLE_BYTES = 256L << 20;
 
   /** A build must see a rare outlier, whereas a refresh should cost as little as its new rows. */
@@ -109,10 +113,12 @@ public final class VectorModel implements Serializable {
   public static VectorModel train(Snapshot snapshot, IndexDefinition index, VectorField field) {
     int partitions = index.number(IndexDefinition.PARTITIONS, 1);
     int needed = Math.max(partitions, codes(index));
-    long affordable =
-        Math.min(
-            (long) needed * SAMPLES_PER_CENTROID,
-            MAX_SAMPLE_BYTES / Float.BYTES / field.dimension());
+    long useful =
+        Math.max(
+            (long) codes(index) * SAMPLES_PER_CENTROID,
+            (long) partitions
+                * (trainsItself(index) ? KMeans.SAMPLES_PER_CENTROID : SAMPLES_PER_CENTROID));
+    long affordable = Math.min(useful, MAX_SAMPLE_BYTES / Float.BYTES / field.dimension());
     List<float[]> sample =
         new VectorSample(snapshot, field, index.metric())
             .draw((int) Math.max(needed, affordable), 0, snapshot.countRows());
@@ -201,8 +207,12 @@ public final class VectorModel implements Serializable {
     // Lance takes cosine as L2 between unit vectors, which the sample then holds.
     DistanceType metric = index.metric().equals("dot") ? DistanceType.Dot : DistanceType.L2;
     float[] centroids;
-    try (Dataset vectors = IndexScratch.ofVectors(sample)) {
-      centroids = VectorTrainer.trainIvfCentroids(vectors, IndexScratch.COLUMN, ivf, metric);
+    if (trainsItself(index)) {
+      centroids = KMeans.train(sample, ivf.getNumPartitions());
+    } else {
+      try (Dataset vectors = IndexScratch.ofVectors(sample)) {
+        centroids = VectorTrainer.trainIvfCentroids(vectors, IndexScratch.COLUMN, ivf, metric);
+      }
     }
     if (!hasCodebook(index)) {
       return new VectorModel(centroids, new float[0], dimension);
@@ -229,6 +239,12 @@ public final class VectorModel implements Serializable {
 
   private static int codes(IndexDefinition index) {
     return hasCodebook(index) ? 1 << index.number(IndexDefinition.BITS, 8) : 0;
+  }
+
+  private static boolean trainsItself(IndexDefinition index) {
+    return index.number(IndexDefinition.PARTITIONS, 1) > MOST_FLAT_PARTITIONS
+        && !index.metric().equals("dot")
+        && Blas.isAvailable();
   }
 
   private static void subtractNearest(float[] vector, float[] centroids) {

@@ -1,5 +1,6 @@
 package dev.sparklance.search.join;
 
+import dev.sparklance.engine.index.Blas;
 import dev.sparklance.search.Metric;
 
 /**

@@ -25,17 +25,23 @@ record Survey(TableRows table, VectorPartitions partitions, Wanted wanted, Query
   /**
    * The share of the sample's true rows to reach. It leaves room for the sample's error above 0.95.
    */
-  private static final double RECALL = 0.98;
+  private static final double RECALL = 0.97;
 
   /** A query's nearest row is often itself, and so proves nothing alone. */
   private static final int LEAST_CHECKED = 10;
 
   private static final int MOST_CHECKED = 1000;
 
+  /** Bringing a query to one more partition takes as long as comparing this many pairs. */
+  private static final int PAIRS_PER_PROBE = 60;
+
+  /** The products of small groups take this much longer for each pair. */
+  private static final double SLOWING = 1.4;
+
   /** The lists name each found row by its partition. {@code sizes} is by the number of a key. */
   private record Seen(NearestLists nearest, long[][] sizes) implements Serializable {}
 
-  /** Nothing if the queries would look in so many partitions that comparing all is as quick. */
+  /** Nothing if comparing each query with all rows is as quick. */
   Optional<Routing> run(List<Split> splits, Optional<Integer> nprobes) {
     Wanted checked = Wanted.nearest(Math.max(LEAST_CHECKED, Math.min(MOST_CHECKED, wanted.k())));
     QueryBlock block = QueryBlock.of(sample, table.keys(), checked, null);
@@ -67,9 +73,20 @@ record Survey(TableRows table, VectorPartitions partitions, Wanted wanted, Query
             .filter(query -> large.containsKey(sample.keys().get(query)))
             .toArray();
     int probes = nprobes.orElseGet(() -> probesNeeded(all, routed, block.nearest()));
-    return large.isEmpty() || probes >= partitions.count() * (nprobes.isEmpty() ? 0.5 : 1)
+    List<Routing.KeySizes> gaining =
+        all.sizes().stream()
+            .filter(key -> nprobes.isPresent() || gains(Arrays.stream(key.rows()).sum(), probes))
+            .toList();
+    return gaining.isEmpty() || probes >= partitions.count()
         ? Optional.empty()
-        : Optional.of(new Routing(partitions, all.metric(), probes, all.sizes()));
+        : Optional.of(new Routing(partitions, all.metric(), probes, gaining));
+  }
+
+  /** Whether routing a query to some of a key's rows is quicker than comparing it with all. */
+  private boolean gains(long rows, int probes) {
+    double share = (double) probes / partitions.count();
+    return partitions.count() + (double) PAIRS_PER_PROBE * probes + SLOWING * share * (double) rows
+        < (double) rows;
   }
 
   private int probesNeeded(Routing routing, int[] routed, NearestLists nearest) {

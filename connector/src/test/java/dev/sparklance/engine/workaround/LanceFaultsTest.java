@@ -25,12 +25,22 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.LargeVarBinaryVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
+import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Schema;
 import org.junit.jupiter.api.Test;
 import org.lance.Dataset;
+import org.lance.index.IndexOptions;
+import org.lance.index.IndexParams;
 import org.lance.index.IndexType;
+import org.lance.index.scalar.ScalarIndexParams;
+import org.lance.index.vector.HnswBuildParams;
+import org.lance.index.vector.IvfBuildParams;
+import org.lance.index.vector.VectorIndexParams;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.Query;
 import org.lance.ipc.ScanOptions;
@@ -64,6 +74,74 @@ class LanceFaultsTest extends LanceTest {
             files("src/main/java/dev/sparklance/engine/workaround").stream()
                 .filter(file -> !file.startsWith("page/"))
                 .toList());
+  }
+
+  @Test
+  @Needs(UncommittedIndex.class)
+  void someIndexesCannotBeBuiltWithoutACommit() {
+    sql("CREATE TABLE cat.t USING lance AS SELECT 'text' s");
+    IndexParams params =
+        IndexParams.builder().setScalarIndexParams(ScalarIndexParams.create("ngram")).build();
+    IndexOptions ofFragments =
+        IndexOptions.builder(List.of("s"), IndexType.NGRAM, params)
+            .withFragmentIds(List.of(0))
+            .build();
+    assertFails(() -> OtherClient.change(pathOf("t"), table -> table.createIndex(ofFragments)))
+        .contains("does not support fragment training");
+  }
+
+  @Test
+  @Needs(GraphParams.class)
+  void theBuilderRefusesAGraphOfWholeVectors() {
+    VectorIndexParams.Builder params =
+        new VectorIndexParams.Builder(new IvfBuildParams.Builder().build());
+    assertFails(() -> params.setHnswParams(new HnswBuildParams.Builder().build()).build())
+        .contains("HNSW must be combined");
+  }
+
+  /**
+   * The reason for JsonKeys. The documents sort by their first key, and the index is on the second.
+   */
+  @Test
+  void aJsonIndexOfItsOwnLosesRows() {
+    sql(
+        "CREATE TABLE cat.t USING lance TBLPROPERTIES ('j.lance.type' = 'json') AS SELECT id,"
+            + " to_json(named_struct('a', string(10000 + id), 'n', id % 100)) j FROM range(0, 9000,"
+            + " 1, 1)");
+    IndexParams params =
+        IndexParams.builder()
+            .setScalarIndexParams(
+                ScalarIndexParams.create(
+                    "json", "{\"target_index_type\": \"btree\", \"path\": \"n\"}"))
+            .build();
+    OtherClient.change(
+        pathOf("t"),
+        table ->
+            table.createIndex(
+                IndexOptions.builder(List.of("j"), IndexType.SCALAR, params).build()));
+    assertThat(column("id", scan().filter("json_get_int(j, 'n') = 98"))).hasSizeLessThan(90);
+    assertThat(rows("SELECT id FROM cat.t WHERE get_json_object(j, '$.n') = '98'")).hasSize(90);
+  }
+
+  /**
+   * The reason for SchemaRules to refuse it. Nor can lance-core 7 or Node 0.40 fetch such a blob.
+   */
+  @Test
+  void aBlobInAListCannotBeWritten() {
+    Schema schema =
+        new Schema(
+            List.of(Fields.of("frames", ArrowType.List.INSTANCE, true, Fields.blob("item", true))));
+    try (VectorSchemaRoot row = VectorSchemaRoot.create(schema, Native.allocator())) {
+      row.allocateNew();
+      ListVector frames = (ListVector) row.getVector(0);
+      StructVector blobs = (StructVector) frames.getDataVector();
+      blobs.setIndexDefined(frames.startNewValue(0));
+      ((LargeVarBinaryVector) blobs.getChild("data")).setSafe(0, new byte[] {1});
+      frames.endValue(0, 1);
+      row.setRowCount(1);
+      assertFails(() -> OtherClient.write(pathOf("t"), row, "2.2"))
+          .contains("Blob v2 struct missing `kind` field");
+    }
   }
 
   @Test

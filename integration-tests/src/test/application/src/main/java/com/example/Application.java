@@ -21,6 +21,9 @@ public final class Application {
 
     String search = "SELECT id FROM vector_search(:path, array(7.2, 1), 2)";
     System.out.println("nearest: " + spark.sql(search, Map.of("path", path)).collectAsList());
+    // As a Maven application of spark-sql alone, this has no BLAS.
+    String join = "SELECT count_if(id = _query.id) FROM knn_join(:path, :path, 'v', 1)";
+    System.out.println("joined: " + spark.sql(join, Map.of("path", path)).first().get(0));
     System.out.println("versions: " + spark.table("lance.`" + path + "`.history").count());
     spark.stop();
   }

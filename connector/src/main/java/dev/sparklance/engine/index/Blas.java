@@ -1,4 +1,4 @@
-package dev.sparklance.search.join;
+package dev.sparklance.engine.index;
 
 import dev.ludovic.netlib.blas.BLAS;
 import dev.ludovic.netlib.blas.JavaBLAS;
@@ -21,7 +21,7 @@ public final class Blas {
   private Blas() {}
 
   /** An application that embeds only {@code spark-sql} has none. */
-  static boolean isAvailable() {
+  public static boolean isAvailable() {
     return Blas.class.getClassLoader().getResource("dev/ludovic/netlib/blas/BLAS.class") != null;
   }
 
