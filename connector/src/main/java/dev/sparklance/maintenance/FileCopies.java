@@ -35,7 +35,7 @@ final class FileCopies {
         () -> {
           try (TableFiles source = TableFiles.open(from).orElseThrow()) {
             for (String file : files) {
-              source.copy(file, to.child(file));
+              source.copy(file, to);
             }
           }
           return files.size();

@@ -113,13 +113,17 @@ class OtherClientsIndexesTest extends SearchFixture {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void aTextOrBitmapIndexReadsOnlyTheNewRows(boolean stableRowIds) {
-    create(300, stableRowIds);
+    create(1500, stableRowIds);
     sql(
         "CREATE INDEX kinds ON cat.t USING bitmap (n)",
         "CREATE INDEX words ON cat.t USING fts (body)");
-    for (int from : List.of(300, 340)) {
+    if (stableRowIds) {
+      // The files of a clone's source are copied as those on an object store are.
+      sql("ALTER TABLE cat.t RENAME TO source", "CALL cat.system.clone('source', 't')");
+    }
+    for (int from : List.of(1500, 1540)) {
       append(from, from + 40);
-      sql("UPDATE cat.t SET n = 3, body = 'red fox again' WHERE id = %d".formatted(from - 290));
+      sql("UPDATE cat.t SET n = 3, body = 'red fox again' WHERE id = %d".formatted(from - 1490));
       assertThat(refresh()).containsExactly("kinds|extended|41", "words|extended|41");
     }
     sql("CALL cat.system.cleanup('t', retain_last => 1)");
@@ -133,7 +137,7 @@ class OtherClientsIndexesTest extends SearchFixture {
                 "id",
                 new ScanOptions.Builder().fullTextQuery(FullTextQuery.phrase("red fox", "body"))))
         .containsExactlyInAnyOrderElementsOf(ids("lower(body) LIKE 'red fox%'"));
-    String scores = "SELECT id, _score FROM text_search('cat.t', 'fox w10 w379 again', 1000)";
+    String scores = "SELECT id, _score FROM text_search('cat.t', 'fox w10 w1579 again', 2000)";
     List<String> extended = rows(scores);
     sql("DROP INDEX words ON cat.t");
     assertThat(extended).isEqualTo(rows(scores));

@@ -68,7 +68,7 @@ record LocalFiles(Path directory) implements TableFiles {
   /** A file never changes, so a link will do. */
   @Override
   public void copy(String file, Location target) throws IOException {
-    Path link = target.localPath();
+    Path link = target.localPath().resolve(file);
     Files.createDirectories(link.getParent());
     try {
       Files.createLink(link, directory.resolve(file));

@@ -104,9 +104,9 @@ public final class StoreFiles implements TableFiles {
   }
 
   @Override
-  public void copy(String file, Location target) throws IOException {
+  public void copy(String file, Location directory) throws IOException {
     try (InputStream from = store.open(path(table.location(), file))) {
-      FSDataOutputStream to = store.create(path(target, ""), true);
+      FSDataOutputStream to = store.create(path(directory, file), true);
       // Closing it after a failure would store the part that has come.
       from.transferTo(to);
       to.close();

@@ -29,8 +29,8 @@ public interface TableFiles extends Closeable {
   /** Deletes files, and leaves no folder that this empties. */
   void delete(List<String> files) throws IOException;
 
-  /** Copies a file to another place in the same storage. */
-  void copy(String file, Location target) throws IOException;
+  /** Copies a file to the same path in another directory of the same storage. */
+  void copy(String file, Location directory) throws IOException;
 
   /**
    * Deletes data files and folders of blobs, if they exist. A file that stays does not keep the

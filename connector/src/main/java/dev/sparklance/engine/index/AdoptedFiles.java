@@ -1,14 +1,22 @@
 package dev.sparklance.engine.index;
 
-import dev.sparklance.engine.directory.TableFiles;
+import dev.sparklance.engine.Snapshot;
+import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.engine.workaround.StaleEntries;
+import dev.sparklance.storage.Location;
 import dev.sparklance.storage.TableRef;
 import dev.sparklance.table.DataFragment;
+import java.nio.file.Files;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.arrow.vector.ipc.ArrowReader;
+import org.lance.file.LanceFileReader;
+import org.lance.file.LanceFileWriter;
 
 /**
  * Makes the files of a text or a bitmap index parts of a new segment, so that only new rows are
@@ -26,55 +34,68 @@ public record AdoptedFiles(IndexEntry index, UUID segment) {
 
   private static final int ROWS_PER_FULL_TEXT_PART = 100_000;
 
+  private static final int BATCH_ROWS = 1024;
+
   /** Returns false if the index must be built anew. */
   public boolean adopt() {
-    TableRef table = index.snapshot().table();
-    return index
-        .snapshot()
-        .attempt(
-            "read an index of",
-            () -> {
-              Optional<TableFiles> opened = TableFiles.open(table);
-              if (opened.isEmpty()) {
-                return false;
-              }
-              try (TableFiles files = opened.get()) {
-                String folder = "_indices/" + index.segments().get(0).id();
-                Map<String, String> names =
-                    index.isText()
-                        ? textNames(files.names(folder))
-                        : bitmapNames(files.names(folder));
-                for (Map.Entry<String, String> name : names.entrySet()) {
-                  files.copy(
-                      folder + "/" + name.getKey(),
-                      IndexFiles.folder(table, segment).child(name.getValue()));
-                }
-                return !names.isEmpty();
-              }
-            });
+    Snapshot snapshot = index.snapshot();
+    return snapshot.attempt(
+        "read an index of",
+        () -> {
+          Map<String, String> names = index.isText() ? textNames() : bitmapNames();
+          Optional<Location> folder =
+              IndexFiles.find(
+                  snapshot, index.segments().get(0), index.isText() ? TextPart.METADATA : BITMAPS);
+          if (names.isEmpty() || folder.isEmpty()) {
+            return false;
+          }
+          for (Map.Entry<String, String> name : names.entrySet()) {
+            copy(
+                folder.get().child(name.getKey()),
+                IndexFiles.folder(snapshot.table(), segment).child(name.getValue()));
+          }
+          return true;
+        });
   }
 
   /** The merge needs sorted keys, which other clients do not all write. */
-  private Map<String, String> bitmapNames(List<String> files) {
-    return StaleEntries.isOurs(index.segments().get(0)) && files.contains(BITMAPS)
+  private Map<String, String> bitmapNames() {
+    return StaleEntries.isOurs(index.segments().get(0))
         ? Map.of(BITMAPS, PART + BITMAPS)
         : Map.of();
   }
 
-  private Map<String, String> textNames(List<String> files) {
-    Map<String, String> names = new HashMap<>();
-    files.stream()
-        .filter(name -> name.matches("part_\\d+_(tokens|invert|docs)\\.lance"))
-        .forEach(name -> names.put(name, name));
-    long parts = names.keySet().stream().filter(name -> name.endsWith("docs.lance")).count();
-    if (parts == 0
-        || parts
+  private Map<String, String> textNames() {
+    List<TextPart> parts = TextIndex.open(index).map(TextIndex::parts).orElse(List.of());
+    if (parts.isEmpty()
+        || parts.size()
             > MOST_SMALL_TEXT_PARTS
-                + DataFragment.liveRows(index.covered()) / ROWS_PER_FULL_TEXT_PART
-        || TextIndex.open(index).isEmpty()) {
+                + DataFragment.liveRows(index.covered()) / ROWS_PER_FULL_TEXT_PART) {
       return Map.of();
     }
-    names.put(TextPart.METADATA, PART + TextPart.METADATA);
+    Map<String, String> names = new HashMap<>(Map.of(TextPart.METADATA, PART + TextPart.METADATA));
+    parts.stream().flatMap(TextPart::fileNames).forEach(name -> names.put(name, name));
     return names;
+  }
+
+  /** lance-core has no call that copies an object, so one on a store is read and written. */
+  private void copy(Location from, Location to) throws Exception {
+    TableRef table = index.snapshot().table();
+    if (to.isLocal() && table.location().contains(from)) {
+      Files.createDirectories(to.localPath().getParent());
+      Files.createLink(to.localPath(), from.localPath());
+      // A cleanup takes an old file that no version names for a failed write's.
+      Files.setLastModifiedTime(to.localPath(), FileTime.from(Instant.now()));
+      return;
+    }
+    try (LanceFileReader source = Batches.openFile(table, from);
+        ArrowReader batches = source.readAll(null, null, BATCH_ROWS);
+        LanceFileWriter target = IndexFiles.writer(table, to)) {
+      IndexFiles.writeNoRows(target, batches.getVectorSchemaRoot().getSchema());
+      while (batches.loadNextBatch()) {
+        target.write(batches.getVectorSchemaRoot());
+      }
+      target.addSchemaMetadata(new HashMap<>(source.schema().getCustomMetadata()));
+    }
   }
 }

@@ -51,6 +51,10 @@ public final class TextIndex {
     return entry;
   }
 
+  List<TextPart> parts() {
+    return parts;
+  }
+
   public List<WordCounts> count(TextQuery query) {
     return parts.parallelStream()
         .map(part -> entry.snapshot().attempt("search", () -> part.count(query)))

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.LargeVarBinaryVector;
 import org.apache.arrow.vector.UInt4Vector;
 import org.apache.arrow.vector.UInt8Vector;
@@ -21,6 +22,7 @@ import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Schema;
+import org.apache.commons.io.FilenameUtils;
 import org.lance.file.LanceFileReader;
 import org.lance.file.LanceFileWriter;
 import org.lance.util.Range;
@@ -67,6 +69,11 @@ record TextPart(TableRef table, Location postingsFile, WordDictionary dictionary
               readRows(table, folder.child(prefix + "docs.lance"), rowIds)));
     }
     return Optional.of(parts);
+  }
+
+  Stream<String> fileNames() {
+    String prefix = FilenameUtils.getName(postingsFile.path()).replace("invert.lance", "");
+    return Stream.of("invert", "tokens", "docs").map(kind -> prefix + kind + ".lance");
   }
 
   /** Writes the metadata of no parts. */
