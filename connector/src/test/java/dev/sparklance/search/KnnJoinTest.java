@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -123,6 +124,21 @@ class KnnJoinTest extends SearchFixture {
     assertThat(rows(join.where("_distance = 0 AND _query.id < id").select("_query.id", "body")))
         .containsExactly("5|copy");
     assertThat(join.union(join).count()).isEqualTo(244);
+  }
+
+  @Test
+  void aStreamCanBeTheQueries() throws Exception {
+    create(40);
+    spark.readStream().table("cat.t").createOrReplaceTempView("arriving");
+    spark
+        .sql("SELECT _query.id AS query, id FROM knn_join('cat.t', 'arriving', 'v', 1)")
+        .writeStream()
+        .format("lance")
+        .option("checkpointLocation", path("checkpoint"))
+        .trigger(Trigger.AvailableNow())
+        .start(path("found"))
+        .awaitTermination();
+    assertThat(rows(load(path("found")))).isEqualTo(rows("SELECT id, id FROM cat.t"));
   }
 
   @Test

@@ -14,6 +14,9 @@ public final class Blas {
   /** Linux's reference BLAS, which many machines have, is far below this, and below Java's. */
   private static final double LEAST_NATIVE_GIGAFLOPS = 10;
 
+  private static final boolean AVAILABLE =
+      Blas.class.getClassLoader().getResource("dev/ludovic/netlib/blas/BLAS.class") != null;
+
   private static final class Holder {
     static final BLAS FASTEST = load();
   }
@@ -22,7 +25,7 @@ public final class Blas {
 
   /** An application that embeds only {@code spark-sql} has none. */
   public static boolean isAvailable() {
-    return Blas.class.getClassLoader().getResource("dev/ludovic/netlib/blas/BLAS.class") != null;
+    return AVAILABLE;
   }
 
   public static String name() {

@@ -25,12 +25,15 @@ record Survey(TableRows table, VectorPartitions partitions, Wanted wanted, Query
   /**
    * The share of the sample's true rows to reach. It leaves room for the sample's error above 0.95.
    */
-  private static final double RECALL = 0.97;
+  private static final double RECALL = 0.975;
 
   /** A query's nearest row is often itself, and so proves nothing alone. */
   private static final int LEAST_CHECKED = 10;
 
   private static final int MOST_CHECKED = 1000;
+
+  /** The counts of rows, by key and partition, that each task sends to the driver. */
+  private static final int MOST_SIZES = 1 << 18;
 
   /** Bringing a query to one more partition takes as long as comparing this many pairs. */
   private static final int PAIRS_PER_PROBE = 60;
@@ -45,7 +48,7 @@ record Survey(TableRows table, VectorPartitions partitions, Wanted wanted, Query
   Optional<Routing> run(List<Split> splits, Optional<Integer> nprobes) {
     Wanted checked = Wanted.nearest(Math.max(LEAST_CHECKED, Math.min(MOST_CHECKED, wanted.k())));
     QueryBlock block = QueryBlock.of(sample, table.keys(), checked, null);
-    long[][] sizes = new long[block.keyNumbers().size()][partitions.count() + 1];
+    long[][] sizes = noSizes(block);
     boolean compares = nprobes.isEmpty();
     for (Seen seen : Cluster.map(splits, split -> look(split, checked, compares))) {
       block.nearest().offerAll(seen.nearest());
@@ -61,7 +64,8 @@ record Survey(TableRows table, VectorPartitions partitions, Wanted wanted, Query
         .keyNumbers()
         .forEach(
             (key, number) -> {
-              if (Arrays.stream(sizes[number]).sum() > 2L * partitions.count()) {
+              if (number < sizes.length
+                  && Arrays.stream(sizes[number]).sum() > 2L * partitions.count()) {
                 large.put(key, new Routing.KeySizes(key, sizes[number]));
               }
             });
@@ -109,15 +113,23 @@ record Survey(TableRows table, VectorPartitions partitions, Wanted wanted, Query
         : Math.max(1, sorted[(int) (sorted.length * RECALL)]);
   }
 
+  /** Only the first keys of the sample are counted, among which the common ones are. */
+  private long[][] noSizes(QueryBlock block) {
+    int keys = Math.max(1, MOST_SIZES / partitions.count());
+    return new long[Math.min(keys, block.keyNumbers().size())][partitions.count() + 1];
+  }
+
   private Seen look(Split split, Wanted checked, boolean compares) {
     QueryBlock block = QueryBlock.of(sample, table.keys(), checked, null);
-    long[][] sizes = new long[block.keyNumbers().size()][partitions.count() + 1];
+    long[][] sizes = noSizes(block);
     LongToIntFunction partitionOf = partitions.ofRowsIn(split.fragmentIds());
     BlockJoin.Placement counting =
         new BlockJoin.Placement() {
           @Override
           public int partition(int key, InternalRow row) {
-            sizes[key][(int) name(row) + 1]++;
+            if (key < sizes.length) {
+              sizes[key][(int) name(row) + 1]++;
+            }
             // No query of the sample looks in a partition.
             return compares ? VectorPartitions.NONE : 0;
           }
