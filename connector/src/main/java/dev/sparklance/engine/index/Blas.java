@@ -17,8 +17,40 @@ public final class Blas {
   private static final boolean AVAILABLE =
       Blas.class.getClassLoader().getResource("dev/ludovic/netlib/blas/BLAS.class") != null;
 
+  /** Apart, so that this class links where the library is missing. */
   private static final class Holder {
     static final BLAS FASTEST = load();
+
+    private static BLAS load() {
+      // Each task has a core, and threads of OpenBLAS's own would only fight for it.
+      ProcessEnvironment.setDefault("OPENBLAS_NUM_THREADS", "1");
+      BLAS preferred = BLAS.getInstance();
+      float[] matrix = new float[TRIAL_SIZE * TRIAL_SIZE];
+      Arrays.fill(matrix, 1);
+      float[] product = new float[matrix.length];
+      for (int trial = 0; preferred instanceof NativeBLAS && trial < TRIALS; trial++) {
+        long start = System.nanoTime();
+        preferred.sgemm(
+            "T",
+            "N",
+            TRIAL_SIZE,
+            TRIAL_SIZE,
+            TRIAL_SIZE,
+            1,
+            matrix,
+            TRIAL_SIZE,
+            matrix,
+            TRIAL_SIZE,
+            0,
+            product,
+            TRIAL_SIZE);
+        if (2 * Math.pow(TRIAL_SIZE, 3) / (double) (System.nanoTime() - start)
+            >= LEAST_NATIVE_GIGAFLOPS) {
+          return preferred;
+        }
+      }
+      return JavaBLAS.getInstance();
+    }
   }
 
   private Blas() {}
@@ -49,36 +81,5 @@ public final class Blas {
         0,
         products,
         rowCount);
-  }
-
-  private static BLAS load() {
-    // Each task has a core, and threads of OpenBLAS's own would only fight for it.
-    ProcessEnvironment.setDefault("OPENBLAS_NUM_THREADS", "1");
-    BLAS preferred = BLAS.getInstance();
-    float[] matrix = new float[TRIAL_SIZE * TRIAL_SIZE];
-    Arrays.fill(matrix, 1);
-    float[] product = new float[matrix.length];
-    for (int trial = 0; preferred instanceof NativeBLAS && trial < TRIALS; trial++) {
-      long start = System.nanoTime();
-      preferred.sgemm(
-          "T",
-          "N",
-          TRIAL_SIZE,
-          TRIAL_SIZE,
-          TRIAL_SIZE,
-          1,
-          matrix,
-          TRIAL_SIZE,
-          matrix,
-          TRIAL_SIZE,
-          0,
-          product,
-          TRIAL_SIZE);
-      if (2 * Math.pow(TRIAL_SIZE, 3) / (double) (System.nanoTime() - start)
-          >= LEAST_NATIVE_GIGAFLOPS) {
-        return preferred;
-      }
-    }
-    return JavaBLAS.getInstance();
   }
 }
