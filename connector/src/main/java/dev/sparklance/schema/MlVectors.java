@@ -1,6 +1,7 @@
 package dev.sparklance.schema;
 
 import java.util.Optional;
+import java.util.Set;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
@@ -16,14 +17,13 @@ public final class MlVectors {
   public static final byte DENSE = 1;
   private static final int SIZE = 1;
   private static final int INDICES = 2;
+  private static final Set<String> TYPES =
+      Set.of("org.apache.spark.ml.linalg.VectorUDT", "org.apache.spark.mllib.linalg.VectorUDT");
 
   private MlVectors() {}
 
   public static boolean is(DataType type) {
-    return type instanceof UserDefinedType<?>
-        && type.getClass()
-            .getName()
-            .matches("org\\.apache\\.spark\\.ml(lib)?\\.linalg\\.VectorUDT");
+    return type instanceof UserDefinedType<?> && TYPES.contains(type.getClass().getName());
   }
 
   /** The type of the numbers of a vector or an array, and nothing for any other type. */

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One search of any kind. Making it checks all its arguments, and runs no job. */
 final class Search {
@@ -67,28 +67,23 @@ final class Search {
           case HYBRID -> RankFusion.of(List.of(nearest, matching), count);
         };
     List<SearchHit> best = ranked.subList(Math.min(offset, ranked.size()), ranked.size());
-    List<Map<Long, Float>> columns =
-        added.stream()
-            .map(
-                name ->
-                    name.equals(kind.resultColumn())
-                        ? Map.<Long, Float>of()
-                        : name.equals(SearchSettings.DISTANCE)
-                            ? valuesOf(best, nearest, this::distancesOf)
-                            : valuesOf(best, matching, this::scoresOf))
-            .toList();
+    List<Function<SearchHit, @Nullable Object>> columns = new ArrayList<>();
+    for (String name : added) {
+      if (name.equals(kind.resultColumn())) {
+        columns.add(SearchHit::value);
+      } else {
+        Map<Long, Float> values =
+            name.equals(SearchSettings.DISTANCE)
+                ? valuesOf(best, nearest, this::distancesOf)
+                : valuesOf(best, matching, this::scoresOf);
+        columns.add(hit -> values.get(hit.rowId()));
+      }
+    }
     return best.stream()
         .map(
             hit ->
                 new ScoredRow(
-                    hit.rowId(),
-                    IntStream.range(0, added.size())
-                        .mapToObj(
-                            i ->
-                                added.get(i).equals(kind.resultColumn())
-                                    ? (Object) hit.value()
-                                    : columns.get(i).get(hit.rowId()))
-                        .toArray()))
+                    hit.rowId(), columns.stream().map(column -> column.apply(hit)).toArray()))
         .toList();
   }
 

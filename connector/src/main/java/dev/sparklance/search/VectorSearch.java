@@ -59,7 +59,8 @@ public record VectorSearch(
         Fields.transform(
             column, each -> Fields.withMetadata(each, keys -> keys.remove(Fields.SPARK_TYPE)));
     ExactSearch exact = new ExactSearch(filter.read(table, plain), metric, filter);
-    Rows all = new Rows(new ScanPlanner(exact.vectors()).planAll(), false);
+    ScanPlanner planner = new ScanPlanner(exact.vectors());
+    Rows all = new Rows(planner.planAll(), false);
     Optional<IndexEntry> index =
         suitedIndex(exact, field).filter(each -> IndexProbe.canUse(each, field, filter));
     if (index.isEmpty()) {
@@ -73,11 +74,7 @@ public record VectorSearch(
         field,
         exact,
         IndexProbe.of(index.get(), field, exact),
-        new Rows(
-            uncovered.isEmpty()
-                ? List.of()
-                : new ScanPlanner(exact.vectors()).planFragments(uncovered),
-            few),
+        new Rows(uncovered.isEmpty() ? List.of() : planner.planFragments(uncovered), few),
         all);
   }
 

@@ -50,7 +50,12 @@ final class Contest {
 
   /** For work that takes so long that one run must do. */
   static Result once(Supplier<List<Row>> work) {
-    return run(0, 1, Map.of("one run", round -> work.get())).values().iterator().next();
+    return alone(0, 1, round -> work.get());
+  }
+
+  /** Times a way that has no rival to take turns with. */
+  static Result alone(int warmUp, int measured, IntFunction<List<Row>> way) {
+    return run(warmUp, measured, Map.of("alone", way)).values().iterator().next();
   }
 
   static Result fastest(Collection<Result> results) {

@@ -4,7 +4,6 @@ import dev.sparklance.engine.index.Blas;
 import java.nio.FloatBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalDouble;
 import org.apache.commons.collections4.ListUtils;
 import org.apache.spark.sql.Row;
@@ -46,13 +45,10 @@ record Joins(Corpus corpus, Results results) {
     for (int buckets : Corpus.FILTERS) {
       String filter = Corpus.filter(buckets);
       Contest.Result lance =
-          Contest.run(
-                  filter.isEmpty() ? 1 : 0,
-                  filter.isEmpty() ? 3 : 1,
-                  Map.of("Lance", round -> corpus.join(corpus.name(), Corpus.QUERIES, filter)))
-              .values()
-              .iterator()
-              .next();
+          Contest.alone(
+              filter.isEmpty() ? 1 : 0,
+              filter.isEmpty() ? 3 : 1,
+              round -> corpus.join(corpus.name(), Corpus.QUERIES, filter));
       double recall =
           Contest.recall(
               List.of(corpus.join(corpus.name(), CHECKED_QUERIES, filter + ", exact => true")),

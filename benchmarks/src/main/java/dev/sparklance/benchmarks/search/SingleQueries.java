@@ -81,14 +81,10 @@ record SingleQueries(Corpus corpus, Results results) {
     for (int buckets : Corpus.FILTERS.subList(1, Corpus.FILTERS.size())) {
       String filter = Corpus.filter(buckets);
       Contest.Result filtered =
-          Contest.run(
-                  0,
-                  FILTERED_ROUNDS,
-                  Map.of(
-                      "Lance", round -> corpus.sql(search.formatted(array.apply(round), filter))))
-              .values()
-              .iterator()
-              .next();
+          Contest.alone(
+              0,
+              FILTERED_ROUNDS,
+              round -> corpus.sql(search.formatted(array.apply(round), filter)));
       results.add(
           corpus,
           WORK + Corpus.describeFilter(buckets),

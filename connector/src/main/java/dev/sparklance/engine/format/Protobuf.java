@@ -26,7 +26,7 @@ public final class Protobuf {
     return values.isEmpty() ? ByteString.EMPTY : values.get(0);
   }
 
-  static String text(UnknownFieldSet message, int field) {
+  public static String text(UnknownFieldSet message, int field) {
     return bytes(message, field).toStringUtf8();
   }
 

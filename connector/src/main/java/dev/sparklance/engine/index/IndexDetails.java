@@ -53,7 +53,7 @@ final class IndexDetails {
 
   /** Lance has moved some messages to another package, so only their own names count. */
   static String typeOf(byte[] details) {
-    String name = lastPart(Protobuf.bytes(parse(details), TYPE_URL).toStringUtf8());
+    String name = lastPart(Protobuf.text(parse(details), TYPE_URL));
     return MESSAGES.keySet().stream()
         .filter(type -> lastPart(url(type)).equalsIgnoreCase(name))
         .findFirst()
@@ -62,8 +62,7 @@ final class IndexDetails {
 
   static String pathOf(IndexSegment json) {
     UnknownFieldSet details = parse(Base64.getDecoder().decode(json.details()));
-    return Protobuf.bytes(parse(Protobuf.bytes(details, VALUE).toByteArray()), JSON_PATH)
-        .toStringUtf8();
+    return Protobuf.text(parse(Protobuf.bytes(details, VALUE).toByteArray()), JSON_PATH);
   }
 
   /** The record of a segment whose files lance-core has not described. */

@@ -12,7 +12,7 @@ import org.apache.commons.collections4.ListUtils;
 
 /**
  * Lloyd's algorithm, by matrix products. For many partitions lance-core 7 splits clusters again and
- * again instead, which parts more neighbours, so that a search must look in twice as many.
+ * again instead, which parts more neighbours, so that a search must look in more of them.
  */
 final class KMeans {
   /** With more samples or rounds than these, searches gain next to nothing. */

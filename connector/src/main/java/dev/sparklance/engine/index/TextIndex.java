@@ -5,10 +5,8 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.workaround.InterleavedRowIds;
 import dev.sparklance.storage.Location;
 import dev.sparklance.table.IndexSegment;
-import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
@@ -16,19 +14,6 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
 /** A full-text index as one version sees it, without the rows that were deleted or changed. */
 public final class TextIndex {
   private record Key(String index) {}
-
-  /** The heap may take back what an open version holds between searches. */
-  private static final class Cache {
-    private SoftReference<Optional<List<TextPart>>> held = new SoftReference<>(null);
-
-    synchronized Optional<List<TextPart>> parts(IndexEntry entry) {
-      Optional<List<TextPart>> parts =
-          Objects.requireNonNullElseGet(
-              held.get(), () -> entry.snapshot().attempt("read an index of", () -> read(entry)));
-      held = new SoftReference<>(parts);
-      return parts;
-    }
-  }
 
   private final IndexEntry entry;
   private final List<TextPart> parts;
@@ -40,10 +25,7 @@ public final class TextIndex {
 
   /** Nothing if the index cannot give the word counts of the rows that it covers. */
   public static Optional<TextIndex> open(IndexEntry entry) {
-    return entry
-        .snapshot()
-        .remember(new Key(entry.name()), "search", unused -> new Cache())
-        .parts(entry)
+    return SoftCache.remember(entry.snapshot(), new Key(entry.name()), () -> read(entry))
         .map(parts -> new TextIndex(entry, parts));
   }
 

@@ -186,7 +186,7 @@ public final class VectorModel implements Serializable {
     } else if (index.type().endsWith("_sq")) {
       params.setSqParams(new SQBuildParams.Builder().build());
     } else if (index.type().endsWith("_rq")) {
-      // lance-core 7 stores one bit for each number, and refuses more.
+      // lance-core 7 stores one bit for each number.
       params.setRqParams(new RQBuildParams.Builder().build());
     }
     return index.type().contains("hnsw")

@@ -11,18 +11,15 @@ import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.IndexSegment;
 import java.io.IOException;
 import java.io.Serializable;
-import java.lang.ref.SoftReference;
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongToIntFunction;
-import java.util.function.Supplier;
 import org.apache.arrow.vector.UInt8Vector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.file.LanceFileReader;
@@ -49,17 +46,6 @@ public record VectorPartitions(
 
   private record Key(String index) {}
 
-  /** The heap may take back what an open version holds between joins. */
-  private static final class Cache {
-    private SoftReference<RowPartitions> held = new SoftReference<>(null);
-
-    synchronized RowPartitions get(Supplier<RowPartitions> reading) {
-      RowPartitions rows = Objects.requireNonNullElseGet(held.get(), reading);
-      held = new SoftReference<>(rows);
-      return rows;
-    }
-  }
-
   /** Nothing if an early Lance release laid the index out in another way. */
   public static Optional<VectorPartitions> of(IndexEntry index, int dimension) {
     return index
@@ -76,11 +62,7 @@ public record VectorPartitions(
     RowPartitions[] found =
         segments.stream()
             .filter(segment -> !Collections.disjoint(segment.fragmentIds(), fragmentIds))
-            .map(
-                segment ->
-                    snapshot
-                        .remember(segment.folder(), "search", unused -> new Cache())
-                        .get(() -> snapshot.attempt("read an index of", () -> rowsOf(segment))))
+            .map(segment -> SoftCache.remember(snapshot, segment.folder(), () -> rowsOf(segment)))
             .toArray(RowPartitions[]::new);
     return rowId -> {
       int partition = NONE;

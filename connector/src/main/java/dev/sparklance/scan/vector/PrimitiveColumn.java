@@ -1,6 +1,5 @@
 package dev.sparklance.scan.vector;
 
-import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.NullVector;
 import org.apache.arrow.vector.ValueVector;
@@ -64,22 +63,16 @@ final class PrimitiveColumn extends OffHeapColumn {
   @Override
   public float[] getFloats(int row, int count) {
     float[] values = copy(new float[count], Platform.FLOAT_ARRAY_OFFSET, 4L * row, 4L * count);
-    forEachNull(row, count, i -> values[i] = Float.NaN);
+    // A search copies a vector at once, and finds a NULL in it as a NaN.
+    if (hasNull()) {
+      IntStream.range(0, count).filter(i -> isNullAt(row + i)).forEach(i -> values[i] = Float.NaN);
+    }
     return values;
   }
 
   @Override
   public double[] getDoubles(int row, int count) {
-    double[] values = copy(new double[count], Platform.DOUBLE_ARRAY_OFFSET, 8L * row, 8L * count);
-    forEachNull(row, count, i -> values[i] = Double.NaN);
-    return values;
-  }
-
-  /** A search copies a vector at once, and finds a NULL in it as a NaN. */
-  private void forEachNull(int row, int count, IntConsumer action) {
-    if (hasNull()) {
-      IntStream.range(0, count).filter(i -> isNullAt(row + i)).forEach(action);
-    }
+    return copy(new double[count], Platform.DOUBLE_ARRAY_OFFSET, 8L * row, 8L * count);
   }
 
   private <T> T copy(T array, long arrayOffset, long from, long bytes) {

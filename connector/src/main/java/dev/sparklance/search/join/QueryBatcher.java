@@ -61,7 +61,7 @@ record QueryBatcher(
                 search.check(QueryVectors.of(value, vector.dataType())));
           }
         }
-        batch.vectors().trimmed();
+        batch.vectors().trim();
         return batch.size() == 0 ? null : List.of(batch).iterator();
       }
     };

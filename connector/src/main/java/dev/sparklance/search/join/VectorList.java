@@ -78,9 +78,8 @@ final class VectorList implements Serializable {
   }
 
   /** Frees the room that is not used. */
-  VectorList trimmed() {
+  void trim() {
     numbers = Arrays.copyOf(numbers, starts[size]);
-    return this;
   }
 
   void clear() {
