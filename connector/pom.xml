@@ -154,6 +154,7 @@
                 </artifactItem>
               </artifactItems>
               <outputDirectory>${project.build.testOutputDirectory}</outputDirectory>
+              <markersDirectory>${project.build.testOutputDirectory}</markersDirectory>
             </configuration>
           </execution>
         </executions>

@@ -4,6 +4,7 @@ import dev.sparklance.benchmarks.floor.MemoryCatalog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.apache.hadoop.util.ShutdownHookManager;
@@ -35,18 +36,23 @@ public final class Bench {
 
   /** One Spark for every format, with all tables under {@code root}. */
   static SparkSession startSpark(String root, Map<String, Object> settings) {
-    return builder()
-        // With its default of 50, Delta would spend seconds on empty tasks.
+    SparkSession spark =
+        builder()
+            // With its default of 50, Delta would spend seconds on empty tasks.
 
-        .config("spark.databricks.delta.snapshotPartitions", CORES)
-        // Decompressing the cached sources would be timed as part of every write.
-        .config("spark.sql.inMemoryColumnarStorage.compressed", false)
-        // For the checksum of a table.
-        .config("spark.sql.legacy.allowHashOnMapType", true)
-        .config("spark.sql.catalog." + MemoryCatalog.NAME, MemoryCatalog.class.getName())
-        .config(Format.sparkSettings(root))
-        .config(settings)
-        .getOrCreate();
+            .config("spark.databricks.delta.snapshotPartitions", CORES)
+            // Decompressing the cached sources would be timed as part of every write.
+            .config("spark.sql.inMemoryColumnarStorage.compressed", false)
+            // For the checksum of a table.
+            .config("spark.sql.legacy.allowHashOnMapType", true)
+            .config("spark.sql.catalog." + MemoryCatalog.NAME, MemoryCatalog.class.getName())
+            .config(Format.sparkSettings(root))
+            .config(settings)
+            .getOrCreate();
+    for (Format format : List.of(Format.PARQUET, Format.DELTA)) {
+      spark.sql("CREATE NAMESPACE IF NOT EXISTS " + format.namespace());
+    }
+    return spark;
   }
 
   public static String describe(SparkSession spark) {

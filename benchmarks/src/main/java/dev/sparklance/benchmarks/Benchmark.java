@@ -2,12 +2,11 @@ package dev.sparklance.benchmarks;
 
 import dev.sparklance.benchmarks.s3.S3Server;
 import dev.sparklance.benchmarks.s3.Traffic;
-import dev.sparklance.benchmarks.tpch.TpchQueries;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -57,23 +56,23 @@ public final class Benchmark {
   }
 
   private void run() throws Exception {
-    List<Map<Contender, Measurement>> tpch = new ArrayList<>();
+    Map<Workload, Map<Contender, Measurement>> measured = new HashMap<>();
     for (Deque<Workload> left = new ArrayDeque<>(arguments.workloads()); !left.isEmpty(); ) {
       Workload workload = left.remove();
-      Map<Contender, Measurement> results = measure(workload);
+      measured.put(workload, measure(workload));
       if (left.stream().noneMatch(later -> later.source() == workload.source())) {
         workload.source().unload(spark);
       }
-      if (workload.source() == Source.TPCH) {
-        tpch.add(results);
-        if (tpch.size() == TpchQueries.COUNT) {
-          report.add(
-              "TPC-H, geometric mean",
-              List.of(Workloads.TPCH_MEAN),
-              Measurement.geometricMeans(tpch));
-        }
+    }
+    for (Suite suite : Suite.ALL) {
+      if (measured.keySet().containsAll(suite.queries())) {
+        report.add(
+            suite.name() + ", geometric mean",
+            List.of(suite.target()),
+            Measurement.geometricMeans(suite.queries().stream().map(measured::get).toList()));
       }
     }
+
     System.out.printf("%s%n%n%s", Bench.describe(spark), report.markdown());
   }
 
@@ -110,8 +109,11 @@ public final class Benchmark {
   }
 
   private Table table(Workload workload, Format format) {
-    String owner = workload.sharesTable() ? workload.source().name() : workload.name();
-    String name = format.provider() + "_" + owner.toLowerCase(Locale.ROOT).replaceAll("\\W+", "_");
+    String name =
+        workload.sharesTable()
+            ? workload.source().sharedName()
+            : workload.name().toLowerCase(Locale.ROOT).replaceAll("\\W+", "_");
+
     return new Table(spark, root, format, workload.source(), name);
   }
 }

@@ -6,9 +6,9 @@ import java.util.Map;
 /** A table format, and the least that Spark must be told to use it. */
 enum Format implements Contender {
   LANCE("Lance", "lance_tables.default"),
-  PARQUET("Parquet", "spark_catalog.default"),
+  PARQUET("Parquet", "spark_catalog.parquet_tables"),
   ICEBERG("Iceberg", "iceberg.db"),
-  DELTA("Delta", "spark_catalog.default");
+  DELTA("Delta", "spark_catalog.delta_tables");
 
   private final String title;
   private final String namespace;
@@ -49,15 +49,24 @@ enum Format implements Contender {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  String qualify(String table) {
-    return namespace + "." + table;
+  String namespace() {
+    return namespace;
   }
 
   String directory(String root, String table) {
     return switch (this) {
       case LANCE -> root + "/lance/" + table + ".lance";
-      case PARQUET, DELTA -> root + "/warehouse/" + table;
+      case PARQUET, DELTA -> root + "/warehouse/" + provider() + "_tables.db/" + table;
       case ICEBERG -> root + "/iceberg/db/" + table;
+    };
+  }
+
+  /** The clause for eight buckets of a key. Delta has none. */
+  String buckets(String key) {
+    return switch (this) {
+      case LANCE, ICEBERG -> "PARTITIONED BY (bucket(8, " + key + "))";
+      case PARQUET -> "CLUSTERED BY (" + key + ") INTO 8 BUCKETS";
+      case DELTA -> "";
     };
   }
 

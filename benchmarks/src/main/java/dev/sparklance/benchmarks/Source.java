@@ -1,13 +1,16 @@
 package dev.sparklance.benchmarks;
 
+import dev.sparklance.benchmarks.tpcds.TpcdsData;
 import dev.sparklance.benchmarks.tpch.TpchData;
 import dev.sparklance.examples.Lineitem;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 
 /** The data that tables are made from. It is held in memory, so that a write times the write. */
@@ -27,7 +30,22 @@ enum Source {
   BUCKETED,
 
   /** All eight tables. */
-  TPCH;
+  TPCH,
+  /** The same, with orders and parts in the buckets of their line items and supplies. */
+  TPCH_BUCKETED,
+  /** All 24 tables, with the facts partitioned by date. */
+  TPCDS;
+
+  private static final Map<String, String> TPCH_BUCKET_KEYS =
+      Map.of(
+          "_lineitem",
+          "l_orderkey",
+          "_orders",
+          "o_orderkey",
+          "_part",
+          "p_partkey",
+          "_partsupp",
+          "ps_partkey");
 
   static final double LINEITEM_SCALE = 0.5;
 
@@ -35,10 +53,19 @@ enum Source {
     return "source_" + name().toLowerCase(Locale.ROOT);
   }
 
+  /**
+   * The name of the table that the rows which only read it share. TPC-DS's have just their parts'
+   * names.
+   */
+  String sharedName() {
+    return this == TPCDS ? "" : name().toLowerCase(Locale.ROOT);
+  }
+
   /** What follows the name of the view, and of a table made from it, for each of its tables. */
   List<String> parts() {
     return switch (this) {
-      case TPCH -> TpchData.TABLES.stream().map(table -> "_" + table).toList();
+      case TPCDS -> TpcdsData.TABLES;
+      case TPCH, TPCH_BUCKETED -> TpchData.TABLES.stream().map(table -> "_" + table).toList();
       case BUCKETED -> List.of("_users", "_visits");
       default -> List.of("");
     };
@@ -46,14 +73,21 @@ enum Source {
 
   /** Generates the data as {@link #view}, unless that has been done. */
   void load(SparkSession spark, String root) {
+    // Iceberg joins buckets without a shuffle only if it is told to, which would slow its other
+    // scans.
+    spark
+        .conf()
+        .set(
+            "spark.sql.iceberg.planning.preserve-data-grouping",
+            this == BUCKETED || this == TPCH_BUCKETED);
     for (String part : parts()) {
       if (spark.catalog().tableExists(view() + part)) {
         continue;
       }
       Dataset<Row> rows = generate(spark, part);
-      if (this == TPCH) {
+      if (Set.of(TPCH, TPCH_BUCKETED, TPCDS).contains(this)) {
         // No write of it is timed, and its queries need the heap.
-        rows.write().parquet(root + "/" + view() + part);
+        rows.write().mode(SaveMode.Ignore).parquet(root + "/" + view() + part);
         rows = spark.read().parquet(root + "/" + view() + part);
       } else if (!Set.of(BLOBS, KEYED, EVENTS, BUCKETED).contains(this)) {
         // Those would crowd the heap, and are made as quickly as they would be copied.
@@ -68,15 +102,26 @@ enum Source {
   }
 
   /** The clause that lays a format's table out. */
-  String layout(Format format) {
-    if (this != BUCKETED) {
-      return this == EVENTS ? "PARTITIONED BY (day)" : "";
-    }
-    return switch (format) {
-      case LANCE, ICEBERG -> "PARTITIONED BY (bucket(8, id))";
-      case PARQUET -> "CLUSTERED BY (id) INTO 8 BUCKETS";
-      case DELTA -> "";
+  String layout(Format format, String part) {
+    return switch (this) {
+      case EVENTS -> "PARTITIONED BY (day)";
+      case TPCDS -> TpcdsData.dateOf(part).map("PARTITIONED BY (%s)"::formatted).orElse("");
+      default -> bucketKey(part).map(format::buckets).orElse("");
     };
+  }
+
+  /**
+   * The clause that gives every format one file for each date, where Parquet and Delta would get
+   * one from each task.
+   */
+  String distribution(String part) {
+    return TpcdsData.dateOf(part).map(date -> "DISTRIBUTE BY " + date).orElse("");
+  }
+
+  private Optional<String> bucketKey(String part) {
+    return this == BUCKETED
+        ? Optional.of("id")
+        : Optional.ofNullable(this == TPCH_BUCKETED ? TPCH_BUCKET_KEYS.get(part) : null);
   }
 
   /** Table properties that declare the types which Spark has no name for. */
@@ -100,7 +145,8 @@ enum Source {
       case TEXT -> Generators.documents(spark);
       case NESTED -> Generators.orders(Lineitem.generate(spark, LINEITEM_SCALE / 2));
       case WIDE -> Generators.features(spark);
-      case TPCH -> TpchData.generate(spark, part.substring(1));
+      case TPCDS -> TpcdsData.generate(spark, part);
+      case TPCH, TPCH_BUCKETED -> TpchData.generate(spark, part.substring(1));
     };
   }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sparklance.benchmarks.floor.MemoryCatalog;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -14,6 +15,7 @@ import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.connector.catalog.CatalogManager;
 
 /**
  * One format's copy of a source. It need not exist yet.
@@ -33,7 +35,15 @@ record Table(
   }
 
   String name() {
-    return prefix + format.qualify(shortName);
+    return prefix + format.namespace() + "." + shortName;
+  }
+
+  /** Has queries find the tables beside this one by their short names. */
+  void useNamespace() {
+    String[] parts = (prefix + format.namespace()).split("\\.", -1);
+    CatalogManager catalogs = spark.sessionState().catalogManager();
+    catalogs.setCurrentCatalog(parts[0]);
+    catalogs.setCurrentNamespace(Arrays.copyOfRange(parts, 1, parts.length));
   }
 
   String location() {
@@ -70,13 +80,14 @@ record Table(
             .collect(joining(", ", "TBLPROPERTIES (", ")"));
     for (String part : source.parts()) {
       sql(
-          "CREATE TABLE ${table}%s USING %s %s %s AS SELECT * FROM ${source}%s"
+          "CREATE TABLE ${table}%s USING %s %s %s AS SELECT * FROM ${source}%s %s"
               .formatted(
                   part,
                   format.provider(),
-                  source.layout(format),
+                  source.layout(format, part),
                   properties.isEmpty() ? "" : clause,
-                  part));
+                  part,
+                  source.distribution(part)));
     }
   }
 

@@ -56,6 +56,7 @@ record Target(double ratio, Set<Format> peers) {
       // A peer that was left out might have been the faster one.
       result = millis.keySet().containsAll(peers) ? "met" : "-";
     } else if ((ratio == GOAL || peers.equals(TWICE_ALL.peers()))
+        && lance <= peer
         && peer / ratio < floor
         && lance <= NEAR_FLOOR * floor) {
       result = "near the floor";

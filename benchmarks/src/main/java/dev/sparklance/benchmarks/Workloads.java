@@ -13,13 +13,10 @@ import dev.sparklance.storage.StorageOptions;
 import dev.sparklance.storage.TableRef;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What the benchmark measures. The rows that only write or read a table are declared here. */
 final class Workloads {
-  static final Target TPCH_MEAN = Target.timesParquet(1.3);
 
   private static final Read SCAN = new FullScan();
   private static final Read LOOKUP =
@@ -47,8 +44,8 @@ final class Workloads {
           write("write vectors", VECTORS).andParquet(10),
           read("scan lineitem", LINEITEM, SCAN),
           read("scan vectors", VECTORS, SCAN),
-          read("aggregate lineitem, as Q1", LINEITEM, tpch(1, table -> "${table}")),
-          read("filter lineitem, as Q6", LINEITEM, tpch(6, table -> "${table}")),
+          read("aggregate lineitem, as Q1", LINEITEM, tpch(1)),
+          read("filter lineitem, as Q6", LINEITEM, tpch(6)),
           read("lookup by a sorted, unindexed key", LINEITEM, LOOKUP).andParquet(5),
           read("lookup by an unsorted, unindexed key", LINEITEM, UNSORTED_LOOKUP).andParquet(5),
           read("fetch 100 vectors by id", VECTORS, FETCH).andParquet(10));
@@ -105,21 +102,7 @@ final class Workloads {
               query(
                   "SELECT count(*), sum(u.score * v.score) FROM ${table}_users u JOIN"
                       + " ${table}_visits v USING (id)"))
-          .aimingAt(Target.timesAll(1.5))
-          // Iceberg joins without a shuffle only if it is told to. No later row has partitions.
-          .beforeEachRound(
-              Step.statement("SET `spark.sql.iceberg.planning.preserve-data-grouping`=true"));
-
-  private static final List<Workload> OF_TPCH =
-      IntStream.rangeClosed(1, TpchQueries.COUNT)
-          .mapToObj(
-              number ->
-                  read(
-                          "TPC-H Q%02d".formatted(number),
-                          Source.TPCH,
-                          tpch(number, table -> "${table}_" + table))
-                      .aimingAt(Target.timesParquet(1)))
-          .toList();
+          .aimingAt(Target.timesAll(1.5));
 
   static final List<Workload> ALL =
       Stream.of(
@@ -131,14 +114,14 @@ final class Workloads {
               OF_BLOBS,
               Events.workloads(),
               List.of(BUCKETED_JOIN),
-              OF_TPCH)
+              Suite.ALL.stream().flatMap(suite -> suite.queries().stream()).toList())
           .flatMap(List::stream)
           .toList();
 
   private Workloads() {}
 
-  private static Read tpch(int number, UnaryOperator<String> tableName) {
-    return query(TpchQueries.text(number, tableName));
+  private static Read tpch(int number) {
+    return query(TpchQueries.text(number, table -> "${table}"));
   }
 
   private static String twentyBlobs(int round) {

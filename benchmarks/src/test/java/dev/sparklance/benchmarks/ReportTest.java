@@ -40,6 +40,12 @@ class ReportTest {
         .contains("| missed |");
   }
 
+  @Test
+  void noFloorExcusesBeingSlowerThanAPeer() {
+    assertThat(report(Map.of(LANCE, took(110.), DELTA, took(90.), Floors.Kind.CORE, took(100.))))
+        .contains("| missed |");
+  }
+
   private static Measurement took(Double... millis) {
     return new Measurement(List.of(millis));
   }
