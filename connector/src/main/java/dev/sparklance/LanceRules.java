@@ -16,6 +16,7 @@ import dev.sparklance.rowlevel.rule.PlanRowLevelWrite;
 import dev.sparklance.rowlevel.rule.PruneMergeTarget;
 import dev.sparklance.rowlevel.rule.RewriteBeforeMetadataColumns;
 import dev.sparklance.rowlevel.rule.SupplyMetadataColumns;
+import dev.sparklance.scan.join.PassJoinKeys;
 import dev.sparklance.scan.rule.InlineKnownSubqueries;
 import dev.sparklance.scan.rule.LookUpOnDriver;
 import dev.sparklance.scan.rule.NameInputFiles;
@@ -91,6 +92,7 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectPreCBORule(session -> new InlineKnownSubqueries());
     extensions.injectPreCBORule(session -> new SkipByConstants());
     extensions.injectPreCBORule(session -> new PushFunctionFilters());
+    extensions.injectPreCBORule(session -> new PassJoinKeys());
     extensions.injectPreCBORule(session -> new ShuffleByLayout());
 
     extensions.injectPlannerStrategy(session -> new PlanAnalyze());

@@ -1,5 +1,6 @@
 package dev.sparklance.aggregate;
 
+import dev.sparklance.aggregate.jvm.JvmAggregation;
 import dev.sparklance.engine.scan.Substrait;
 import dev.sparklance.schema.TableSchema;
 import dev.sparklance.spark.Scala;
@@ -29,10 +30,12 @@ import org.apache.spark.sql.types.StructType;
 /**
  * What Lance is asked for, so that Spark can go on from there.
  *
+ * @param inJvm the same, for decoded columns
  * @param results the columns that it gives
  * @param partial turns those into the keys and buffers of Spark's own first stage
  */
-record GroupQuery(Substrait.Plan plan, StructType results, List<Expression> partial)
+record GroupQuery(
+    Substrait.Plan plan, JvmAggregation inJvm, StructType results, List<Expression> partial)
     implements Serializable {
 
   /** Nothing, unless Lance can do all of it. */
@@ -49,6 +52,8 @@ record GroupQuery(Substrait.Plan plan, StructType results, List<Expression> part
     private final Map<Substrait.Term, Expression> keys = new LinkedHashMap<>();
     private final Map<Substrait.Measure, Expression> measures = new LinkedHashMap<>();
     private final List<Expression> partial = new ArrayList<>();
+    private final List<Attribute> jvmKeys = new ArrayList<>();
+    private final List<JvmAggregation.Measure> jvmMeasures = new ArrayList<>();
     private StructType results = new StructType();
 
     Builder(Terms terms) {
@@ -58,7 +63,15 @@ record GroupQuery(Substrait.Plan plan, StructType results, List<Expression> part
     boolean addKey(Expression key) {
       return terms
           .comparable(key)
-          .map(term -> partial.add(keys.computeIfAbsent(term, unused -> result(key.dataType()))))
+          .map(
+              term ->
+                  partial.add(
+                      keys.computeIfAbsent(
+                          term,
+                          unused -> {
+                            jvmKeys.add((Attribute) key);
+                            return result(key.dataType());
+                          })))
           .isPresent();
     }
 
@@ -79,7 +92,14 @@ record GroupQuery(Substrait.Plan plan, StructType results, List<Expression> part
           return false;
         }
         Expression value =
-            measures.computeIfAbsent(measure.get(), unused -> result(measured.dataType()));
+            measures.computeIfAbsent(
+                measure.get(),
+                unused -> {
+                  jvmMeasures.add(
+                      new JvmAggregation.Measure(
+                          operationOf(measured), argument, measured.dataType()));
+                  return result(measured.dataType());
+                });
         partial.add(
             emptiness
                 ? new IsNull(value)
@@ -99,10 +119,11 @@ record GroupQuery(Substrait.Plan plan, StructType results, List<Expression> part
             case "min", "max" -> terms.comparable(argument);
             default -> Optional.empty();
           };
-      return term.map(
-          each ->
-              new Substrait.Measure(
-                  Substrait.Operation.valueOf(buffer.name().toUpperCase(Locale.ROOT)), each));
+      return term.map(each -> new Substrait.Measure(operationOf(buffer), each));
+    }
+
+    private static Substrait.Operation operationOf(Attribute buffer) {
+      return Substrait.Operation.valueOf(buffer.name().toUpperCase(Locale.ROOT));
     }
 
     private Expression result(DataType type) {
@@ -113,6 +134,7 @@ record GroupQuery(Substrait.Plan plan, StructType results, List<Expression> part
     GroupQuery build() {
       return new GroupQuery(
           Substrait.plan(List.copyOf(keys.keySet()), List.copyOf(measures.keySet())),
+          new JvmAggregation(jvmKeys, jvmMeasures),
           results,
           partial);
     }

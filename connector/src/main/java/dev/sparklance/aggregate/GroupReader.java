@@ -1,9 +1,11 @@
 package dev.sparklance.aggregate;
 
+import dev.sparklance.aggregate.jvm.JvmGroups;
 import dev.sparklance.scan.plan.FragmentSlice;
 import dev.sparklance.scan.plan.ScanRange;
 import dev.sparklance.scan.plan.Split;
 import dev.sparklance.scan.task.AggregatingReader;
+import dev.sparklance.scan.task.GroupSource;
 import dev.sparklance.spark.Scala;
 import java.io.Serializable;
 import java.util.Collections;
@@ -19,7 +21,6 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 
 /** One task's groups, as Spark's own first stage gives them. A group may come more than once. */
@@ -39,7 +40,7 @@ public final class GroupReader implements Iterator<InternalRow>, AutoCloseable {
   private final UnsafeProjection ofLance;
   private final UnsafeProjection ofSpark;
   private @Nullable Function<Iterator<InternalRow>, Stream<InternalRow>> fallback;
-  private @Nullable AggregatingReader reader;
+  private @Nullable GroupSource reader;
   private Iterator<InternalRow> groups = Collections.emptyIterator();
   private boolean byLance;
 
@@ -57,9 +58,11 @@ public final class GroupReader implements Iterator<InternalRow>, AutoCloseable {
   @Override
   public boolean hasNext() {
     while (!groups.hasNext()) {
-      Optional<ColumnarBatch> batch = reader == null ? Optional.empty() : reader.next();
-      if (batch.isPresent()) {
-        groups = byLance ? batch.get().rowIterator() : aggregateHere(batch.get());
+      Optional<Iterator<InternalRow>> batch = reader == null ? Optional.empty() : reader.next();
+      if (reader != null && batch.isPresent()) {
+        byLance = reader.isAggregated();
+        groups = byLance ? batch.get() : aggregateHere(batch.get());
+
       } else if (runs.isEmpty()) {
         return false;
       } else {
@@ -85,18 +88,20 @@ public final class GroupReader implements Iterator<InternalRow>, AutoCloseable {
   private void start(List<FragmentSlice> slices) {
     close();
     GroupQuery query = aggregation.query;
-    AggregatingReader started =
-        new AggregatingReader(
-            aggregation.spec, new ScanRange.Fragments(slices), query.plan(), query.results());
-    reader = started;
-    byLance = started.isAggregated();
+    reader =
+        aggregation.inJvm
+            ? new JvmGroups(query.inJvm(), aggregation.spec, Split.ofSlices(slices))
+            : new AggregatingReader(
+                aggregation.spec, new ScanRange.Fragments(slices), query.plan(), query.results());
+    byLance = reader.isAggregated();
+
     (byLance ? metrics.fragmentsByLance() : metrics.fragmentsBySpark()).add(slices.size());
   }
 
-  private Iterator<InternalRow> aggregateHere(ColumnarBatch rows) {
+  private Iterator<InternalRow> aggregateHere(Iterator<InternalRow> rows) {
     if (fallback == null) {
       fallback = aggregation.fallback.compile();
     }
-    return fallback.apply(rows.rowIterator()).iterator();
+    return fallback.apply(rows).iterator();
   }
 }

@@ -4,6 +4,7 @@ import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.scan.Batches;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.decode.Decodable;
 import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.scan.plan.FragmentSlice;
 import dev.sparklance.scan.plan.ScanPlanner;
@@ -40,6 +41,10 @@ public final class PartialAggregation implements Serializable {
   final ReadSpec spec;
   final GroupQuery query;
   final RowAggregator fallback;
+
+  /** Whether tasks decode the columns and aggregate them, and lance-core does neither. */
+  final boolean inJvm;
+
   private final long maxRows;
 
   private PartialAggregation(
@@ -48,6 +53,7 @@ public final class PartialAggregation implements Serializable {
     this.query = query;
     this.fallback = fallback;
     this.maxRows = maxRows;
+    inJvm = isInJvm(spec, query);
   }
 
   /**
@@ -95,35 +101,47 @@ public final class PartialAggregation implements Serializable {
     Snapshot snapshot = rows.snapshot();
     List<Attribute> columns = columnsOf(Stream.concat(keys.stream(), functions.stream()));
     Optional<GroupQuery> query = GroupQuery.of(snapshot.schema(), keys, functions);
-    if (query.isEmpty()
-        || columns.isEmpty()
-        || Batches.isSlowToName(
-            snapshot, columns.stream().map(column -> List.of(column.name())).toList())) {
+    if (query.isEmpty() || columns.isEmpty()) {
       return Optional.empty();
     }
-    ReadSpec read = skipping.resolved();
+    ReadSpec read = skipping.resolved().selecting(schemaOf(columns));
+    boolean inJvm = isInJvm(read, query.get());
+    if (!inJvm
+        && (!read.joinKeys().keepsAll()
+            || Batches.isSlowToName(
+                snapshot, columns.stream().map(column -> List.of(column.name())).toList()))) {
+      return Optional.empty();
+    }
     long maxRows =
-        keys.isEmpty()
-            ? Terms.MAX_ROWS
-            : Math.min(
-                Terms.MAX_ROWS, CostModel.MOST_GROUP_BYTES / groupBytes(read, keys, query.get()));
+        inJvm
+            ? Long.MAX_VALUE
+            : keys.isEmpty()
+                ? Terms.MAX_ROWS
+                : Math.min(
+                    Terms.MAX_ROWS,
+                    CostModel.MOST_GROUP_BYTES / groupBytes(read, keys, query.get()));
     return skipping.fragments().stream().allMatch(fragment -> fragment.liveRows() <= maxRows)
         ? Optional.of(
             new PartialAggregation(
-                read.selecting(schemaOf(columns)),
+                read,
                 query.get(),
                 RowAggregator.of(columns, keys, functions, DeclarativeAggregate::updateExpressions),
                 maxRows))
         : Optional.empty();
   }
 
+  private static boolean isInJvm(ReadSpec read, GroupQuery query) {
+    return query.inJvm().isPossible() && Decodable.includes(read);
+  }
+
   public ReadSpec spec() {
     return spec;
   }
 
-  /** No fragment is cut, as Lance would decode all of it for each part. */
+  /** lance-core would decode all of a cut fragment for each part. */
   public List<Split> splits() {
-    return Split.uncut(new ScanPlanner(spec).plan());
+    List<Split> splits = new ScanPlanner(spec).plan();
+    return inJvm ? splits : Split.uncut(splits);
   }
 
   /** The runs of a split's whole fragments that Lance may be given at once. */

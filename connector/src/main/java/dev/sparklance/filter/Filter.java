@@ -326,6 +326,42 @@ public sealed interface Filter extends Serializable {
     }
   }
 
+  /**
+   * Whether a value may be one of a join's keys. Some others pass too, and lance-core is never
+   * given this test.
+   */
+  record Among(FilterColumn column, KeySet.Handle keys) implements Filter {
+    @Override
+    public Stream<FilterColumn> columns() {
+      return Stream.of(column);
+    }
+
+    @Override
+    public boolean test(Function<FilterColumn, @Nullable Object> row) {
+      return passes(row.apply(column));
+    }
+
+    @Override
+    public boolean mayMatch(Function<FilterColumn, Bounds> bounds) {
+      Bounds known = bounds.apply(column);
+      if (known.isConstant()) {
+        return passes(known.min());
+      }
+      return !(known.min() instanceof Number least && known.max() instanceof Number most)
+          || keys.get().countBetween(least.longValue(), most.longValue(), 1) > 0;
+    }
+
+    @Override
+    public boolean mustMatch(Function<FilterColumn, Bounds> bounds) {
+      Bounds known = bounds.apply(column);
+      return known.isConstant() && passes(known.min());
+    }
+
+    private boolean passes(@Nullable Object value) {
+      return value != null && keys.get().mayContain(KeySet.keyOf(value));
+    }
+  }
+
   /** A comparison of two columns that are stored alike. */
   record ColumnComparison(FilterColumn left, Operator operator, FilterColumn right)
       implements Filter {

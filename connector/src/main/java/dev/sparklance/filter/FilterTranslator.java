@@ -83,6 +83,14 @@ public final class FilterTranslator {
     return translate(predicate).filter(Translation::complete).isPresent();
   }
 
+  /** A top-level column that a join's keys can filter. */
+  public Optional<FilterColumn> keyColumn(String name) {
+    return column(List.of(name))
+        .filter(tested -> tested.sql().takesList(false))
+        .map(Tested::column)
+        .filter(column -> KeySet.takes(column.type()));
+  }
+
   /** Whether Lance compares and sorts a column's values as Spark does. */
   public boolean isOrdered(List<String> path) {
     return supported && column(path).filter(tested -> tested.sql().isOrdered()).isPresent();

@@ -28,7 +28,7 @@ public enum Operator {
   }
 
   /** {@code order} is the result of comparing the left value with the right one. */
-  boolean holds(int order) {
+  public boolean holds(int order) {
     return switch (this) {
       case EQUAL -> order == 0;
       case NOT_EQUAL -> order != 0;

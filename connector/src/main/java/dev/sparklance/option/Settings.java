@@ -133,6 +133,26 @@ public final class Settings {
           true,
           "Lets a read skip fragments, and answer MIN, MAX and counts, by each file's statistics.");
 
+  public static final Setting<Boolean> JOIN_FILTERS =
+      declare(
+          "join_filters",
+          TABLE,
+          SCANS,
+          FLAG,
+          true,
+          "Lets planning read a joined table's keys, so that the other tables' scans leave out the"
+              + " rows that cannot match.");
+
+  public static final Setting<Boolean> JVM_DECODER =
+      declare(
+          "jvm_decoder",
+          TABLE,
+          SCANS,
+          FLAG,
+          true,
+          "Decodes flat columns and vectors of local files in the task's own thread. Off,"
+              + " lance-core decodes them, as it does all others.");
+
   public static final Setting<Integer> COST_MODEL_DIVISOR =
       declare(
           "cost_model_divisor",

@@ -31,7 +31,7 @@ public abstract class FilteringScanBuilder
   FilteringScanBuilder(TableState table, ScanHints hints) {
     this.table = hints.pin(table);
     this.hints = hints;
-    wasOfferedFilters = hints.fragments() != null;
+    wasOfferedFilters = hints.fragments() != null || !hints.joins().keys().keepsAll();
     translator = new FilterTranslator(this.table.snapshot().metadata(), table.options());
     filters = new FilterPushdown(translator);
     columns = table.columns();
@@ -104,6 +104,7 @@ public abstract class FilteringScanBuilder
   final ReadSpec unfiltered() {
     return ReadSpec.of(table.snapshot(), columns, table.options())
         .within(hints.fragments())
-        .narrowedBy(hints.narrowing());
+        .narrowedBy(hints.narrowing())
+        .joinedTo(hints.joins().keys());
   }
 }

@@ -2,6 +2,7 @@ package dev.sparklance.scan;
 
 import dev.sparklance.engine.index.IndexEntry;
 import dev.sparklance.filter.sql.LanceSql;
+import dev.sparklance.scan.decode.Decodable;
 import dev.sparklance.scan.plan.FragmentPruner;
 import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Split;
@@ -87,6 +88,11 @@ public abstract class LanceScan implements Scan, SupportsReportStatistics, Drive
     return List.of();
   }
 
+  /** The columns that the keys of other tables filter. */
+  List<String> joinKeyColumns() {
+    return List.of();
+  }
+
   /** What else an equal scan has. */
   Object otherState() {
     return List.of();
@@ -115,6 +121,9 @@ public abstract class LanceScan implements Scan, SupportsReportStatistics, Drive
 
   /** The ways in which tasks may get the rows. Spark's UI shows which they chose. */
   String accessPaths() {
+    if (Decodable.includes(spec)) {
+      return "decoded in the JVM";
+    }
     if (spec.filter().keepsAll() || !spec.order().isEmpty()) {
       return spec.filter().keepsAll() ? "scan" : "filtered scan";
     }
@@ -141,6 +150,9 @@ public abstract class LanceScan implements Scan, SupportsReportStatistics, Drive
     if (!inside.isEmpty()) {
       parts.add(
           "PushedFunctions: " + StringUtils.abbreviate(inside.toString(), MAX_DESCRIBED_FILTER));
+    }
+    if (!joinKeyColumns().isEmpty()) {
+      parts.add("JoinKeys: " + joinKeyColumns());
     }
     parts.addAll(pushedOperators());
     List<String> indexes =

@@ -1,6 +1,7 @@
 package dev.sparklance.scan;
 
 import dev.sparklance.engine.Snapshot;
+import dev.sparklance.scan.join.KeyFinder;
 import dev.sparklance.scan.plan.RuntimeFilterBudget;
 import dev.sparklance.spark.QueryLocal;
 import dev.sparklance.storage.Location;
@@ -10,8 +11,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /**
- * What the scans of the query being planned share: one version of each table, and the runtime
- * filters.
+ * What the scans of the query being planned share: one version of each table, the keys of its
+ * joins, and the runtime filters.
  */
 public final class QueryState {
   private static final QueryLocal<QueryState> CURRENT = new QueryLocal<>(QueryState::new);
@@ -19,6 +20,8 @@ public final class QueryState {
   private final Map<Location, Snapshot> versions = new ConcurrentHashMap<>();
 
   private final RuntimeFilterBudget runtimeFilters = new RuntimeFilterBudget();
+
+  private final KeyFinder joinKeys = new KeyFinder();
 
   private QueryState() {}
 
@@ -35,6 +38,10 @@ public final class QueryState {
   public Snapshot latest(TableRef table, Supplier<Snapshot> find) {
     Snapshot pinned = versions.computeIfAbsent(table.location(), location -> find.get());
     return new Snapshot(table, pinned.version(), pinned.createdAt());
+  }
+
+  public KeyFinder joinKeys() {
+    return joinKeys;
   }
 
   public RuntimeFilterBudget runtimeFilters() {

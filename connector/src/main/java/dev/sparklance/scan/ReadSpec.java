@@ -11,6 +11,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,8 @@ import org.roaringbitmap.RoaringBitmap;
  *     in that order are among those returned, and the caller sorts them.
  * @param shortValues the bytes of the longest value in each string or binary column that is known
  *     to have only short ones. A task need not measure those.
+ * @param joinKeys the {@link Filter.Among} tests that the rows must pass too, which lance-core
+ *     cannot be given
  */
 public record ReadSpec(
     Snapshot snapshot,
@@ -36,20 +39,39 @@ public record ReadSpec(
     List<ScanRequest.Ordering> order,
     long limit,
     Options options,
-    Map<List<String>, Long> shortValues)
+    Map<List<String>, Long> shortValues,
+    Filter joinKeys)
     implements Serializable {
   public static final long NO_LIMIT = Long.MAX_VALUE;
 
   /** All rows of these columns. */
   public static ReadSpec of(Snapshot snapshot, StructType columns, Options options) {
     return new ReadSpec(
-        snapshot, columns, null, Filter.all(), true, List.of(), NO_LIMIT, options, Map.of());
+        snapshot,
+        columns,
+        null,
+        Filter.all(),
+        true,
+        List.of(),
+        NO_LIMIT,
+        options,
+        Map.of(),
+        Filter.all());
   }
 
   /** This read, of other columns, by a caller that does not check its filter. */
   public ReadSpec selecting(StructType others) {
     return new ReadSpec(
-        snapshot, others, fragments, filter, filter.keepsAll(), order, limit, options, shortValues);
+        snapshot,
+        others,
+        fragments,
+        filter,
+        filter.keepsAll(),
+        order,
+        limit,
+        options,
+        shortValues,
+        joinKeys);
   }
 
   /** This read, of only the rows that also pass a filter. */
@@ -65,7 +87,8 @@ public record ReadSpec(
             order,
             limit,
             options,
-            shortValues);
+            shortValues,
+            joinKeys);
   }
 
   /** This read, which may leave out the rows that fail a filter. The caller checks them all. */
@@ -79,7 +102,31 @@ public record ReadSpec(
         order,
         limit,
         options,
-        shortValues);
+        shortValues,
+        joinKeys);
+  }
+
+  /** This read, of only the rows that may match a join's keys. Lance can take a list of them. */
+  public ReadSpec joinedTo(Filter keys) {
+    Map<Boolean, List<Filter>> parts =
+        keys.conjuncts().stream()
+            .collect(Collectors.partitioningBy(Filter.Among.class::isInstance));
+    return where(Filter.allOf(parts.getOrDefault(false, List.of())))
+        .withJoinKeys(joinKeys.and(Filter.allOf(parts.getOrDefault(true, List.of()))));
+  }
+
+  public ReadSpec withJoinKeys(Filter keys) {
+    return new ReadSpec(
+        snapshot,
+        columns,
+        fragments,
+        filter,
+        filterIsOptional,
+        order,
+        limit,
+        options,
+        shortValues,
+        keys);
   }
 
   /** This read, of only the first rows of each split, in an order unless that is empty. */
@@ -93,7 +140,8 @@ public record ReadSpec(
         inOrder,
         rows,
         options,
-        shortValues);
+        shortValues,
+        joinKeys);
   }
 
   /** This read, of only the rows in some fragments. Null stands for all. */
@@ -109,7 +157,8 @@ public record ReadSpec(
             order,
             limit,
             options,
-            shortValues);
+            shortValues,
+            joinKeys);
   }
 
   /**
@@ -118,17 +167,35 @@ public record ReadSpec(
    */
   public ReadSpec testing(Filter left) {
     return new ReadSpec(
-        snapshot, columns, null, left, filterIsOptional, order, limit, options, shortValues);
+        snapshot,
+        columns,
+        null,
+        left,
+        filterIsOptional,
+        order,
+        limit,
+        options,
+        shortValues,
+        joinKeys);
   }
 
   public ReadSpec withShortValues(Map<List<String>, Long> longest) {
     return new ReadSpec(
-        snapshot, columns, fragments, filter, filterIsOptional, order, limit, options, longest);
+        snapshot,
+        columns,
+        fragments,
+        filter,
+        filterIsOptional,
+        order,
+        limit,
+        options,
+        longest,
+        joinKeys);
   }
 
   /** Whether neither a filter nor a choice of fragments leaves out any row. */
   public boolean keepsAll() {
-    return fragments == null && filter.keepsAll();
+    return fragments == null && filter.keepsAll() && joinKeys.keepsAll();
   }
 
   public CostModel costs() {

@@ -2,7 +2,9 @@ package dev.sparklance.scan;
 
 import dev.sparklance.filter.Filter;
 import dev.sparklance.filter.FilterTranslator;
+import dev.sparklance.filter.KeySet;
 import dev.sparklance.option.Settings;
+import dev.sparklance.scan.join.KeyHandles;
 import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.scan.plan.ScanPlanner;
 import dev.sparklance.scan.plan.Skipping;
@@ -34,7 +36,7 @@ public abstract class RuntimeFilteredScan extends LanceScan
    */
   private final Map<Thread, List<Predicate>> runtimeFilters = new ConcurrentHashMap<>();
 
-  private final ScanHints hints;
+  final ScanHints hints;
 
   RuntimeFilteredScan(ReadSpec spec, List<Predicate> pushed, ScanHints hints) {
     super(spec, pushed);
@@ -59,7 +61,8 @@ public abstract class RuntimeFilteredScan extends LanceScan
   }
 
   /**
-   * Any list of keys skips fragments. Lance also gets one that is short, or that an index answers.
+   * Any list of keys skips fragments. Lance gets one that is short, or that an index answers, and
+   * tasks test rows against any other.
    */
   private ReadSpec narrowed(ReadSpec read, Predicate keys) {
     Filter filter = translator().forSkipping(keys);
@@ -70,6 +73,18 @@ public abstract class RuntimeFilteredScan extends LanceScan
             .allMatch(column -> usesIndexOn(column.fieldNames()[0]))) {
       ReadPath.RUNTIME_FILTER.log(spec().snapshot());
       read = read.where(translator().narrowing(List.of(keys)));
+    } else if (filter instanceof Filter.In list
+        && !list.negated()
+        && KeySet.takes(list.column().type())
+        && read.columns().getFieldIndex(list.column().path().get(0)).isDefined()
+        && list.column().path().size() == 1) {
+      ReadPath.RUNTIME_FILTER.log(spec().snapshot());
+      read =
+          read.joinedTo(
+              new Filter.Among(
+                  list.column(),
+                  KeyHandles.of(
+                      KeySet.of(list.literals().stream().mapToLong(KeySet::keyOf).toArray()))));
     }
     return filter.keepsAll()
         ? read
@@ -79,7 +94,7 @@ public abstract class RuntimeFilteredScan extends LanceScan
 
   @Override
   final Object otherState() {
-    return hints;
+    return Arrays.asList(hints.joinKeysAreBounds(), hints.relevant(), hints.groups());
   }
 
   @Override

@@ -32,9 +32,11 @@ public record ScanHints(
     boolean joinKeysAreBounds,
     @Nullable Expression relevant,
     @Nullable KeyGroups groups,
-    Filter narrowing) {
+    Filter narrowing,
+    JoinHints joins) {
 
-  static final ScanHints NONE = new ScanHints(null, null, false, null, null, Filter.all());
+  static final ScanHints NONE =
+      new ScanHints(null, null, false, null, null, Filter.all(), JoinHints.NONE);
 
   /** A table whose scans take hints. */
   public interface Source {
@@ -99,23 +101,30 @@ public record ScanHints(
         joinKeysAreBounds,
         relevant,
         groups,
-        narrowing);
+        narrowing,
+        joins);
   }
 
   public ScanHints narrowedBy(Snapshot version, Filter filter) {
-    return new ScanHints(version, fragments, joinKeysAreBounds, relevant, groups, filter);
+    return new ScanHints(version, fragments, joinKeysAreBounds, relevant, groups, filter, joins);
+  }
+
+  public ScanHints joinedTo(Snapshot version, JoinHints more) {
+    return new ScanHints(
+        version, fragments, joinKeysAreBounds, relevant, groups, narrowing, joins.plus(more));
   }
 
   public ScanHints withJoinKeysAsBounds() {
-    return new ScanHints(snapshot, fragments, true, relevant, groups, narrowing);
+    return new ScanHints(snapshot, fragments, true, relevant, groups, narrowing, joins);
   }
 
   public ScanHints withRelevantRows(Expression condition) {
-    return new ScanHints(snapshot, fragments, joinKeysAreBounds, condition, groups, narrowing);
+    return new ScanHints(
+        snapshot, fragments, joinKeysAreBounds, condition, groups, narrowing, joins);
   }
 
   public ScanHints groupedBy(Snapshot version, KeyGroups keys) {
-    return new ScanHints(version, fragments, joinKeysAreBounds, relevant, keys, narrowing);
+    return new ScanHints(version, fragments, joinKeysAreBounds, relevant, keys, narrowing, joins);
   }
 
   TableState pin(TableState table) {

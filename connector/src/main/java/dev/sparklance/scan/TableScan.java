@@ -4,14 +4,16 @@ import dev.sparklance.filter.FilterTranslator;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.plan.ColumnEstimates;
+import dev.sparklance.scan.plan.CostModel;
+import dev.sparklance.scan.plan.RuntimeFilterBudget;
 import dev.sparklance.scan.plan.SampledSize;
 import dev.sparklance.scan.task.SmallLookup;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.expressions.Expressions;
 import org.apache.spark.sql.connector.expressions.NamedReference;
@@ -21,7 +23,7 @@ import org.apache.spark.sql.internal.SQLConf;
 
 /** Returns every row that passes its filter. A join can narrow it, and Lance can aggregate it. */
 public final class TableScan extends RuntimeFilteredScan {
-  private final BooleanSupplier invitesRuntimeFilters;
+  private final Supplier<RuntimeFilterBudget.Invitation> invitesRuntimeFilters;
   private final Function<ReadSpec, MicroBatchStream> stream;
 
   TableScan(
@@ -29,9 +31,28 @@ public final class TableScan extends RuntimeFilteredScan {
       List<Predicate> pushed,
       ScanHints hints,
       Function<ReadSpec, MicroBatchStream> stream) {
+    this(spec, pushed, hints, stream, QueryState.current().runtimeFilters().enter(spec.snapshot()));
+  }
+
+  private TableScan(
+      ReadSpec spec,
+      List<Predicate> pushed,
+      ScanHints hints,
+      Function<ReadSpec, MicroBatchStream> stream,
+      Supplier<RuntimeFilterBudget.Invitation> invitesRuntimeFilters) {
     super(spec, pushed, hints);
     this.stream = stream;
-    invitesRuntimeFilters = QueryState.current().runtimeFilters().enter(spec.snapshot());
+    this.invitesRuntimeFilters = invitesRuntimeFilters;
+  }
+
+  /** The same scan, of only the rows that can match a join's keys. */
+  public TableScan joinedTo(JoinHints joins) {
+    return new TableScan(
+        spec().joinedTo(joins.keys()),
+        pushed(),
+        hints.joinedTo(spec().snapshot(), joins),
+        stream,
+        invitesRuntimeFilters);
   }
 
   /** Nothing unless Lance may aggregate this read's rows. */
@@ -42,6 +63,11 @@ public final class TableScan extends RuntimeFilteredScan {
             && spec().snapshot().capabilities().canFilter()
         ? Optional.of(new AggregateSource(spec(), description()))
         : Optional.empty();
+  }
+
+  @Override
+  List<String> joinKeyColumns() {
+    return hints.joins().keys().columns().map(column -> column.path().get(0)).distinct().toList();
   }
 
   @Override
@@ -60,6 +86,7 @@ public final class TableScan extends RuntimeFilteredScan {
     long rows = planner().skipping().rows();
     Optional<SampledSize> sample =
         bytes > SQLConf.get().autoBroadcastJoinThreshold()
+                && planner().skipping().fragments().size() <= CostModel.MOST_SAMPLED_FRAGMENTS
             ? SampledSize.of(spec(), planner().estimateTableBytes())
             : Optional.empty();
     if (sample.isPresent()) {
@@ -74,11 +101,15 @@ public final class TableScan extends RuntimeFilteredScan {
 
   @Override
   public NamedReference[] filterAttributes() {
-    if (!invitesRuntimeFilters.getAsBoolean()) {
-      return new NamedReference[0];
-    }
+    RuntimeFilterBudget.Invitation invitation = invitesRuntimeFilters.get();
     FilterTranslator translator = translator();
     return Arrays.stream(readSchema().fieldNames())
+        .filter(
+            name ->
+                invitation == RuntimeFilterBudget.Invitation.ALL
+                    || (invitation == RuntimeFilterBudget.Invitation.PARTITIONS
+                        && spec().snapshot().layout().partitionsBy(name)))
+        .filter(name -> !hints.joins().settled().contains(name))
         .filter(name -> translator.isOrdered(List.of(name)))
         .map(name -> Expressions.column(QuotingUtils.quoteIdentifier(name)))
         .toArray(NamedReference[]::new);

@@ -3,8 +3,10 @@ package dev.sparklance.aggregate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.sparklance.aggregate.rule.LanceAggregateExec;
+import dev.sparklance.scan.task.ReadPath;
 import dev.sparklance.spark.Scala;
 import dev.sparklance.testing.LanceTest;
+import dev.sparklance.testing.ReadPaths;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -242,6 +244,44 @@ class AggregatesTest extends LanceTest {
     assertAll(By.SPARK, "SELECT count(*) FROM cat.t GROUP BY s");
   }
 
+  @Test
+  void decodedColumnsAreAggregatedInTheJvmAndLargeNumbersBySpark() {
+    createTable("");
+    sql(
+        "DELETE FROM cat.t WHERE id % 23 = 0",
+        "ALTER TABLE cat.t ADD COLUMNS (name STRING, large BIGINT)",
+        "UPDATE cat.t SET name = repeat(string(id % 977), int(id % 6)), large = if(id = 70000,"
+            + " 9e18, id * 1e9) WHERE id > 30000",
+        "SET spark.lance.driver_lookups=false");
+    List<String> queries =
+        List.of(
+            "SELECT name, s, ok, count(*), count(name), sum(m * (1 - r) * (1.5 + r)), avg(i),"
+                + " sum(f), sum(d * (1 - d) - i) FROM cat.t GROUP BY ALL",
+            "SELECT m, dt, b, min(ts), max(i), min(m), max(ok), avg(m + i) FROM cat.t WHERE d > 3"
+                + " GROUP BY ALL",
+            "SELECT sum(m), count(i) FROM cat.t",
+            "SELECT b, try_sum(large), try_sum(m * large) FROM cat.t GROUP BY b");
+    queries.forEach(
+        query -> {
+          sql("SET spark.lance.aggregate_pushdown=false");
+          List<String> truth = rows(query);
+          sql("SET spark.lance.aggregate_pushdown=true");
+          // With the second, a task hands its groups on many times.
+          for (int divisor : List.of(1, 1000)) {
+            sql("SET spark.lance.cost_model_divisor=" + divisor);
+            try (ReadPaths paths = new ReadPaths()) {
+              Dataset<Row> pushed = spark.sql(query);
+              assertThat(rows(pushed)).as(query).isEqualTo(truth);
+              assertThat(whoAggregated(pushed)).as(query).isEqualTo(By.LANCE);
+              assertThat(paths.taken())
+                  .as(query)
+                  .contains(ReadPath.JVM_AGGREGATE)
+                  .doesNotContain(ReadPath.AGGREGATE);
+            }
+          }
+        });
+  }
+
   private void assertAll(By expected, String... queries) {
     for (String query : queries) {
       sql("SET spark.lance.aggregate_pushdown=false");
@@ -250,7 +290,10 @@ class AggregatesTest extends LanceTest {
       assertThat(whoAggregated(plain)).isEqualTo(By.SPARK);
 
       sql("SET spark.lance.aggregate_pushdown=true", "SET spark.lance.driver_lookups=true");
-      assertThat(rows(query)).as(query).isEqualTo(truth);
+      for (boolean inJvm : List.of(true, false)) {
+        sql("SET spark.lance.jvm_decoder=" + inJvm);
+        assertThat(rows(query)).as(query).isEqualTo(truth);
+      }
       sql("SET spark.lance.driver_lookups=false");
       Dataset<Row> pushed = spark.sql(query);
       assertThat(rows(pushed)).as(query).isEqualTo(truth);

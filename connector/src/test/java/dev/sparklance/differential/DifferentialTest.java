@@ -79,7 +79,10 @@ class DifferentialTest extends LanceTest {
           "CREATE INDEX bits ON cat.t USING bitmap (%s)"
               .formatted(random.pick(List.of("flag", "word", "day", "tiny"))));
     }
+    // lance-core reads everything on an object store, so it has its turn here too.
+    sql("SET spark.lance.jvm_decoder=" + stableRowIds);
     compareQueries(random, about);
+    sql("SET spark.lance.jvm_decoder=" + !stableRowIds);
     StatisticsDamage damage = List.of(StatisticsDamage.values()).get((int) (seed % 3));
     damage.doTo(pathOf("t"));
     about += ", statistics " + damage;
@@ -115,6 +118,11 @@ class DifferentialTest extends LanceTest {
     random.smallQueries().forEach(query -> compare(query, about));
     random.largeQueries().forEach(query -> compare(checksum(query), about));
 
+    compare(
+        checksum(
+            "SELECT a.id, a.text, b.n FROM $t a JOIN $t b ON a.id = b.id WHERE b.flag AND b.id"
+                + " BETWEEN 100000 AND 120000"),
+        about);
     String columns = random.columns();
     String window = random.window();
     assertThat(rows(checksum("SELECT %s FROM cat.t %s".formatted(columns, window))))

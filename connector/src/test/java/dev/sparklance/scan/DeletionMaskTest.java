@@ -15,6 +15,7 @@ import java.util.Map;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,6 +25,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Tables that are large enough for us to leave out their deleted rows ourselves. */
 @Tag("slow")
 class DeletionMaskTest extends LanceTest {
+  @BeforeEach
+  void readThroughLanceCore() {
+    sql("SET spark.lance.jvm_decoder=false");
+  }
+
   private static final String ROWS =
       """
       SELECT id, id % 100 k, if(id % 5 = 0, NULL, string(id)) s, CAST(id / 4 AS DECIMAL(12,2)) m,

@@ -104,17 +104,21 @@ class FilterPropertyTest extends LanceTest {
 
   @ParameterizedTest
   @CsvSource({
-    "SCALAR,false,2.2",
-    "SCALAR,false,2.0",
-    "BTREE,false,2.2",
-    "BTREE,true,2.1",
-    "BITMAP,false,2.2",
-    "ZONEMAP,false,2.2",
-    "ZONEMAP,true,2.2",
-    "NGRAM,false,2.2",
-    "BLOOM_FILTER,true,2.2"
+    "SCALAR,false,2.2,true",
+    "SCALAR,true,2.1,true",
+    "SCALAR,false,2.2,false",
+    "SCALAR,false,2.0,false",
+    "BTREE,false,2.2,false",
+    "BTREE,true,2.1,false",
+    "BITMAP,false,2.2,false",
+    "ZONEMAP,false,2.2,false",
+    "ZONEMAP,true,2.2,false",
+    "NGRAM,false,2.2,false",
+    "BLOOM_FILTER,true,2.2,false"
   })
-  void pushedAndUnpushedFiltersAgree(IndexType index, boolean stableRowIds, String format) {
+  void pushedAndUnpushedFiltersAgree(
+      IndexType index, boolean stableRowIds, String format, boolean inJvm) {
+    sql("SET spark.lance.jvm_decoder=" + inJvm);
     Random random = new Random(index.name().hashCode() * 31L + format.hashCode());
     createTable(random, index, stableRowIds, format);
     List<String> predicates =

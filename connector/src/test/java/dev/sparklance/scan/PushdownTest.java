@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class PushdownTest extends LanceTest {
   @BeforeEach
   void oneBigFragment() {
+    sql("SET spark.lance.jvm_decoder=false");
     sql(
         """
         CREATE TABLE cat.t USING lance AS

@@ -44,9 +44,11 @@ class ReadPlanningTest extends LanceTest {
               "SELECT count(id) FROM $t",
               "SELECT /*+ BROADCAST(k) */ t.s FROM $t t JOIN cat.keys k ON t.id = k.id WHERE k.tag"
                   + " < 2")) {
-        assertThat(rows(query.replace("$t", "cat.t")))
-            .as(query)
-            .isEqualTo(rows(query.replace("$t", "truth")));
+        List<String> truth = rows(query.replace("$t", "truth"));
+        for (boolean on : List.of(false, true)) {
+          sql("SET spark.lance.jvm_decoder=" + on, "SET spark.lance.join_filters=" + on);
+          assertThat(rows(query.replace("$t", "cat.t"))).as(query).isEqualTo(truth);
+        }
       }
       assertThat(paths.taken()).containsExactlyInAnyOrder(ReadPath.values());
     }

@@ -60,6 +60,7 @@ class SkewedRowsTest extends LanceTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void adjacentHugeStringsComeAFewAtATime(boolean stableRowIds) {
+    sql("SET spark.lance.jvm_decoder=" + stableRowIds);
     create(stableRowIds, "IF(id BETWEEN 20000 AND 20099, concat(id, repeat('x', 3999995)), 'y')");
     sql("DELETE FROM cat.t WHERE id % 1000 = 7");
     String sum = "SELECT count(*), sum(octet_length(s) + watch(id)) FROM ";
@@ -95,7 +96,7 @@ class SkewedRowsTest extends LanceTest {
     Dataset<Row> all = spark.sql("SELECT sum(octet_length(s) + watch(id)) FROM cat.t");
 
     assertThat(rows(all)).containsExactly("50099999");
-    assertThat(batches(all)).isBetween(1L, 20L);
+    assertThat(batches(all)).isBetween(1L, 30L);
   }
 
   @Test

@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.sparkproject.spark_core.protobuf.ByteString;
 import org.sparkproject.spark_core.protobuf.UnknownFieldSet;
 
 /**
@@ -41,26 +40,15 @@ public final class Pages {
   /** A page of short values that is smaller on disk than this allows was ended early. */
   private static final long MOST_COMPRESSION = 4096;
 
-  private static final int FOOTER_BYTES = 40;
-
-  /** Enough for the metadata of most files, so that an object store is asked once. */
-  private static final int TAIL_BYTES = 64 << 10;
-
-  private static final int COLUMN_PAGES = 2;
-  private static final int PAGE_BUFFER_OFFSETS = 1;
-  private static final int PAGE_BUFFER_SIZES = 2;
-  private static final int PAGE_LENGTH = 3;
-  private static final int PAGE_ENCODING = 4;
-  private static final int ENCODING_DIRECT = 2;
-  private static final int DIRECT_ANY = 1;
-  private static final int ANY_VALUE = 2;
-  private static final int LAYOUT_MINI_BLOCK = 1;
-  private static final int LAYOUT_CONSTANT = 2;
-  private static final int LAYOUT_FULL_ZIP = 3;
+  public static final int LAYOUT_MINI_BLOCK = 1;
+  public static final int LAYOUT_CONSTANT = 2;
+  public static final int LAYOUT_FULL_ZIP = 3;
   private static final int MINI_BLOCK_REPETITION = 1;
 
-  private static final int ALL_VALID_ITEM = 1;
-  private static final int NULLABLE_ITEM = 3;
+  /** What a layer of a page may hold. */
+  public static final int ALL_VALID_ITEM = 1;
+
+  public static final int NULLABLE_ITEM = 3;
 
   /** For each kind of layout, its field that lists the layers from the values outwards. */
   private static final Map<Integer, Integer> LAYERS =
@@ -112,41 +100,26 @@ public final class Pages {
   }
 
   private void addColumns(int[] columns) throws IOException {
-    long start = Math.max(0, file.size() - TAIL_BYTES);
-    ByteBuffer tail = read(start, file.size() - start);
-    long metadata = tail.getLong(tail.limit() - FOOTER_BYTES);
-    long positions = tail.getLong(tail.limit() - FOOTER_BYTES + Long.BYTES);
-    if (metadata < start) {
-      start = metadata;
-      tail = read(start, file.size() - start);
-    }
+    FileFooter footer = FileFooter.read(file);
     for (int column : columns) {
-      int entry = (int) (positions - start) + 2 * Long.BYTES * column;
-      addColumn(
-          Protobuf.children(
-              UnknownFieldSet.parseFrom(
-                  ByteString.copyFrom(
-                      tail.slice(
-                          (int) (tail.getLong(entry) - start),
-                          (int) tail.getLong(entry + Long.BYTES)))),
-              COLUMN_PAGES));
+      addColumn(footer.pagesOf(column));
     }
   }
 
-  private void addColumn(List<UnknownFieldSet> pages) throws IOException {
+  private void addColumn(List<FileFooter.Entry> pages) throws IOException {
+
     // Format 2.0 counts the items of a list, not its rows.
-    double rowsPerValue =
-        (double) rows / pages.stream().mapToLong(page -> Protobuf.number(page, PAGE_LENGTH)).sum();
+    double rowsPerValue = (double) rows / pages.stream().mapToLong(FileFooter.Entry::length).sum();
     List<Page> column = new ArrayList<>();
     long values = 0;
     for (int i = 0; i < pages.size(); i++) {
-      UnknownFieldSet page = pages.get(i);
+      FileFooter.Entry page = pages.get(i);
       long from = Math.round(values * rowsPerValue);
-      values += Protobuf.number(page, PAGE_LENGTH);
+      values += page.length();
       long to = Math.max(from + 1, Math.round(values * rowsPerValue));
-      List<Long> sizes = Protobuf.packed(page, PAGE_BUFFER_SIZES);
-      long stored = sizes.stream().mapToLong(Long::longValue).sum();
-      UnknownFieldSet layout = layoutOf(page);
+      long stored = page.bytes();
+      UnknownFieldSet layout = structural ? page.layout() : UnknownFieldSet.getDefaultInstance();
+
       boolean zipped = layout.hasField(LAYOUT_FULL_ZIP);
       long full =
           zipped || !structural ? FULL_PAGE : Math.min(FULL_PAGE, stored * MOST_COMPRESSION);
@@ -162,8 +135,8 @@ public final class Pages {
               !even,
               nullStructs(layout));
       column.addAll(
-          stored > HUGE_PAGE && zipped && sizes.size() == 2
-              ? parts(whole, read(Protobuf.packed(page, PAGE_BUFFER_OFFSETS).get(1), sizes.get(1)))
+          stored > HUGE_PAGE && zipped && page.buffers().size() == 2
+              ? parts(whole, read(page.buffers().get(1)))
               : List.of(whole));
     }
     if (!column.isEmpty()) {
@@ -205,16 +178,8 @@ public final class Pages {
     return parts;
   }
 
-  private UnknownFieldSet layoutOf(UnknownFieldSet page) throws IOException {
-    UnknownFieldSet layout = structural ? page : UnknownFieldSet.getDefaultInstance();
-    for (int field : List.of(PAGE_ENCODING, ENCODING_DIRECT, DIRECT_ANY, ANY_VALUE)) {
-      layout = Protobuf.child(layout, field);
-    }
-    return layout;
-  }
-
-  private ByteBuffer read(long position, long length) throws IOException {
-    return ByteBuffer.wrap(file.read(position, Math.toIntExact(length)))
+  private ByteBuffer read(FileFooter.Buffer buffer) throws IOException {
+    return ByteBuffer.wrap(file.read(buffer.position(), Math.toIntExact(buffer.size())))
         .order(ByteOrder.LITTLE_ENDIAN);
   }
 }

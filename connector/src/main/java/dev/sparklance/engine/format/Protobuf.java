@@ -44,7 +44,7 @@ public final class Protobuf {
   }
 
   /** The values of a repeated field of numbers. */
-  static List<Long> packed(UnknownFieldSet message, int field) throws IOException {
+  public static List<Long> packed(UnknownFieldSet message, int field) throws IOException {
     List<Long> numbers = new ArrayList<>();
     for (CodedInputStream in = bytes(message, field).newCodedInput(); !in.isAtEnd(); ) {
       numbers.add(in.readUInt64());
@@ -106,5 +106,10 @@ public final class Protobuf {
     return message.toBuilder()
         .addField(field, UnknownFieldSet.Field.newBuilder().addVarint(number).build())
         .build();
+  }
+
+  /** Whether a message has no field but these. A later one might change what they mean. */
+  public static boolean hasOnly(UnknownFieldSet message, Integer... fields) {
+    return List.of(fields).containsAll(message.asMap().keySet());
   }
 }

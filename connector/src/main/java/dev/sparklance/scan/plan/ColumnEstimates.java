@@ -68,6 +68,14 @@ public final class ColumnEstimates {
     return columns;
   }
 
+  /** Those of one column. Its distinct values are the most that its bounds leave room for. */
+  public static ColumnStatistics of(ReadSpec spec, Skipping skipping, FilterColumn column) {
+    TableStatistics statistics = TableStatistics.of(spec.snapshot(), spec.options());
+    List<Bounds> all =
+        skipping.fragments().stream().map(fragment -> statistics.bounds(fragment, column)).toList();
+    return estimate(column, all, skipping.rows());
+  }
+
   private static Estimate estimate(FilterColumn column, List<Bounds> all, long rows) {
     DataType type = column.type();
     List<Bounds> filled = all.stream().filter(Bounds::mayHoldValues).toList();

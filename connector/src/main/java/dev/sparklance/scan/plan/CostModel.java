@@ -1,5 +1,6 @@
 package dev.sparklance.scan.plan;
 
+import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Options;
 import dev.sparklance.option.Settings;
 
@@ -23,6 +24,22 @@ public record CostModel(int divisor) {
 
   /** Each scan that takes runtime filters can double the size of a plan. */
   public static final int MOST_RUNTIME_FILTERED_SCANS = 4;
+
+  // Join keys. Costs count the rows of a key column that are decoded and tested in the same time
+
+  /** What a row costs that reaches a join, between a lookup in a broadcast and a shuffle. */
+  public static final int ROWS_PER_JOINED_ROW = 8;
+
+  /**
+   * A whole table's keys may just be sparse, unless the other table has room for this many times
+   * more.
+   */
+  public static final int UNFILTERED_KEY_GAPS = 16;
+
+  /**
+   * What a small table saves by passing keys on is less certain, and counts this many times less.
+   */
+  public static final int ONWARD_DISCOUNT = 64;
 
   // Pruning by index
 
@@ -111,6 +128,9 @@ public record CostModel(int divisor) {
 
   public static final long MOST_SAMPLED_ROW_BYTES = 1 << 10;
 
+  /** A sample of more opens a file for nearly every row. */
+  public static final int MOST_SAMPLED_FRAGMENTS = 64;
+
   /**
    * Unless Spark's cost-based optimizer is on, it gets no column statistics that take more bounds
    * to work out.
@@ -195,9 +215,38 @@ public record CostModel(int divisor) {
     return scaled(32_768);
   }
 
+  /** What the groups of a task that aggregates decoded columns may take of the heap. */
+  public long mostHeapGroupBytes() {
+    return scaled(48 << 20);
+  }
+
   /** Spark aggregates a smaller table in less time than Lance takes to plan. */
   public long leastAggregatedRows() {
     return scaled(100_000);
+  }
+
+  /** Up to so many of a join's keys are a list, which Lance and its indexes can take too. */
+  public long mostListedKeys() {
+    return scaled(MOST_UNINDEXED_KEYS);
+  }
+
+  /** The driver holds these as longs, and then as at most 8 MB for tasks. */
+  public long mostJoinKeys() {
+    return scaled(4_000_000);
+  }
+
+  /** A join that keys could save less is not worth a read while it is planned. */
+  public long leastJoinSaving() {
+    return scaled(1_000_000);
+  }
+
+  /**
+   * What opening some fragments costs. An object store takes as long for the first as for several.
+   */
+  public long rowsPerOpening(Snapshot table, int fragments) {
+    return table.table().location().isLocal()
+        ? scaled(4_000) * fragments
+        : scaled(200_000) * (10L + fragments);
   }
 
   private long scaled(long size) {

@@ -4,7 +4,7 @@ import dev.sparklance.engine.Snapshot;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
@@ -12,6 +12,13 @@ import java.util.stream.IntStream;
  * for each such filter, with the copies that it holds already, so each scan can double the plan.
  */
 public final class RuntimeFilterBudget {
+
+  /** The columns for which a scan takes runtime filters. */
+  public enum Invitation {
+    NONE,
+    PARTITIONS,
+    ALL
+  }
 
   private final List<Snapshot> scanned = new ArrayList<>();
   private boolean withheld;
@@ -21,21 +28,25 @@ public final class RuntimeFilterBudget {
     withheld = true;
   }
 
-  /** Enters a scan. Once the query has built them all, the result says whether it was picked. */
-  public synchronized BooleanSupplier enter(Snapshot table) {
+  /** Enters a scan. Once the query has built them all, the result says what it may invite. */
+  public synchronized Supplier<Invitation> enter(Snapshot table) {
     int scan = scanned.size();
     scanned.add(table);
-    return () -> allows(scan);
+    return () -> invitationOf(scan);
+  }
+
+  /** Any scan takes them for its partitions, as one of Parquet does. */
+  private synchronized Invitation invitationOf(int scan) {
+    return withheld ? Invitation.NONE : allows(scan) ? Invitation.ALL : Invitation.PARTITIONS;
   }
 
   /** The scans of the largest tables have the most to gain. */
-  private synchronized boolean allows(int scan) {
+  private boolean allows(int scan) {
     long[] rows = scanned.stream().mapToLong(Snapshot::countRows).toArray();
-    return !withheld
-        && IntStream.range(0, rows.length)
-            .boxed()
-            .sorted(Comparator.comparingLong(each -> -rows[each]))
-            .limit(CostModel.MOST_RUNTIME_FILTERED_SCANS)
-            .anyMatch(each -> each == scan);
+    return IntStream.range(0, rows.length)
+        .boxed()
+        .sorted(Comparator.comparingLong(each -> -rows[each]))
+        .limit(CostModel.MOST_RUNTIME_FILTERED_SCANS)
+        .anyMatch(each -> each == scan);
   }
 }

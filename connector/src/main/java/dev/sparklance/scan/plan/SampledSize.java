@@ -39,7 +39,7 @@ public record SampledSize(double share, long rowBytes) {
     }
     Filter selective =
         Filter.allOf(
-            spec.filter().conjuncts().stream()
+            spec.filter().and(spec.joinKeys()).conjuncts().stream()
                 .filter(part -> !(part instanceof Filter.IsNull test && test.negated()))
                 .toList());
     StructType columns =

@@ -3,6 +3,7 @@ package dev.sparklance.scan.plan;
 import dev.sparklance.engine.Snapshot;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.decode.Decodable;
 import dev.sparklance.scan.task.AccessPath;
 import dev.sparklance.scan.task.Projection;
 import dev.sparklance.table.DataFragment;
@@ -93,6 +94,7 @@ public final class ScanPlanner {
     return new SplitPlanner(
         snapshot.capabilities(),
         read.isSelective(),
+        Decodable.includes(read),
         fragment -> Math.max(leastWidth, width.estimate(fragment.bytesPerRow())),
         spec.costs(),
         capacity);

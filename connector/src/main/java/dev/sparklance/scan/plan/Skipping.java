@@ -57,15 +57,16 @@ public final class Skipping {
   /** Those of some fragments that may hold a row which passes. */
   public List<DataFragment> among(List<DataFragment> fragments) {
     RoaringBitmap chosen = spec.fragments();
+    Filter whole = spec.filter().and(spec.joinKeys());
     return fragments.stream()
         .filter(fragment -> chosen == null || chosen.contains(fragment.id()))
         .filter(fragment -> named.isEmpty() || named.get().contains(fragment.id()))
-        .filter(fragment -> spec.filter().mayMatch(statistics.in(fragment)))
+        .filter(fragment -> whole.mayMatch(statistics.in(fragment)))
         .toList();
   }
 
   public boolean allRowsPass(DataFragment fragment) {
-    return spec.filter().mustMatch(statistics.in(fragment));
+    return spec.filter().and(spec.joinKeys()).mustMatch(statistics.in(fragment));
   }
 
   /** Whether skipping does all the work of one part of the filter. */
@@ -119,9 +120,13 @@ public final class Skipping {
   }
 
   ReadSpec leftIn(List<DataFragment> fragments) {
-    return spec.testing(
-        Filter.allOf(
-            spec.filter().conjuncts().stream().filter(part -> !holdsIn(fragments, part)).toList()));
+    return spec.testing(undecided(spec.filter(), fragments))
+        .withJoinKeys(undecided(spec.joinKeys(), fragments));
+  }
+
+  private Filter undecided(Filter filter, List<DataFragment> fragments) {
+    return Filter.allOf(
+        filter.conjuncts().stream().filter(part -> !holdsIn(fragments, part)).toList());
   }
 
   private boolean holdsIn(List<DataFragment> fragments, Filter part) {

@@ -43,22 +43,26 @@ public final class SplitPlanner {
 
   private final TableCapabilities table;
   private final boolean selective;
+  private final boolean decoded;
   private final ToLongFunction<FragmentSummary> rowBytes;
   private final CostModel costs;
   private final Capacity capacity;
 
   /**
    * @param selective whether Lance picks or orders the rows
+   * @param decoded whether the JVM decodes them
    * @param rowBytes the width of what is read from each row of a fragment
    */
   public SplitPlanner(
       TableCapabilities table,
       boolean selective,
+      boolean decoded,
       ToLongFunction<FragmentSummary> rowBytes,
       CostModel costs,
       Capacity capacity) {
     this.table = table;
     this.selective = selective;
+    this.decoded = decoded;
     this.rowBytes = rowBytes;
     this.costs = costs;
     this.capacity = capacity;
@@ -90,8 +94,9 @@ public final class SplitPlanner {
 
   private List<Split> pack(List<FragmentSlice> slices) {
     long target = targetCost(slices.stream().mapToLong(this::cost).sum());
-    // Each part of a cut fragment evaluates a filter on all of it, so that takes a greater gain.
-    long slack = Math.max(capacity.leastCutBytes(), selective ? target / 2 : target / 10);
+    // For each part of a cut fragment lance-core filters all of it, so that takes a greater gain.
+    long slack =
+        Math.max(capacity.leastCutBytes(), selective && !decoded ? target / 2 : target / 10);
     boolean canCut = selective ? table.canFilter() : table.countsLiveRows();
     List<Split> splits = new ArrayList<>();
     List<FragmentSlice> current = new ArrayList<>();

@@ -8,10 +8,12 @@ import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.scan.plan.FragmentSlice;
 import dev.sparklance.scan.plan.ScanRange;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -22,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * filter, if Lance would need too much memory, or if it meets a value that it cannot add up
  * exactly.
  */
-public final class AggregatingReader implements AutoCloseable {
+public final class AggregatingReader implements GroupSource {
 
   private final PartReader reader;
   private final boolean aggregated;
@@ -45,16 +47,16 @@ public final class AggregatingReader implements AutoCloseable {
     }
   }
 
-  /** Whether the batches hold groups, and not rows. */
+  @Override
   public boolean isAggregated() {
     return aggregated;
   }
 
-  /** The next batch, which frees the last. */
-  public Optional<ColumnarBatch> next() {
+  @Override
+  public Optional<Iterator<InternalRow>> next() {
     boolean more = atFirstBatch || reader.next();
     atFirstBatch = false;
-    return more ? Optional.of(reader.get()) : Optional.empty();
+    return more ? Optional.of(reader.get().rowIterator()) : Optional.empty();
   }
 
   @Override

@@ -7,6 +7,7 @@ import org.slf4j.LoggerFactory;
 
 /** The ways in which rows are read. Each that is taken is logged at the level DEBUG. */
 public enum ReadPath {
+  DECODE("fragments decoded in the JVM"),
   SCAN("ranges scanned"),
   CUT_FRAGMENT("parts of fragments scanned"),
   FILTERED_SCAN("ranges filtered by Lance"),
@@ -15,11 +16,13 @@ public enum ReadPath {
   TOP_N("ranges sorted by Lance"),
   DELETION_MASK("ranges with deletions masked"),
   AGGREGATE(null),
+  JVM_AGGREGATE(null),
   COUNT(null),
   DRIVER_LOOKUP(null),
   DRIVER_AGGREGATE(null),
   INDEX_EXTREMES(null),
   STATISTICS(null),
+  JOIN_KEYS(null),
   RUNTIME_FILTER(null);
 
   private static final Logger LOG = LoggerFactory.getLogger(ReadPath.class);

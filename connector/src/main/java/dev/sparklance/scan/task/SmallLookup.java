@@ -8,20 +8,25 @@ import dev.sparklance.filter.Operator;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.DriverRead;
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.decode.Decodable;
 import dev.sparklance.scan.plan.CostModel;
 import dev.sparklance.scan.plan.FragmentPruner;
 import dev.sparklance.scan.plan.ScanRange;
 import dev.sparklance.scan.plan.Skipping;
+import dev.sparklance.scan.plan.Split;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.table.DataFragment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /**
  * A lookup by key that costs less than the Spark job for it would, and so may run on the driver.
@@ -78,28 +83,47 @@ public final class SmallLookup implements DriverRead {
 
   @Override
   public Optional<Stream<InternalRow>> rows() {
+    if (Decodable.includes(spec)) {
+      long few = spec.costs().fewRows();
+      try (SplitReader reader =
+          new SplitReader(
+              spec.first(Math.min(spec.limit(), few + 1), List.of()), Split.of(fragments))) {
+        return copy(reader::next, reader::get).filter(rows -> rows.size() <= few).map(this::found);
+      }
+    }
     AccessPathPlanner planner = new AccessPathPlanner(spec, ScanRange.Fragments.of(fragments));
-    return planner.fetchIfFew().map(planner::parts).flatMap(this::fetch).map(List::stream);
+    return planner.fetchIfFew().map(planner::parts).flatMap(this::fetch).map(this::found);
+  }
+
+  private Stream<InternalRow> found(List<InternalRow> rows) {
+    ReadPath.DRIVER_LOOKUP.log(spec.snapshot());
+    return rows.stream();
   }
 
   private Optional<List<InternalRow>> fetch(List<Part> parts) {
+    try (PartReader reader = new PartReader(spec.snapshot())) {
+      reader.add(parts);
+      return copy(reader::next, reader::get);
+    }
+  }
+
+  /** Nothing if the rows are too large for the driver. */
+  private Optional<List<InternalRow>> copy(BooleanSupplier advance, Supplier<ColumnarBatch> batch) {
+
     UnsafeProjection detach = UnsafeProjection.create(spec.columns());
     List<InternalRow> rows = new ArrayList<>();
     long bytes = 0;
-    try (PartReader reader = new PartReader(spec.snapshot())) {
-      reader.add(parts);
-      while (reader.next()) {
-        for (int i = 0; i < reader.get().numRows(); i++) {
-          UnsafeRow row = detach.apply(reader.get().getRow(i)).copy();
-          rows.add(row);
-          bytes += row.getSizeInBytes();
-          if (bytes > CostModel.MOST_LOOKUP_BYTES) {
-            return Optional.empty();
-          }
+    while (advance.getAsBoolean()) {
+      for (int i = 0; i < batch.get().numRows(); i++) {
+        UnsafeRow row = detach.apply(batch.get().getRow(i)).copy();
+        rows.add(row);
+        bytes += row.getSizeInBytes();
+        if (bytes > CostModel.MOST_LOOKUP_BYTES) {
+          return Optional.empty();
         }
       }
     }
-    ReadPath.DRIVER_LOOKUP.log(spec.snapshot());
+
     return Optional.of(rows);
   }
 

@@ -101,6 +101,7 @@ class SplitPlannerTest {
     return new SplitPlanner(
         Tables.version(1, format, Tables.SCHEMA, List.of()).capabilities(),
         selective,
+        false,
         fragment -> 32,
         new CostModel(divisor),
         new SplitPlanner.Capacity(4, 128 << 20, 0));
