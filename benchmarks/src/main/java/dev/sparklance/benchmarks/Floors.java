@@ -59,7 +59,7 @@ record Floors(Floor spark, Floor core) {
   static final Floors OF_WRITE =
       new Floors(
           (lance, round) -> () -> discard(lance.frame("SELECT * FROM ${source}")),
-          (lance, round) -> LanceAlone.write(Path.of(lance.location()), Scratch.empty(lance)));
+          (lance, round) -> LanceAlone.writeFiles(Path.of(lance.location()), Scratch.empty(lance)));
 
   Floor of(Kind kind) {
     return kind == Kind.SPARK ? spark : core;

@@ -1,6 +1,12 @@
 package dev.sparklance.benchmarks;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,6 +20,7 @@ import org.apache.spark.sql.SparkSession;
 public final class GrowthBenchmark {
   private static final int GROWTH = 10;
   private static final int USUAL_ROUNDS = 3;
+  private static final String PLAIN_FILE = "plain";
 
   private record Cost(double millis, double peakMegabytes) {}
 
@@ -80,6 +87,11 @@ public final class GrowthBenchmark {
     Map<String, Cost> costs = new LinkedHashMap<>();
     costs.put("write", cost(Step.action((created, round) -> created.create(Map.of())), table));
     costs.put("scan", cost(new FullScan(), table));
+    long bytes = table.bytesOnDisk();
+    costs.put(
+        "write a plain file as large as",
+        cost(Step.action((unused, round) -> writePlainFile(table.root(), bytes)), table));
+    Files.delete(Path.of(table.root(), PLAIN_FILE));
     if (vectors) {
       costs.put("relabel half of the", cost(ChangeWorkloads.RELABEL, table));
     }
@@ -88,6 +100,20 @@ public final class GrowthBenchmark {
     table.sql("DROP VIEW ${source}_changes_0");
     table.drop();
     return costs;
+  }
+
+  /** The operating system itself slows down once it holds gigabytes that are not on disk yet. */
+  private static void writePlainFile(String root, long bytes) {
+    ByteBuffer block = ByteBuffer.allocateDirect(1 << 20);
+    try (FileChannel file =
+        FileChannel.open(
+            Path.of(root, PLAIN_FILE), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
+      while (file.position() < bytes) {
+        file.write(block.clear());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Cost cost(Step step, Table table) throws IOException {

@@ -25,7 +25,7 @@ final class Scratch {
   /** Saves rows with the source's types, in place of those saved last. */
   static Path save(Table lance, Dataset<Row> rows, Map<String, String> options) throws IOException {
     Path path = empty(lance);
-    Map<String, String> types = new HashMap<>(lance.source().lanceTypes());
+    Map<String, String> types = new HashMap<>(lance.source().lanceProperties());
     types.keySet().removeIf(key -> Arrays.stream(rows.columns()).noneMatch(key::startsWith));
     rows.write().format("lance").options(types).options(options).save(path.toString());
     return path;

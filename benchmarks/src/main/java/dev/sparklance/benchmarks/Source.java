@@ -17,6 +17,8 @@ import org.apache.spark.sql.SparkSession;
 enum Source {
   LINEITEM,
   LINEITEM_SAMPLE,
+  /** In Lance, with the stable row ids that a table with blobs has by default. */
+  STABLE_LINEITEM,
   VECTORS,
   BLOBS,
   KEYED,
@@ -124,9 +126,10 @@ enum Source {
         : Optional.ofNullable(this == TPCH_BUCKETED ? TPCH_BUCKET_KEYS.get(part) : null);
   }
 
-  /** Table properties that declare the types which Spark has no name for. */
-  Map<String, String> lanceTypes() {
+  /** Lance's table properties, which mostly declare the types that Spark has no name for. */
+  Map<String, String> lanceProperties() {
     return switch (this) {
+      case STABLE_LINEITEM -> Map.of("enable_stable_row_ids", "true");
       case BLOBS -> Map.of("payload.lance.type", "blob");
       case VECTORS -> Map.of("embedding.lance.type", "vector(" + Generators.DIMENSION + ")");
       default -> Map.of();
@@ -135,7 +138,7 @@ enum Source {
 
   private Dataset<Row> generate(SparkSession spark, String part) {
     return switch (this) {
-      case LINEITEM -> Lineitem.generate(spark, LINEITEM_SCALE);
+      case LINEITEM, STABLE_LINEITEM -> Lineitem.generate(spark, LINEITEM_SCALE);
       case LINEITEM_SAMPLE -> Lineitem.generate(spark, LINEITEM_SCALE / 5);
       case VECTORS -> Generators.vectors(spark);
       case BLOBS -> Generators.blobs(spark);

@@ -22,6 +22,7 @@ import org.apache.spark.sql.connector.catalog.CatalogManager;
  *
  * @param root the directory, or the bucket, that holds all tables
  * @param prefix goes before the names of the table and its source
+ * @param isView whether queries find it as a temporary view, and not in a catalog
  */
 record Table(
     SparkSession spark,
@@ -29,13 +30,14 @@ record Table(
     Format format,
     Source source,
     String shortName,
-    String prefix) {
+    String prefix,
+    boolean isView) {
   Table(SparkSession spark, String root, Format format, Source source, String shortName) {
-    this(spark, root, format, source, shortName, "");
+    this(spark, root, format, source, shortName, "", false);
   }
 
   String name() {
-    return prefix + format.namespace() + "." + shortName;
+    return isView ? shortName : prefix + format.namespace() + "." + shortName;
   }
 
   /** Has queries find the tables beside this one by their short names. */
@@ -52,7 +54,11 @@ record Table(
 
   /** This table and its source, as {@link MemoryCatalog} serves them. */
   Table inMemory() {
-    return new Table(spark, root, format, source, shortName, MemoryCatalog.NAME + ".");
+    return new Table(spark, root, format, source, shortName, MemoryCatalog.NAME + ".", false);
+  }
+
+  Table asView() {
+    return new Table(spark, root, format, source, shortName, prefix, true);
   }
 
   /** A statement in which ${table} is this table and ${source} is its data in memory. */
@@ -72,7 +78,7 @@ record Table(
   void create(Map<String, String> extraProperties) {
     Map<String, String> properties = new TreeMap<>(extraProperties);
     if (format == Format.LANCE) {
-      properties.putAll(source.lanceTypes());
+      properties.putAll(source.lanceProperties());
     }
     String clause =
         properties.entrySet().stream()

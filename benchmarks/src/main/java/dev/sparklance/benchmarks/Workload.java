@@ -75,6 +75,19 @@ record Workload(
     return new Workload(name, source, targets, false, setUp.then(step), beforeRound, timed, floors);
   }
 
+  /** The same work on a table of lineitem with stable row ids. */
+  Workload withStableRowIds() {
+    return new Workload(
+        "stable ids: " + name,
+        Source.STABLE_LINEITEM,
+        targets,
+        sharesTable,
+        setUp,
+        beforeRound,
+        timed,
+        floors);
+  }
+
   Workload beforeEachRound(Step step) {
     return new Workload(
         name, source, targets, sharesTable, setUp, beforeRound.then(step), timed, floors);

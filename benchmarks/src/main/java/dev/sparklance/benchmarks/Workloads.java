@@ -38,7 +38,7 @@ final class Workloads {
             }
           });
 
-  private static final List<Workload> OF_ROWS =
+  static final List<Workload> OF_ROWS =
       List.of(
           write("write lineitem", LINEITEM),
           write("write vectors", VECTORS).andParquet(10),
@@ -63,6 +63,12 @@ final class Workloads {
               .withCoreFloor(
                   (lance, round) ->
                       LanceAlone.scan(snapshot(lance), List.of("key"), Optional.empty())));
+
+  private static final List<Workload> OF_STABLE_IDS =
+      Stream.concat(OF_ROWS.stream(), ChangeWorkloads.ALL.stream())
+          .filter(row -> row.source() == LINEITEM)
+          .map(Workload::withStableRowIds)
+          .toList();
 
   private static final List<Workload> OF_SHAPES =
       List.of(
@@ -110,6 +116,7 @@ final class Workloads {
               OF_INDEXES,
               ChangeWorkloads.ALL,
               UpkeepWorkloads.ALL,
+              OF_STABLE_IDS,
               OF_SHAPES,
               OF_BLOBS,
               Events.workloads(),

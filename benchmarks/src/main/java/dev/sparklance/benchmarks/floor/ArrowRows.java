@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import org.apache.arrow.vector.LargeVarBinaryVector;
 import org.apache.arrow.vector.VectorLoader;
@@ -15,7 +16,6 @@ import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.ipc.message.ArrowRecordBatch;
 import org.apache.arrow.vector.types.pojo.Schema;
-import org.lance.Dataset;
 import org.lance.ipc.LanceScanner;
 
 /** Arrow batches in memory, which can be read once. */
@@ -30,11 +30,12 @@ final class ArrowRows extends ArrowReader {
     this.schema = schema;
   }
 
-  /** All rows of a table. */
-  static ArrowRows of(Dataset table) throws Exception {
-    try (LanceScanner scanner = table.newScan();
+  /** All rows of a scan, which it closes, under its own schema or one with other metadata. */
+  static ArrowRows of(LanceScanner scanner, Optional<Schema> schema) throws Exception {
+    try (scanner;
         ArrowReader reader = scanner.scanBatches()) {
-      ArrowRows rows = new ArrowRows(reader.getVectorSchemaRoot().getSchema());
+      ArrowRows rows = new ArrowRows(schema.orElse(reader.getVectorSchemaRoot().getSchema()));
+
       while (reader.loadNextBatch()) {
         rows.batches.add(new VectorUnloader(reader.getVectorSchemaRoot()).getRecordBatch());
       }

@@ -15,7 +15,9 @@ import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.lance.BlobFile;
 import org.lance.Dataset;
+import org.lance.Fragment;
 import org.lance.WriteParams;
+import org.lance.file.LanceFileReader;
 import org.lance.ipc.LanceScanner;
 import org.lance.ipc.ScanOptions;
 import org.lance.merge.MergeInsertParams;
@@ -59,9 +61,33 @@ public final class LanceAlone {
             });
   }
 
-  /** Makes a new table of another's rows, which are read first. */
-  public static Work write(Path rows, Path target) throws Exception {
-    return write(load(rows), target, WriteParams.WriteMode.CREATE);
+  /**
+   * Writes a table's files again, with the same hints and as many at once. Their rows are read
+   * first.
+   */
+  public static Work writeFiles(Path table, Path target) throws Exception {
+    List<ArrowRows> files = new ArrayList<>();
+    try (Dataset dataset = open(table)) {
+      for (Fragment fragment : dataset.getFragments()) {
+        Path file = table.resolve("data").resolve(fragment.metadata().getFiles().get(0).getPath());
+        try (LanceFileReader hinted = LanceFileReader.open(file.toString(), Native.allocator())) {
+          files.add(ArrowRows.of(fragment.newScan(), Optional.of(hinted.schema())));
+        }
+      }
+    }
+    return () -> files.parallelStream().forEach(rows -> writeFile(rows, target));
+  }
+
+  private static void writeFile(ArrowRows rows, Path target) {
+    try (ArrowArrayStream stream = ArrowArrayStream.allocateNew(Native.allocator())) {
+      Data.exportArrayStream(Native.allocator(), rows, stream);
+      WriteParams params =
+          new WriteParams.Builder()
+              .withDataStorageVersion("2.2")
+              .withMaxRowsPerFile(Integer.MAX_VALUE)
+              .build();
+      Fragment.write().datasetUri(target.toString()).data(stream).writeParams(params).execute();
+    }
   }
 
   public static Work writeBlobs(int count, int bytes, Path target) {
@@ -141,7 +167,7 @@ public final class LanceAlone {
 
   private static ArrowRows load(Path table) throws Exception {
     try (Dataset dataset = open(table)) {
-      return ArrowRows.of(dataset);
+      return ArrowRows.of(dataset.newScan(), Optional.empty());
     }
   }
 

@@ -4,6 +4,8 @@ import dev.sparklance.engine.workaround.page.FieldData;
 import dev.sparklance.option.FileFormat;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.Nesting;
+import dev.sparklance.schema.Widths;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,26 +26,21 @@ public final class EncodingHints {
   private static final int TELLING_VALUES = 100;
 
   private static final int NARROW_BITS = 24;
+  private static final int SAMPLED_VALUES = 2048;
 
-  private final FileSpec files;
-
-  private EncodingHints(FileSpec files) {
-    this.files = files;
-  }
+  private EncodingHints() {}
 
   public static List<Field> apply(FileSpec files, List<Field> columns, List<FieldData> firstRows) {
-    return files.format().isBefore(FileFormat.V2_1)
-        ? columns
-        : new EncodingHints(files).visit(columns, firstRows, true);
+    return files.format().isBefore(FileFormat.V2_1) ? columns : visit(columns, firstRows, true);
   }
 
-  private List<Field> visit(List<Field> fields, List<FieldData> data, boolean topLevel) {
+  private static List<Field> visit(List<Field> fields, List<FieldData> data, boolean topLevel) {
     return IntStream.range(0, fields.size())
         .mapToObj(i -> visit(fields.get(i), data.get(i), topLevel))
         .toList();
   }
 
-  private Field visit(Field field, FieldData data, boolean topLevel) {
+  private static Field visit(Field field, FieldData data, boolean topLevel) {
     boolean opaque =
         field.getDictionary() != null
             || field.getType() instanceof ArrowType.FixedSizeList
@@ -56,7 +53,7 @@ public final class EncodingHints {
             hintsFor(field, data, topLevel));
   }
 
-  private Map<String, String> hintsFor(Field field, FieldData data, boolean topLevel) {
+  private static Map<String, String> hintsFor(Field field, FieldData data, boolean topLevel) {
     List<ArrowBuf> own = data.buffers();
     int values = data.length() - data.nulls();
     boolean compressed =
@@ -73,12 +70,19 @@ public final class EncodingHints {
       if (!compressed) {
         hints.put("rle-threshold", "0.125");
       }
+    } else if (field.getType() instanceof ArrowType.Decimal
+        && !compressed
+        && topLevel
+        && areVaried(data)) {
+      // Lance packs no bits of a decimal, most of whose 16 bytes are zeros.
+      hints.put("compression", "lz4");
     } else if (field.getType() instanceof ArrowType.Utf8) {
-      // For single letters, Lance would build a dictionary and then find that it saves too little.
+      // For single letters, Lance would build a dictionary and then drop it, though it saves their
+      // offsets.
       if (own.get(2).readableBytes() <= values) {
-        boolean bytesAreDear = compressed || !files.table().location().isLocal();
-        hints.putAll(bytesAreDear ? Map.of("dict-size-ratio", "1.0") : NO_DICTIONARY);
+        hints.put("dict-size-ratio", "1.0");
       }
+
       // A codec finds little to repeat in the usual 4 KiB. Nested levels may not fit in more.
       if (compressed && topLevel) {
         hints.put("minichunk-size", "16384");
@@ -93,6 +97,18 @@ public final class EncodingHints {
       bits |= longs.getLong(i * Long.BYTES);
     }
     return bits >>> NARROW_BITS == 0;
+  }
+
+  /** Whether a decimal column has too many values for a dictionary. */
+  private static boolean areVaried(FieldData decimals) {
+    long width = Widths.scalar(decimals.type());
+    long[] sample =
+        IntStream.range(0, decimals.length())
+            .filter(row -> !decimals.isNull(row))
+            .limit(SAMPLED_VALUES)
+            .mapToLong(row -> decimals.buffers().get(1).getLong(row * width))
+            .toArray();
+    return 2 * Arrays.stream(sample).distinct().count() > sample.length;
   }
 
   private static Field with(Field field, Map<String, String> hints) {
