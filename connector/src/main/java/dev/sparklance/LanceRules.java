@@ -19,6 +19,7 @@ import dev.sparklance.rowlevel.rule.SupplyMetadataColumns;
 import dev.sparklance.scan.join.PassJoinKeys;
 import dev.sparklance.scan.rule.InlineKnownSubqueries;
 import dev.sparklance.scan.rule.LookUpOnDriver;
+import dev.sparklance.scan.rule.MergeSubqueryScans;
 import dev.sparklance.scan.rule.NameInputFiles;
 import dev.sparklance.scan.rule.PushFunctionFilters;
 import dev.sparklance.scan.rule.SkipByConstants;
@@ -90,6 +91,7 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectPreCBORule(session -> new FilterMergeTarget());
     extensions.injectPreCBORule(PruneMergeTarget::new);
     extensions.injectPreCBORule(session -> new InlineKnownSubqueries());
+    extensions.injectPreCBORule(session -> new MergeSubqueryScans());
     extensions.injectPreCBORule(session -> new SkipByConstants());
     extensions.injectPreCBORule(session -> new PushFunctionFilters());
     extensions.injectPreCBORule(session -> new PassJoinKeys());

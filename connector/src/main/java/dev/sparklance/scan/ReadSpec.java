@@ -74,6 +74,21 @@ public record ReadSpec(
         joinKeys);
   }
 
+  /** This read, of other columns, among which are those that its caller tests. */
+  public ReadSpec withColumns(StructType others) {
+    return new ReadSpec(
+        snapshot,
+        others,
+        fragments,
+        filter,
+        filterIsOptional,
+        order,
+        limit,
+        options,
+        shortValues,
+        joinKeys);
+  }
+
   /** This read, of only the rows that also pass a filter. */
   public ReadSpec where(Filter more) {
     return more.keepsAll()

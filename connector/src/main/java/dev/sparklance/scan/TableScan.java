@@ -20,6 +20,7 @@ import org.apache.spark.sql.connector.expressions.NamedReference;
 import org.apache.spark.sql.connector.expressions.filter.Predicate;
 import org.apache.spark.sql.connector.read.streaming.MicroBatchStream;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
 
 /** Returns every row that passes its filter. A join can narrow it, and Lance can aggregate it. */
 public final class TableScan extends RuntimeFilteredScan {
@@ -53,6 +54,12 @@ public final class TableScan extends RuntimeFilteredScan {
         hints.joinedTo(spec().snapshot(), joins),
         stream,
         invitesRuntimeFilters);
+  }
+
+  /** The same scan, of more columns. */
+  public TableScan withColumns(StructType columns) {
+    return new TableScan(
+        spec().withColumns(columns), pushed(), hints, stream, invitesRuntimeFilters);
   }
 
   /** Nothing unless Lance may aggregate this read's rows. */

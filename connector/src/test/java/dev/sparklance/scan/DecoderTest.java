@@ -150,6 +150,46 @@ class DecoderTest extends LanceTest {
   }
 
   @Test
+  void stableIdsAreThoseThatLanceGives() {
+    sql(
+        "CREATE TABLE cat.t TBLPROPERTIES (enable_stable_row_ids = true) AS SELECT id FROM range(0,"
+            + " 6000, 1, 3)");
+    // Compaction lists what is left as a range with holes, a bitmap, or the ids themselves.
+    for (String gone :
+        List.of("false", "id % 997 = 5", "id < 2000 AND id % 3 = 0", "id % 101 <> 1")) {
+      sql(
+          "DELETE FROM cat.t WHERE " + gone,
+          "CALL cat.system.compact('t')",
+          "SET spark.lance.jvm_decoder=false");
+      List<String> expected = ordered("SELECT id, _rowid, _rowaddr, _fragid FROM cat.t");
+      sql("SET spark.lance.jvm_decoder=true");
+      try (ReadPaths paths = new ReadPaths()) {
+        assertThat(ordered("SELECT id, _rowid, _rowaddr, _fragid FROM cat.t"))
+            .as(gone)
+            .isNotEmpty()
+            .isEqualTo(expected);
+        assertDecoded(paths);
+      }
+    }
+  }
+
+  @Test
+  void theRowsThatATopNFetchesAreItsFirst() {
+    sql(
+        "CREATE TABLE cat.t AS SELECT id, named_struct('n', id, 'text', string(id)) AS s FROM"
+            + " range(0, 500, 1, 1)");
+    try (ReadPaths paths = new ReadPaths()) {
+      assertThat(
+              spark
+                  .sql("SELECT * FROM cat.t WHERE id > 5 ORDER BY id DESC LIMIT 2")
+                  .collectAsList())
+          .map(row -> row.getLong(0))
+          .containsExactly(499L, 498L);
+      assertThat(paths.taken()).contains(ReadPath.FETCH);
+    }
+  }
+
+  @Test
   void aDamagedPageIsAnErrorThatNamesTheTable() throws IOException {
     sql("CREATE TABLE cat.t AS SELECT id FROM range(0, 5000, 1, 1)");
     Path file = Path.of(pathOf("t"), "data", files(pathOf("t") + "/data").get(0));

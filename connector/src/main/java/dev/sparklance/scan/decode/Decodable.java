@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.commons.collections4.list.FixedSizeList;
@@ -35,6 +36,9 @@ import org.lance.shaded.guava.base.Utf8;
  * in that file.
  */
 public final class Decodable {
+  private static final Set<String> ROW_NUMBERS =
+      Set.of(ColumnNames.ROW_ADDRESS, ColumnNames.ROW_ID, MetadataColumns.FRAGMENT_ID);
+
   private Decodable() {}
 
   /** Whether it can, and no index would find the rows sooner. */
@@ -59,7 +63,7 @@ public final class Decodable {
       Optional<Field> field = snapshot.schema().find(List.of(column.name()));
       if (field.isPresent()
           ? !add(field.get(), column.dataType(), shapes)
-          : !followsFromAddress(snapshot, column.name())) {
+          : !ROW_NUMBERS.contains(column.name())) {
         return Optional.empty();
       }
     }
@@ -79,12 +83,6 @@ public final class Decodable {
                                         && add(field, column.type(), shapes))
                             .isPresent());
     return tests ? Optional.of(shapes) : Optional.empty();
-  }
-
-  private static boolean followsFromAddress(Snapshot snapshot, String name) {
-    return name.equals(ColumnNames.ROW_ADDRESS)
-        || name.equals(MetadataColumns.FRAGMENT_ID)
-        || (name.equals(ColumnNames.ROW_ID) && snapshot.capabilities().rowIdsAreAddresses());
   }
 
   private static boolean add(Field field, DataType type, Map<Integer, Shape> shapes) {

@@ -5,6 +5,7 @@ import dev.sparklance.engine.decode.ColumnDecoder;
 import dev.sparklance.engine.decode.FragmentDecoder;
 import dev.sparklance.engine.decode.Selection;
 import dev.sparklance.engine.decode.Shape;
+import dev.sparklance.engine.format.RowIdRuns;
 import dev.sparklance.filter.Filter;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.MetadataColumns;
@@ -15,11 +16,15 @@ import dev.sparklance.scan.task.BatchSizer;
 import dev.sparklance.scan.vector.FragmentIdColumn;
 import dev.sparklance.schema.Fields;
 import dev.sparklance.schema.SparkTypes;
+import dev.sparklance.table.ColumnNames;
+import dev.sparklance.table.DataFragment;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.IntToLongFunction;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -45,7 +50,9 @@ public final class DecodingReader implements AutoCloseable {
   /** For each column of the read, or null for one that follows from the rows' addresses. */
   private final @Nullable ColumnDecoder[] returned;
 
+  private final boolean needsStableIds;
   private int fragmentId;
+  private @Nullable IntToLongFunction stableIds;
   private RoaringBitmap deleted = new RoaringBitmap();
   private @Nullable RoaringBitmap only;
   private int next;
@@ -70,6 +77,9 @@ public final class DecodingReader implements AutoCloseable {
     Filter whole = spec.filter().and(spec.joinKeys());
     filter = new RowTests(decoder).of(whole);
     tested = whole.columns().map(column -> decoder.column(column.fieldId())).distinct().toList();
+    needsStableIds =
+        spec.snapshot().capabilities().keepsRowIds()
+            && spec.columns().getFieldIndex(ColumnNames.ROW_ID).isDefined();
     returned = new ColumnDecoder[spec.columns().size()];
     Arrays.setAll(
         returned,
@@ -100,6 +110,7 @@ public final class DecodingReader implements AutoCloseable {
     }
     FragmentSlice stored = slice.stored(snapshot);
     fragmentId = fragment.id();
+    stableIds = null;
     deleted = fragment.deleted(snapshot);
     only = offsets;
     next = Math.toIntExact(stored.from());
@@ -109,8 +120,11 @@ public final class DecodingReader implements AutoCloseable {
 
   /** Only between two slices, since it opens this one's files. */
   public boolean canRead(FragmentSlice slice) {
+    DataFragment fragment = spec.snapshot().metadata().fragment(slice.fragment().id());
+    // Another client may keep a fragment's ids in a file.
     return slice.fragment().knowsDeletions(spec.snapshot())
-        && decoder.start(spec.snapshot().metadata().fragment(slice.fragment().id()));
+        && (!needsStableIds || fragment.lineage().rowIds() != null)
+        && decoder.start(fragment);
   }
 
   /** The next rows of the slice, which are valid until the next call. */
@@ -190,13 +204,30 @@ public final class DecodingReader implements AutoCloseable {
             new DecodedColumn(
                 SparkTypes.physical(field.dataType()), stored.read(rows), rows.count());
       } else {
-        ColumnVector addresses = new AddressColumn(fragmentId, rows.rows());
+        int id = fragmentId;
+        ColumnVector numbers =
+            new RowNumberColumn(
+                needsStableIds && field.name().equals(ColumnNames.ROW_ID)
+                    ? stableIds()
+                    : offset -> DataFragment.address(id, offset),
+                rows.rows());
+
         columns[i] =
             field.name().equals(MetadataColumns.FRAGMENT_ID)
-                ? new FragmentIdColumn(addresses)
-                : addresses;
+                ? new FragmentIdColumn(numbers)
+                : numbers;
       }
     }
     return new ColumnarBatch(columns, rows.count());
+  }
+
+  private IntToLongFunction stableIds() throws IOException {
+    if (stableIds == null) {
+      stableIds =
+          RowIdRuns.byOffset(
+              Objects.requireNonNull(
+                  spec.snapshot().metadata().fragment(fragmentId).lineage().rowIds()));
+    }
+    return stableIds;
   }
 }

@@ -7,17 +7,23 @@ import dev.sparklance.engine.scan.Substrait;
 import dev.sparklance.filter.Filter;
 import dev.sparklance.option.Settings;
 import dev.sparklance.scan.ReadSpec;
+import dev.sparklance.scan.decode.DecodingReader;
 import dev.sparklance.scan.plan.FragmentSlice;
 import dev.sparklance.scan.plan.ScanRange;
 import dev.sparklance.scan.vector.Columns;
+import dev.sparklance.table.ColumnNames;
 import dev.sparklance.table.DataFragment;
 import java.util.EnumSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
@@ -61,11 +67,41 @@ final class RangeScanner {
   }
 
   Probe probe(Filter filter, long limit) {
+    StructType numbers =
+        new StructType()
+            .add(ColumnNames.ROW_ID, DataTypes.LongType)
+            .add(ColumnNames.ROW_ADDRESS, DataTypes.LongType);
+    return DecodingReader.of(
+            ReadSpec.of(spec.snapshot(), numbers, spec.options())
+                .where(filter)
+                .first(limit, spec.order()))
+        .filter(unused -> !slices.isEmpty())
+        .flatMap(reader -> decodeMatches(reader, limit))
+        .orElseGet(() -> askLance(filter, limit));
+  }
+
+  /** Nothing if it comes to a fragment that only lance-core reads. */
+  private Optional<Probe> decodeMatches(DecodingReader reader, long limit) {
+    Matches found = new Matches(limit);
+    try (reader) {
+      for (Iterator<FragmentSlice> left = slices.iterator(); found.wantsMore(); ) {
+        Optional<ColumnarBatch> batch = reader.next();
+        if (batch.isPresent()) {
+          found.add(
+              batch.get().column(0), batch.get().column(1), batch.get().numRows(), address -> true);
+        } else if (!left.hasNext()) {
+          break;
+        } else if (!reader.start(left.next(), null)) {
+          return Optional.empty();
+        }
+      }
+    }
+    return Optional.of(found.toProbe());
+  }
+
+  private Probe askLance(Filter filter, long limit) {
     deletions.ifPresent(unused -> ReadPath.DELETION_MASK.log(spec.snapshot()));
-    LongStream.Builder ids = LongStream.builder();
-    LongStream.Builder places = LongStream.builder();
-    long found = 0;
-    long last = 0;
+    Matches found = new Matches(limit);
 
     List<String> address =
         spec.snapshot().capabilities().rowIdsAreAddresses()
@@ -75,22 +111,49 @@ final class RangeScanner {
     try (Batches matches =
         Batches.scan(
             spec.snapshot(), request(columns, filter, limit, PROBE_BATCH_ROWS, deletions))) {
-      while (found < limit && matches.next()) {
-        ColumnVector rowIds = Columns.ofRowNumbers(matches.vector(ColumnSource.ROW_ID));
-        ColumnVector addresses = Columns.ofRowNumbers(matches.vector(address));
-        for (int row = 0; row < matches.rows() && found < limit; row++) {
-          if (deletions.isEmpty() || deletions.get().isLive(addresses.getLong(row))) {
-            ids.add(rowIds.getLong(row));
-            last = addresses.getLong(row);
-            places.add(last);
-            found++;
-          }
+      while (found.wantsMore() && matches.next()) {
+        found.add(
+            Columns.ofRowNumbers(matches.vector(ColumnSource.ROW_ID)),
+            Columns.ofRowNumbers(matches.vector(address)),
+            matches.rows(),
+            place -> deletions.isEmpty() || deletions.get().isLive(place));
+      }
+    }
+    return found.toProbe();
+  }
+
+  /** The first rows that a probe finds. */
+  private final class Matches {
+    private final LongStream.Builder ids = LongStream.builder();
+    private final LongStream.Builder places = LongStream.builder();
+    private final long limit;
+    private long count;
+    private long last;
+
+    Matches(long limit) {
+      this.limit = limit;
+    }
+
+    boolean wantsMore() {
+      return count < limit;
+    }
+
+    void add(ColumnVector rowIds, ColumnVector addresses, int rows, LongPredicate isLive) {
+      for (int row = 0; row < rows && wantsMore(); row++) {
+        if (isLive.test(addresses.getLong(row))) {
+          ids.add(rowIds.getLong(row));
+          last = addresses.getLong(row);
+          places.add(last);
+          count++;
         }
       }
     }
-    return new Probe(
-        new RowRefs(ids.build().toArray(), places.build().toArray()),
-        (double) found / rowsUpTo(last));
+
+    Probe toProbe() {
+      return new Probe(
+          new RowRefs(ids.build().toArray(), places.build().toArray()),
+          (double) count / rowsUpTo(last));
+    }
   }
 
   private long rowsUpTo(long address) {
