@@ -9,6 +9,7 @@ import dev.sparklance.alter.rule.EvolveSchema;
 import dev.sparklance.alter.rule.HoldEvolvingWrites;
 import dev.sparklance.maintenance.rule.PlanAnalyze;
 import dev.sparklance.partition.rule.GroupByPartition;
+import dev.sparklance.partition.rule.RelinkScans;
 import dev.sparklance.rowlevel.rule.CarryUnassignedColumns;
 import dev.sparklance.rowlevel.rule.FilterMergeTarget;
 import dev.sparklance.rowlevel.rule.NoteMergeKeys;
@@ -84,6 +85,7 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectColumnar(session -> new AggregateOnDriver());
     extensions.injectPreCBORule(session -> new DistinctSubqueryKeys());
     extensions.injectPreCBORule(session -> new GroupByPartition());
+    extensions.injectQueryStagePrepRule(session -> new RelinkScans());
     extensions.injectPreCBORule(NoteMergeKeys::new);
     // The context comes next, as pruning adds a scan and a join that are no part of the statement.
     extensions.injectPreCBORule(session -> new BindStatement());

@@ -10,6 +10,8 @@ enum Format implements Contender {
   ICEBERG("Iceberg", "iceberg.db"),
   DELTA("Delta", "spark_catalog.delta_tables");
 
+  private static final int BUCKETS = 8;
+
   private final String title;
   private final String namespace;
 
@@ -61,11 +63,11 @@ enum Format implements Contender {
     };
   }
 
-  /** The clause for eight buckets of a key. Delta has none. */
+  /** The clause for buckets of a key. Delta has none. */
   String buckets(String key) {
     return switch (this) {
-      case LANCE, ICEBERG -> "PARTITIONED BY (bucket(8, " + key + "))";
-      case PARQUET -> "CLUSTERED BY (" + key + ") INTO 8 BUCKETS";
+      case LANCE, ICEBERG -> "PARTITIONED BY (bucket(%d, %s))".formatted(BUCKETS, key);
+      case PARQUET -> "CLUSTERED BY (%s) INTO %d BUCKETS".formatted(key, BUCKETS);
       case DELTA -> "";
     };
   }

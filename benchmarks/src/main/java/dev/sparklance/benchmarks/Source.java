@@ -82,6 +82,7 @@ enum Source {
         .set(
             "spark.sql.iceberg.planning.preserve-data-grouping",
             this == BUCKETED || this == TPCH_BUCKETED);
+
     for (String part : parts()) {
       if (spark.catalog().tableExists(view() + part)) {
         continue;

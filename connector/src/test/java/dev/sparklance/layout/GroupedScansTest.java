@@ -45,6 +45,30 @@ class GroupedScansTest extends StatisticsFixture {
   }
 
   @Test
+  void aBroadcastBelowAJoinByPartition() {
+    sql(
+        "CREATE TABLE cat.names USING lance AS SELECT id AS a, string(id) AS name FROM range(0,"
+            + " 200, 4)");
+    assertShuffles(
+        0,
+        "SELECT /*+ BROADCAST(names) */ t.id, names.*, b FROM cat.t JOIN cat.names ON t.a = names.a"
+            + " JOIN cat.u ON t.id = u.id");
+  }
+
+  @Test
+  void anAggregateOfAJoinToParquetsBucketsIsLeftAlone() {
+    sql(
+        "CREATE TABLE in_buckets USING parquet CLUSTERED BY (id) INTO 3 BUCKETS LOCATION '%s' AS SELECT id FROM range(60)"
+            .formatted(path("buckets")));
+    try {
+      assertThat(rows("SELECT b % 2, count(*) FROM in_buckets JOIN cat.u USING (id) GROUP BY 1"))
+          .containsExactly("0|5", "1|5");
+    } finally {
+      sql("DROP TABLE in_buckets");
+    }
+  }
+
+  @Test
   void aMerge() {
     assertThat(
             countNodes(

@@ -25,10 +25,11 @@ class JoinKeysTest extends LanceTest {
         """
         CREATE TABLE cat.sales PARTITIONED BY (day) AS
         SELECT id, int(id % 6) AS day, if(id % 13 = 0, NULL, pmod(hash(id), 400)) AS shop, concat('n', pmod(hash(id), 400)) AS name,
-          xxhash64(bigint(pmod(hash(id), 400))) AS code FROM range(0, 3000, 1, 1)\
+          xxhash64(bigint(pmod(hash(id), 400))) AS code, 1000 * pmod(hash(id), 400) AS spread FROM range(0, 3000, 1, 1)\
         """,
         "CREATE TABLE cat.shops AS SELECT nullif(int(id), 7) AS shop, concat('n', id) AS name,"
-            + " xxhash64(id) AS code, id % 20 AS town FROM range(0, 390, 1, 1)",
+            + " xxhash64(id) AS code, 1000 * id AS spread, id % 20 AS town FROM range(0, 390, 1,"
+            + " 1)",
         "CREATE TABLE cat.towns AS SELECT id AS town, id % 4 AS region FROM range(0, 20, 1, 1)",
         "USE cat",
         "SET spark.lance.cost_model_divisor=200");
@@ -40,7 +41,8 @@ class JoinKeysTest extends LanceTest {
     for (String settings :
         List.of("jvm_decoder=true", "jvm_decoder=false", "driver_lookups=false")) {
       sql("SET spark.lance." + settings);
-      for (String key : List.of("shop", "name", "code")) {
+      // A bitmap, hashes, a Bloom filter, and a bitmap that is large enough to be broadcast.
+      for (String key : List.of("shop", "name", "code", "spread")) {
         String query =
             "SELECT id FROM sales JOIN shops USING (%s) JOIN towns USING (town) WHERE region = 1"
                 .formatted(key);

@@ -42,9 +42,7 @@ record FirstStage(
   private static final int MAX_STEPS = 3;
 
   static Optional<FirstStage> of(SparkPlan plan) {
-    return plan instanceof HashAggregateExec stage && isFirstStage(stage)
-        ? overScan(stage)
-        : Optional.empty();
+    return plan instanceof HashAggregateExec stage ? overScan(stage) : Optional.empty();
   }
 
   private static boolean isFirstStage(HashAggregateExec stage) {
@@ -73,10 +71,13 @@ record FirstStage(
       steps.add(source);
       source = source.children().head();
     }
+    // The stage is looked at last: above a join that has no shuffles yet, it may have no
+    // partitioning.
     if (steps.size() > MAX_STEPS
         || !(source instanceof BatchScanExec scan)
         || !(scan.scan() instanceof TableScan lance)
-        || !Scala.list(scan.runtimeFilters()).stream().allMatch(FirstStage::isUnused)) {
+        || !Scala.list(scan.runtimeFilters()).stream().allMatch(FirstStage::isUnused)
+        || !isFirstStage(stage)) {
       return Optional.empty();
     }
     return lance.forAggregation().flatMap(rows -> overScan(stage, steps, scan, rows));
