@@ -23,7 +23,7 @@ record Arguments(
     return """
     usage: benchmarks/run [--formats lance,parquet,iceberg,delta] [--warm-up N] [--rounds N]
                           [--no-floors] [--s3] [ROW...]
-           benchmarks/run search|cold|scale|layout|growth|encodings|chart
+           benchmarks/run search|cold|scale|layout|growth|encodings|publish
 
     Runs the rows whose names contain any ROW, or all of them. By default, quick rows get more
     rounds than slow ones. --s3 runs them on a local server with S3's delays, and counts its

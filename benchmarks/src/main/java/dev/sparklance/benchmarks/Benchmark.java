@@ -19,7 +19,7 @@ public final class Benchmark {
   private final String root;
   private final Arguments arguments;
   private final Supplier<Traffic> traffic;
-  private final Report report = new Report();
+  private final Report report;
 
   private Benchmark(
       SparkSession spark, String root, Arguments arguments, Supplier<Traffic> traffic) {
@@ -27,6 +27,7 @@ public final class Benchmark {
     this.root = root;
     this.arguments = arguments;
     this.traffic = traffic;
+    report = new Report(arguments.onS3());
   }
 
   public static void main(String[] args) throws Exception {

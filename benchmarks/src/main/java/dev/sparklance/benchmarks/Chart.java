@@ -1,14 +1,11 @@
 package dev.sparklance.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.io.IOException;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** Draws the speeds in a report's first table as SVG: Markdown on stdin, the picture on stdout. */
-public final class Chart {
+/** Draws the speeds in a report's first table as SVG. */
+final class Chart {
   /** A row's name, and the first of its speeds. */
   private static final Pattern ROW =
       Pattern.compile("^\\| ([^|]+) \\|[^x\\n]*\\| (\\d+\\.\\d+)x (\\w+)", Pattern.MULTILINE);
@@ -20,10 +17,6 @@ public final class Chart {
   private static final int PIXELS_PER_DOUBLING = 72;
 
   private Chart() {}
-
-  public static void main(String[] args) throws IOException {
-    System.out.print(svg(new String(System.in.readAllBytes(), UTF_8)));
-  }
 
   static String svg(String markdown) {
     String table = markdown.substring(markdown.indexOf("| Median ms")).split("\n\n", 2)[0];

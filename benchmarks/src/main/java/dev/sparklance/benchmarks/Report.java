@@ -16,10 +16,17 @@ final class Report {
   private static final List<Contender> ALL =
       Stream.<Contender>concat(FORMATS.stream(), Stream.of(Floors.Kind.values())).toList();
 
-  private final MarkdownTable times = table("Median ms", ALL, "Lance's speed", "Target", "Result");
-  private final MarkdownTable sizes = table("MB on disk afterwards", FORMATS);
+  private final MarkdownTable times;
+  private final MarkdownTable sizes;
   private final MarkdownTable requests = table("Requests", FORMATS);
   private final MarkdownTable transferred = table("MB transferred", FORMATS);
+
+  /** The titles tell a run on S3 from a local one, whose rows have the same names. */
+  Report(boolean onS3) {
+    String place = onS3 ? " on S3" : "";
+    times = table("Median ms" + place, ALL, "Lance's speed", "Target", "Result");
+    sizes = table("MB on disk afterwards" + place, FORMATS);
+  }
 
   void add(String name, List<Target> targets, Map<Contender, Measurement> results) {
     List<Target.Verdict> verdicts =

@@ -11,7 +11,7 @@ class ChartTest {
   @Test
   void theChartInTheDocsShowsTheirTable() throws IOException {
     assertThat(Files.readString(Path.of("../docs/benchmarks.svg")))
-        .as("the output of: benchmarks/run chart < docs/benchmarks.md")
+        .as("the chart that benchmarks/run publish draws")
         .contains("write lineitem")
         .isEqualTo(Chart.svg(Files.readString(Path.of("../docs/benchmarks.md"))));
   }

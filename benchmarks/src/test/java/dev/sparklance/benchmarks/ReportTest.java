@@ -51,7 +51,7 @@ class ReportTest {
   }
 
   private static String report(Map<Contender, Measurement> results) {
-    Report report = new Report();
+    Report report = new Report(false);
     report.add("upsert", List.of(Target.timesIcebergAndDelta(2)), results);
     return report.markdown();
   }

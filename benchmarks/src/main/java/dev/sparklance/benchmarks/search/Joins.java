@@ -16,6 +16,7 @@ record Joins(Corpus corpus, Results results) {
   private static final int CHECKED_QUERIES = 1000;
   private static final int SQL_QUERIES = 10;
   private static final int PRODUCT_BLOCK = 2048;
+  private static final double SAME_RECALL = 0.999;
 
   void exact() {
     corpus.join(corpus.name(), 300, ", exact => true");
@@ -27,6 +28,10 @@ record Joins(Corpus corpus, Results results) {
                 .map(way -> Contest.once(() -> crossJoin(way, SQL_QUERIES)))
                 .toList());
     double recall = Contest.recall(sql.answers(), lance.answers());
+    if (recall < SAME_RECALL) {
+      throw new IllegalStateException(
+          "The exact join found only %.4f of the rows that SQL did".formatted(recall));
+    }
     results.add(
         corpus, WORK + ", exact", lance.millis(), recall, "one BLAS product", product(), 0.7);
     results.add(

@@ -72,7 +72,9 @@ public final class KeyFinder {
       StructField field = wanted.fields()[i];
       found.put(
           new Column(rows, field.name()),
-          whole ? Optional.of(all.finish(field.dataType(), rows.costs())) : Optional.empty());
+          whole && all.size() <= rows.costs().mostJoinKeys()
+              ? Optional.of(all.finish(field.dataType(), rows.costs()))
+              : Optional.empty());
     }
   }
 
