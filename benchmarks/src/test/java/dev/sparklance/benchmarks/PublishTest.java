@@ -8,15 +8,26 @@ class PublishTest {
   @Test
   void aRowTakesTheFiguresOfItsNameAndHeader() {
     String page =
-        "Text\n\n"
-            + "| ms | A |\n"
-            + "| --- | ---: |\n"
-            + "| scan | 1 |\n"
-            + "| write | 2 |\n\n"
-            + "| MB | A |\n"
-            + "| --- | ---: |\n"
-            + "| scan | 3 |\n";
-    String output = "Spark\n\n| ms | A |\n| --- | ---: |\n| other | 8 |\n| scan | 9 |\n";
+        """
+        Text
+
+        | ms | A |
+        | --- | ---: |
+        | scan | 1 |
+        | write | 2 |
+
+        | MB | A |
+        | --- | ---: |
+        | scan | 3 |
+        """;
+    String output =
+        """
+        | ms | A |
+        | --- | ---: |
+        | other | 8 |
+        | scan | 9 |
+        """;
+
     assertThat(Publish.update(page, output))
         .isEqualTo(page.replace("| scan | 1 |", "| scan | 9 |"));
   }
