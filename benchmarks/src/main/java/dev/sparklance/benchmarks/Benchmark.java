@@ -7,10 +7,12 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.SparkSession;
 
 /** Runs {@link Workloads} in one Spark. Progress goes to stderr, and the report to stdout. */
@@ -67,10 +69,11 @@ public final class Benchmark {
     }
     for (Suite suite : Suite.ALL) {
       if (measured.keySet().containsAll(suite.queries())) {
-        report.add(
-            suite.name() + ", geometric mean",
-            List.of(suite.target()),
-            Measurement.geometricMeans(suite.queries().stream().map(measured::get).toList()));
+        Map<String, Map<Contender, Measurement>> queries = new LinkedHashMap<>();
+        for (Workload query : suite.queries()) {
+          queries.put(StringUtils.substringAfterLast(query.name(), " "), measured.get(query));
+        }
+        report.addSuite(suite.name(), suite.target(), queries);
       }
     }
 

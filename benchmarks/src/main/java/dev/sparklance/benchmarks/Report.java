@@ -17,6 +17,7 @@ final class Report {
       Stream.<Contender>concat(FORMATS.stream(), Stream.of(Floors.Kind.values())).toList();
 
   private final MarkdownTable times;
+  private final MarkdownTable suites;
   private final MarkdownTable sizes;
   private final MarkdownTable requests = table("Requests", FORMATS);
   private final MarkdownTable transferred = table("MB transferred", FORMATS);
@@ -25,6 +26,15 @@ final class Report {
   Report(boolean onS3) {
     String place = onS3 ? " on S3" : "";
     times = table("Median ms" + place, ALL, "Lance's speed", "Target", "Result");
+    suites =
+        new MarkdownTable(
+            List.of(
+                "Against the fastest peer" + place,
+                "Queries",
+                "Worst",
+                "Median",
+                "Best",
+                "Slower"));
     sizes = table("MB on disk afterwards" + place, FORMATS);
   }
 
@@ -51,8 +61,40 @@ final class Report {
     }
   }
 
+  /** Adds the geometric mean of some queries, by their names, and how far their speeds spread. */
+  void addSuite(String name, Target target, Map<String, Map<Contender, Measurement>> queries) {
+    add(
+        name + ", geometric mean",
+        List.of(target),
+        Measurement.geometricMeans(List.copyOf(queries.values())));
+    List<Map.Entry<String, Double>> speeds =
+        queries.entrySet().stream()
+            .flatMap(
+                query ->
+                    Target.timesAll(1)
+                        .judge(query.getValue())
+                        .map(verdict -> Map.entry(query.getKey(), verdict.speed()))
+                        .stream())
+            .sorted(Map.Entry.comparingByValue())
+            .toList();
+    if (!speeds.isEmpty()) {
+      suites.add(
+          List.of(
+              name,
+              Integer.toString(speeds.size()),
+              speedOf(speeds.get(0)),
+              speedOf(speeds.get((speeds.size() - 1) / 2)),
+              speedOf(speeds.get(speeds.size() - 1)),
+              list(speeds.stream().filter(query -> query.getValue() < 1).map(Map.Entry::getKey))));
+    }
+  }
+
+  private static String speedOf(Map.Entry<String, Double> query) {
+    return String.format(Locale.ROOT, "%.2fx (%s)", query.getValue(), query.getKey());
+  }
+
   String markdown() {
-    return Stream.of(times, sizes, requests, transferred)
+    return Stream.of(times, suites, sizes, requests, transferred)
         .filter(MarkdownTable::hasRows)
         .map(MarkdownTable::toString)
         .collect(joining("\n"));

@@ -46,6 +46,23 @@ class ReportTest {
         .contains("| missed |");
   }
 
+  @Test
+  void aSuiteNamesTheQueriesThatAnyPeerWins() {
+    Report report = new Report(false);
+
+    report.addSuite(
+        "TPC",
+        Target.timesParquet(1.3),
+        Map.of(
+            "Q1", Map.of(LANCE, took(100.), Format.PARQUET, took(800.), DELTA, took(400.)),
+            "Q2", Map.of(LANCE, took(100.), Format.PARQUET, took(400.), DELTA, took(80.)),
+            "Q3", Map.of(LANCE, took(100.), Format.PARQUET, took(200.), DELTA, took(250.))));
+
+    assertThat(report.markdown())
+        .contains("| TPC, geometric mean | 100 | 400 | - | 200 | - | - | 4.00x Parquet |")
+        .contains("| TPC | 3 | 0.80x (Q2) | 2.00x (Q3) | 4.00x (Q1) | Q2 |");
+  }
+
   private static Measurement took(Double... millis) {
     return new Measurement(List.of(millis));
   }
