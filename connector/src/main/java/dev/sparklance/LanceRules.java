@@ -18,6 +18,7 @@ import dev.sparklance.rowlevel.rule.PruneMergeTarget;
 import dev.sparklance.rowlevel.rule.RewriteBeforeMetadataColumns;
 import dev.sparklance.rowlevel.rule.SupplyMetadataColumns;
 import dev.sparklance.scan.join.PassJoinKeys;
+import dev.sparklance.scan.rule.ExposeLikeWords;
 import dev.sparklance.scan.rule.InlineKnownSubqueries;
 import dev.sparklance.scan.rule.LookUpOnDriver;
 import dev.sparklance.scan.rule.MergeSubqueryScans;
@@ -94,6 +95,7 @@ public final class LanceRules implements SparkSessionExtensionsProvider {
     extensions.injectPreCBORule(PruneMergeTarget::new);
     extensions.injectPreCBORule(session -> new InlineKnownSubqueries());
     extensions.injectPreCBORule(session -> new MergeSubqueryScans());
+    extensions.injectPreCBORule(session -> new ExposeLikeWords());
     extensions.injectPreCBORule(session -> new SkipByConstants());
     extensions.injectPreCBORule(session -> new PushFunctionFilters());
     extensions.injectPreCBORule(session -> new PassJoinKeys());

@@ -24,8 +24,9 @@ public final class KeyRepetitionSample {
 
   private KeyRepetitionSample() {}
 
-  /** {@code column} reads one column, of values that are equal if their objects are. */
-  public static boolean areCommon(ReadSpec column) {
+  /** {@code distinct} reads one column, of values that are equal if their objects are. */
+  public static boolean areCommon(PartialAggregation distinct) {
+    ReadSpec column = distinct.spec();
     ReadSpec unfiltered = ReadSpec.of(column.snapshot(), column.columns(), column.options());
     DataType type = column.columns().fields()[0].dataType();
     KeyRepetitionSample sample = new KeyRepetitionSample();
@@ -33,7 +34,7 @@ public final class KeyRepetitionSample {
       SplitReader.forEachRow(
           unfiltered, split, row -> sample.add(InternalRow.copyValue(row.get(0, type))));
     }
-    return sample.halve(column.snapshot().countRows() / column.snapshot().fragments().size());
+    return sample.halve(distinct.rowsAtOnce());
   }
 
   private void add(@Nullable Object value) {
@@ -43,7 +44,7 @@ public final class KeyRepetitionSample {
   }
 
   /** Among n draws from d values, about n * n / 2d repeat an earlier one. */
-  private boolean halve(long fragmentRows) {
-    return 2 * runs <= rows || runs * runs < fragmentRows * (runs - seen.size());
+  private boolean halve(long groupedRows) {
+    return 2 * runs <= rows || runs * runs < groupedRows * (runs - seen.size());
   }
 }

@@ -144,6 +144,11 @@ public final class PartialAggregation implements Serializable {
     return inJvm ? splits : Split.uncut(splits);
   }
 
+  /** About how many rows a task groups together. */
+  long rowsAtOnce() {
+    return Math.min(maxRows, new Skipping(spec).rows() / Math.max(1, splits().size()));
+  }
+
   /** The runs of a split's whole fragments that Lance may be given at once. */
   Deque<List<FragmentSlice>> runs(Split split) {
     Deque<List<FragmentSlice>> runs = new ArrayDeque<>();

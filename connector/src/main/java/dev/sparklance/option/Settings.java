@@ -79,7 +79,8 @@ public final class Settings {
           SCANS,
           ValueType.between(1, 1 << 20),
           null,
-          "Rows in a batch. By default a batch holds 32,768 rows, or fewer if they are wide.");
+          "The most rows in a batch. By default that is 32,768, or fewer if they are wide. The"
+              + " JVM's decoder stops at 4,096.");
 
   public static final Setting<Integer> MAX_ROWS_PER_TASK =
       declare(

@@ -205,6 +205,15 @@ class AggregatesTest extends LanceTest {
   }
 
   @Test
+  void aSubquerysKeysLoseTheRepeatsOfOtherFragmentsInTheirTask() {
+    sql(
+        "CREATE TABLE cat.t USING lance AS SELECT pmod(xxhash64(id), %d) k FROM range(0, %d, 1, 32)"
+            .formatted(ROWS / 20, ROWS));
+
+    assertAll(By.LANCE, "SELECT count(*) FROM range(9999) WHERE id * 7 IN (SELECT k FROM cat.t)");
+  }
+
+  @Test
   void aSubquerysKeysLoseTheirRepeatsIfTheyHaveMany() {
     sql(
         """

@@ -74,7 +74,7 @@ public final class DistinctSubqueryKeys extends Rule<LogicalPlan> {
                     .flatMap(
                         rows ->
                             PartialAggregation.forTasks(rows.spec(), List.of(column), List.of())))
-        .filter(distinct -> KeyRepetitionSample.areCommon(distinct.spec()))
+        .filter(KeyRepetitionSample::areCommon)
         .isPresent();
   }
 }

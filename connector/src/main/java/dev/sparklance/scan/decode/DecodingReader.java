@@ -1,6 +1,5 @@
 package dev.sparklance.scan.decode;
 
-import dev.sparklance.engine.Snapshot;
 import dev.sparklance.engine.decode.ColumnDecoder;
 import dev.sparklance.engine.decode.FragmentDecoder;
 import dev.sparklance.engine.decode.Selection;
@@ -11,7 +10,6 @@ import dev.sparklance.option.Settings;
 import dev.sparklance.scan.MetadataColumns;
 import dev.sparklance.scan.ReadSpec;
 import dev.sparklance.scan.plan.FragmentSlice;
-import dev.sparklance.scan.plan.FragmentSummary;
 import dev.sparklance.scan.task.BatchSizer;
 import dev.sparklance.scan.vector.FragmentIdColumn;
 import dev.sparklance.schema.Fields;
@@ -103,15 +101,13 @@ public final class DecodingReader implements AutoCloseable {
    * @param offsets those of the only rows that are wanted, unless it is null
    */
   public boolean start(FragmentSlice slice, @Nullable RoaringBitmap offsets) {
-    Snapshot snapshot = spec.snapshot();
-    FragmentSummary fragment = slice.fragment();
     if (!canRead(slice)) {
       return false;
     }
-    FragmentSlice stored = slice.stored(snapshot);
-    fragmentId = fragment.id();
+    FragmentSlice stored = slice.stored(spec.snapshot());
+    fragmentId = slice.fragment().id();
     stableIds = null;
-    deleted = fragment.deleted(snapshot);
+    deleted = slice.fragment().deleted(spec.snapshot());
     only = offsets;
     next = Math.toIntExact(stored.from());
     end = Math.toIntExact(stored.to());
