@@ -99,6 +99,21 @@ class SkewedRowsTest extends LanceTest {
     assertThat(batches(all)).isBetween(1L, 30L);
   }
 
+  /** For 32,768 rows of this dictionary, lance-core would ask Linux for 65 GB. */
+  @Test
+  void aDictionaryWithOneHugeEntryComesInSmallBatches() {
+    sql("SET spark.lance.jvm_decoder=false");
+    create(false, "IF(id = 50000, repeat('x', 4000000), repeat('y', 40))");
+    String sum = "SELECT count(*), sum(octet_length(s)) FROM cat.t";
+    Dataset<Row> all = spark.sql(sum);
+
+    assertThat(rows(all)).containsExactly("100000|7999960");
+    assertThat(batches(all)).isBetween(100L, 400L);
+    assertThat(rows(sum + " WHERE s < 'y'")).containsExactly("1|4000000");
+    assertThat(rows("SELECT length(s), count(*) FROM cat.t GROUP BY s"))
+        .containsExactly("4000000|1", "40|99999");
+  }
+
   @Test
   void aHugePageOfAnotherClientIsCutByItsRows() {
     Random random = new Random(1);

@@ -2,6 +2,7 @@ package dev.sparklance.engine.decode;
 
 import dev.sparklance.engine.file.Blob;
 import dev.sparklance.engine.format.FileFooter;
+import dev.sparklance.engine.format.Pages;
 import dev.sparklance.engine.format.Protobuf;
 import java.io.IOException;
 import java.util.Arrays;
@@ -17,10 +18,10 @@ final class MiniBlockPage implements PageFormat {
   private static final int LEVELS = 2;
   private static final int VALUES = 3;
   private static final int DICTIONARY = 4;
-  private static final int DICTIONARY_ITEMS = 5;
+  private static final int DICTIONARY_ITEMS = Pages.MINI_BLOCK_DICTIONARY_ITEMS;
   private static final int LAYERS = 6;
   private static final int BUFFERS = 7;
-  private static final int ITEMS = 9;
+  private static final int ITEMS = Pages.MINI_BLOCK_ITEMS;
   private static final int LARGE_CHUNKS = 10;
   private static final int ALIGNMENT = 8;
 
@@ -71,13 +72,10 @@ final class MiniBlockPage implements PageFormat {
                     && fitsHeap(file, buffers.get(2), shape)));
   }
 
-  /** Compressed strings start with their plain size, and others with a small number. */
   private static boolean fitsHeap(Blob file, FileFooter.Buffer dictionary, Shape shape)
       throws IOException {
-    return dictionary.size() <= MOST_WHOLE_BYTES
-        && (!shape.isBytes()
-            || new Slice(file.read(dictionary.position(), Integer.BYTES)).unsigned(0, Integer.BYTES)
-                <= MOST_WHOLE_BYTES);
+    return (shape.isBytes() ? Pages.plainBytes(file, dictionary) : dictionary.size())
+        <= MOST_WHOLE_BYTES;
   }
 
   @Override

@@ -77,10 +77,10 @@ public final class EncodingHints {
       // Lance packs no bits of a decimal, most of whose 16 bytes are zeros.
       hints.put("compression", "lz4");
     } else if (field.getType() instanceof ArrowType.Utf8) {
-      // For single letters, Lance would build a dictionary and then drop it, though it saves their
-      // offsets.
+      // Lance takes a dictionary of letters for 0.8 of their size and drops it, though it saves
+      // their offsets. A higher limit would let in one with a huge entry, which aborts readers.
       if (own.get(2).readableBytes() <= values) {
-        hints.put("dict-size-ratio", "1.0");
+        hints.put("dict-size-ratio", "0.82");
       }
 
       // A codec finds little to repeat in the usual 4 KiB. Nested levels may not fit in more.

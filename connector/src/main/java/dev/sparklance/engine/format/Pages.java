@@ -28,8 +28,10 @@ public final class Pages {
    * @param bytes about what the rows take once decoded
    * @param uneven whether a few of the rows may hold most of those bytes
    * @param nullStructs a bit for each layer of structs above a list that has NULLs here
+   * @param reservedRowBytes what lance-core reserves for each row of a batch, whatever it holds
    */
-  public record Page(long from, long to, long bytes, boolean uneven, long nullStructs) {}
+  public record Page(
+      long from, long to, long bytes, boolean uneven, long nullStructs, long reservedRowBytes) {}
 
   /** A writer ends a page once it holds this much, however little that takes on disk. */
   private static final long FULL_PAGE = 8 << 20;
@@ -44,6 +46,13 @@ public final class Pages {
   public static final int LAYOUT_CONSTANT = 2;
   public static final int LAYOUT_FULL_ZIP = 3;
   private static final int MINI_BLOCK_REPETITION = 1;
+  public static final int MINI_BLOCK_DICTIONARY_ITEMS = 5;
+  public static final int MINI_BLOCK_ITEMS = 9;
+
+  /**
+   * Entries that take less on disk are not worth a read to learn their size, even at LZ4's best.
+   */
+  private static final int SHORT_STORED_ENTRY = 128;
 
   /** What a layer of a page may hold. */
   public static final int ALL_VALID_ITEM = 1;
@@ -133,7 +142,8 @@ public final class Pages {
               to,
               Math.max(stored, i + 1 < pages.size() ? full : 0),
               !even,
-              nullStructs(layout));
+              nullStructs(layout),
+              reservedBytes(page, Protobuf.child(layout, LAYOUT_MINI_BLOCK)) / (to - from));
       column.addAll(
           stored > HUGE_PAGE && zipped && page.buffers().size() == 2
               ? parts(whole, read(page.buffers().get(1)))
@@ -142,6 +152,30 @@ public final class Pages {
     if (!column.isEmpty()) {
       found.add(column);
     }
+  }
+
+  /**
+   * The decoded size of a dictionary of strings. A compressed one starts with that, and any other
+   * with a small number.
+   */
+  public static long plainBytes(Blob file, FileFooter.Buffer dictionary) throws IOException {
+    int first =
+        ByteBuffer.wrap(file.read(dictionary.position(), Integer.BYTES))
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .getInt();
+    return Math.max(dictionary.size(), Integer.toUnsignedLong(first));
+  }
+
+  /**
+   * lance-core reserves a dictionary's mean entry for each value, though most may be its shortest.
+   */
+  private long reservedBytes(FileFooter.Entry page, UnknownFieldSet miniBlock) throws IOException {
+    long entries = Protobuf.number(miniBlock, MINI_BLOCK_DICTIONARY_ITEMS);
+    return entries == 0 || page.buffers().get(2).size() / entries < SHORT_STORED_ENTRY
+        ? 0
+        : plainBytes(file, page.buffers().get(2))
+            / entries
+            * Protobuf.number(miniBlock, MINI_BLOCK_ITEMS);
   }
 
   private static long nullStructs(UnknownFieldSet layout) throws IOException {
@@ -170,7 +204,7 @@ public final class Pages {
         end |= Byte.toUnsignedLong(index.get((int) (row - from) * width + i)) << (Byte.SIZE * i);
       }
       if (end - start >= FULL_PAGE || row == to) {
-        parts.add(new Page(first, row, end - start, true, page.nullStructs()));
+        parts.add(new Page(first, row, end - start, true, page.nullStructs(), 0));
         first = row;
         start = end;
       }

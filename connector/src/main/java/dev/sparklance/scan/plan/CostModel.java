@@ -90,6 +90,11 @@ public record CostModel(int divisor) {
   /** What a batch may hold beside the largest page, which may be a single row. */
   public static final long MOST_BATCH_BYTES = 24 << 20;
 
+  /**
+   * What lance-core may reserve for a batch and never touch. The JVM aborts if Linux refuses it.
+   */
+  public static final long MOST_RESERVED_BYTES = 1 << 30;
+
   /** What one scan or fetch may gather, if a filter or a list of ids picks just the wide rows. */
   public static final long MOST_GATHERED_BYTES = 128 << 20;
 

@@ -16,8 +16,10 @@ final class FragmentBytes {
 
   private final double[] before;
   private final long mostBatchBytes;
+  private final List<Page> reserving;
 
   FragmentBytes(List<Page> pages) {
+    reserving = pages.stream().filter(page -> page.reservedRowBytes() > 0).toList();
     offsets =
         pages.stream()
             .flatMapToLong(page -> LongStream.of(page.from(), page.to()))
@@ -50,7 +52,7 @@ final class FragmentBytes {
 
   /** The most rows, up to {@code wanted}, that fit a batch wherever it lies in a range. */
   int batchRows(long from, long to, int wanted) {
-    int rows = wanted;
+    int rows = (int) Math.min(wanted, reservableRows(from, to));
     while (rows > 1 && fullestBatch(from, to, rows) > mostBatchBytes) {
       rows /= 2;
     }
@@ -78,7 +80,21 @@ final class FragmentBytes {
   }
 
   private boolean isWide(long row, int batchRows) {
-    return between(row, row + 1) * batchRows > mostBatchBytes;
+    return between(row, row + 1) * batchRows > mostBatchBytes
+        || reservableRows(row, row + 1) < batchRows;
+  }
+
+  /** The most rows of a page that lance-core can surely reserve a batch for. */
+  static long reservableRows(Page page) {
+    return Math.max(1, CostModel.MOST_RESERVED_BYTES / Math.max(1, page.reservedRowBytes()));
+  }
+
+  private long reservableRows(long from, long to) {
+    return reserving.stream()
+        .filter(page -> page.from() < to && from < page.to())
+        .mapToLong(FragmentBytes::reservableRows)
+        .min()
+        .orElse(Long.MAX_VALUE);
   }
 
   /** The fullest batch starts or ends where the width of rows changes. */

@@ -113,6 +113,7 @@ final class WideRows {
     List<RowRefs> runs = new ArrayList<>();
     Set<Page> touched = Collections.newSetFromMap(new IdentityHashMap<>());
     long bytes = 0;
+    long mostRows = batchRows;
     int first = 0;
     for (int i = 0; i < wanted.size(); i++) {
       // An id that no row has gets no address, and fails the fetch.
@@ -120,15 +121,17 @@ final class WideRows {
       for (List<Page> column : pages.getOrDefault(DataFragment.idOf(address), List.of())) {
         Page page = holding(column, (int) address);
         bytes += page.uneven() && touched.add(page) ? page.bytes() : 0;
+        mostRows = Math.min(mostRows, FragmentBytes.reservableRows(page));
       }
       int rows = i + 1 - first;
-      if (rows == batchRows
+      if (rows >= mostRows
           || i + 1 == wanted.size()
           || (bytes > CostModel.MOST_GATHERED_BYTES && rows >= CostModel.UNINSPECTED_ROWS)) {
         runs.add(wanted.slice(first, i + 1));
         first = i + 1;
         touched.clear();
         bytes = 0;
+        mostRows = batchRows;
       }
     }
     return runs;
@@ -137,7 +140,7 @@ final class WideRows {
   private static Page holding(List<Page> column, int offset) {
     int found =
         Collections.binarySearch(
-            column, new Page(offset, offset, 0, false, 0), Comparator.comparingLong(Page::from));
+            column, new Page(offset, offset, 0, false, 0, 0), Comparator.comparingLong(Page::from));
     return column.get(found < 0 ? -found - 2 : found);
   }
 
