@@ -9,9 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.LocatedFileStatus;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.RemoteIterator;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -107,10 +105,7 @@ record Table(
     for (String part : source.parts()) {
       Path directory = new Path(format.directory(root, shortName + part));
       FileSystem store = directory.getFileSystem(spark.sparkContext().hadoopConfiguration());
-      for (RemoteIterator<LocatedFileStatus> files = store.listFiles(directory, true);
-          files.hasNext(); ) {
-        bytes += files.next().getLen();
-      }
+      bytes += store.getContentSummary(directory).getLength();
     }
     return bytes;
   }

@@ -48,8 +48,8 @@ final class Trial {
       // The row that writes a source vouches for the tables that others only read.
       contents.put(table.format(), workload.sharesTable() ? List.of() : table.sql(CHECKSUM));
       Measurement result = Objects.requireNonNull(measured.get(table.format()));
-      measured.put(
-          table.format(), new Measurement(result.millis(), result.traffic(), table.bytesOnDisk()));
+      long bytes = workload.sharesTable() ? 0 : table.bytesOnDisk();
+      measured.put(table.format(), new Measurement(result.millis(), result.traffic(), bytes));
     }
     Answers.requireSame("checksum after " + workload.name(), contents);
     return measured;
