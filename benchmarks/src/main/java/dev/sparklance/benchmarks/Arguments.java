@@ -26,8 +26,8 @@ record Arguments(
            benchmarks/run search|cold|scale|layout|growth|encodings|publish
 
     Runs the rows whose names contain any ROW, or all of them. By default, quick rows get more
-    rounds than slow ones. --s3 runs them on a local server with S3's delays, and counts its
-    requests and bytes. JAVA_OPTS adds JVM flags. The rows:
+    rounds than slow ones. --s3 runs them on a local server with S3's delays, without floors,
+    and counts its requests and bytes. JAVA_OPTS adds JVM flags. The rows:
     """
         + Workloads.ALL.stream().map(workload -> "  " + workload.name()).collect(joining("\n"));
   }
@@ -37,8 +37,8 @@ record Arguments(
     Set<Format> formats = EnumSet.allOf(Format.class);
     Rounds warmUp = Rounds.WARM_UP;
     Rounds measured = Rounds.MEASURED;
-    boolean floors = true;
     boolean onS3 = List.of(args).contains("--s3");
+    boolean floors = !onS3;
     Deque<String> rest = new ArrayDeque<>(List.of(args));
     while (!rest.isEmpty()) {
       String arg = rest.remove();

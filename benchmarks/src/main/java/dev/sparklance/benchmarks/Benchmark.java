@@ -94,11 +94,7 @@ public final class Benchmark {
         workload.name(), ManagementFactory.getRuntimeMXBean().getUptime() / 1000);
     workload.source().load(spark, root);
     Map<Contender, Measurement> results =
-        new Trial(
-                workload,
-                tables,
-                arguments.floors() && (workload.sharesTable() || !arguments.onS3()),
-                traffic)
+        new Trial(workload, tables, arguments.floors(), traffic)
             .run(arguments.warmUp(), arguments.measured());
     results.forEach(
         (contender, result) ->

@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import org.apache.commons.lang3.SerializationUtils;
@@ -85,9 +84,10 @@ public final class ColdBenchmark {
         row.name(),
         MarkdownTable.number(second.get(0)),
         MarkdownTable.number(second.get(1)),
-        String.format(Locale.ROOT, "%.2fx", speed),
-        String.format(Locale.ROOT, "%.2fx", warmSpeed),
-        String.format(Locale.ROOT, "%.0f%%", 100 * speed / warmSpeed),
+        MarkdownTable.ratio(speed),
+        MarkdownTable.ratio(warmSpeed),
+        // Rounded down, so that a miss never reads as the target.
+        (int) (100 * speed / warmSpeed) + "%",
         speed >= TARGET * warmSpeed ? "met" : "missed");
   }
 

@@ -60,10 +60,10 @@ public final class GrowthBenchmark {
                   new Measurement(costs.stream().map(Cost::millis).toList()).medianMillis();
               report.add(
                   List.of(
-                      work + " " + seed.source().name().toLowerCase(Locale.ROOT),
+                      seed.source().name().toLowerCase(Locale.ROOT) + ": " + work,
                       MarkdownTable.number(millis),
                       MarkdownTable.number(grown.millis()),
-                      String.format(Locale.ROOT, "%.1fx", grown.millis() / millis),
+                      MarkdownTable.ratio(grown.millis() / millis),
                       MarkdownTable.number(
                           costs.stream().mapToDouble(Cost::peakMegabytes).max().orElseThrow()),
                       MarkdownTable.number(grown.peakMegabytes())));
@@ -89,14 +89,14 @@ public final class GrowthBenchmark {
     costs.put("scan", cost(new FullScan(), table));
     long bytes = table.bytesOnDisk();
     costs.put(
-        "write a plain file as large as",
+        "write a plain file as large",
         cost(Step.action((unused, round) -> writePlainFile(table.root(), bytes)), table));
     Files.delete(Path.of(table.root(), PLAIN_FILE));
     if (vectors) {
-      costs.put("relabel half of the", cost(ChangeWorkloads.RELABEL, table));
+      costs.put("relabel half", cost(ChangeWorkloads.RELABEL, table));
     }
     upsert.cacheChanges().run(table, 0);
-    costs.put("upsert 1% of", cost(upsert.merge(), table));
+    costs.put("upsert 1%", cost(upsert.merge(), table));
     table.sql("DROP VIEW ${source}_changes_0");
     table.drop();
     return costs;

@@ -3,7 +3,6 @@ package dev.sparklance.benchmarks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
@@ -139,6 +138,6 @@ public final class LayoutBenchmark {
             name,
             MarkdownTable.number(medians.get(0)),
             MarkdownTable.number(medians.get(1)),
-            String.format(Locale.ROOT, "%.2fx", medians.get(1) / medians.get(0))));
+            MarkdownTable.ratio(medians.get(1) / medians.get(0))));
   }
 }

@@ -9,19 +9,26 @@ import java.util.Locale;
 import java.util.stream.Stream;
 
 /** A table whose first column names the row, and whose others are aligned as figures. */
-final class MarkdownTable {
+public final class MarkdownTable {
+  /** A cell with no figure. */
+  public static final String NONE = "-";
+
   private final List<String> titles;
   private final List<List<String>> rows = new ArrayList<>();
 
-  MarkdownTable(List<String> titles) {
+  public MarkdownTable(List<String> titles) {
     this.titles = titles;
   }
 
-  static String number(double value) {
+  public static String number(double value) {
     return String.format(Locale.ROOT, "%,.0f", value);
   }
 
-  void add(List<String> cells) {
+  public static String ratio(double value) {
+    return String.format(Locale.ROOT, "%,.2fx", value);
+  }
+
+  public void add(List<String> cells) {
     rows.add(cells);
   }
 

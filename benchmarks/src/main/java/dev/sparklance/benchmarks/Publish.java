@@ -5,28 +5,39 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * Copies the figures that a benchmark has printed, from stdin, into the page that shows them, and
- * draws its chart again.
+ * Copies the figures that a benchmark has printed, from stdin, into the pages that show them, and
+ * draws the chart again.
  */
 public final class Publish {
-  private record Place(String header, String row) {}
+  private static final String MAIN_PAGE = "benchmarks.md";
+  private static final List<String> PAGES = List.of(MAIN_PAGE, "search.md");
+
+  /** A table can name the same work again, for another peer. */
+  private record Place(String header, String row, int occurrence) {}
 
   private Publish() {}
 
   /** The argument is the folder of the docs. */
   public static void main(String[] args) throws IOException {
-    Path page = Path.of(args[0], "benchmarks.md");
-    String updated = update(Files.readString(page), new String(System.in.readAllBytes(), UTF_8));
-    Files.writeString(page, updated);
-    Files.writeString(page.resolveSibling("benchmarks.svg"), Chart.svg(updated));
+    Path docs = Path.of(args[0]);
+    String output = new String(System.in.readAllBytes(), UTF_8);
+    List<String> pages = new ArrayList<>();
+    for (String name : PAGES) {
+      String page = update(Files.readString(docs.resolve(name)), output);
+      Files.writeString(docs.resolve(name), page);
+      pages.add(page);
+    }
+    Files.writeString(
+        docs.resolve("benchmarks.svg"), Chart.svg(Files.readString(docs.resolve(MAIN_PAGE))));
+    unshown(pages, output).forEach(row -> System.err.println("No page shows " + row));
   }
 
   /**
@@ -34,27 +45,45 @@ public final class Publish {
    * same header.
    */
   static String update(String page, String output) {
-    Map<Place, String> printed = new HashMap<>();
-    List<String> lines = output.lines().toList();
-    for (int i = 0; i < lines.size(); i++) {
-      printed.put(placeOf(lines, i), lines.get(i));
-    }
-    List<String> shown = page.lines().toList();
-    return IntStream.range(0, shown.size())
-        .mapToObj(
-            i ->
-                isRow(shown.get(i))
-                    ? printed.getOrDefault(placeOf(shown, i), shown.get(i))
-                    : shown.get(i))
-        .collect(Collectors.joining("\n", "", "\n"));
+    List<String> printed = output.lines().toList();
+    List<String> shown = new ArrayList<>(page.lines().toList());
+    Map<Place, Integer> sources = new HashMap<>();
+    places(printed).forEach((line, place) -> sources.put(place, line));
+    places(shown)
+        .forEach(
+            (line, place) -> {
+              Integer source = sources.get(place);
+              if (source != null) {
+                shown.set(line, printed.get(source));
+              }
+            });
+    return String.join("\n", shown) + "\n";
   }
 
-  private static Place placeOf(List<String> lines, int line) {
-    int header = line;
-    while (header > 0 && isRow(lines.get(header - 1))) {
-      header--;
+  /** A row that was renamed is among these, and has left its old figures on a page. */
+  static List<String> unshown(List<String> pages, String output) {
+    List<String> shown = pages.stream().flatMap(String::lines).toList();
+    return output.lines().filter(line -> isRow(line) && !shown.contains(line)).toList();
+  }
+
+  /** The place of each row of a table, by its line. */
+  private static Map<Integer, Place> places(List<String> lines) {
+    Map<Integer, Place> places = new LinkedHashMap<>();
+    Map<String, Integer> occurrences = new HashMap<>();
+    String header = "";
+    for (int line = 0; line < lines.size(); line++) {
+      String text = lines.get(line);
+      if (!isRow(text)) {
+        occurrences.clear();
+        continue;
+      }
+      if (occurrences.isEmpty()) {
+        header = text;
+      }
+      String row = StringUtils.substringBefore(text, " | ");
+      places.put(line, new Place(header, row, occurrences.merge(row, 1, Integer::sum)));
     }
-    return new Place(lines.get(header), StringUtils.substringBefore(lines.get(line), " | "));
+    return places;
   }
 
   private static boolean isRow(String line) {

@@ -1,31 +1,33 @@
 package dev.sparklance.benchmarks;
 
+import static dev.sparklance.benchmarks.MarkdownTable.NONE;
+import static dev.sparklance.benchmarks.MarkdownTable.number;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.ToDoubleFunction;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The results as Markdown tables: times, sizes on disk, and any requests to S3. */
 final class Report {
-  private static final String NONE = "-";
   private static final List<Contender> FORMATS = List.of(Format.values());
   private static final List<Contender> ALL =
       Stream.<Contender>concat(FORMATS.stream(), Stream.of(Floors.Kind.values())).toList();
 
+  private final List<Contender> timed;
   private final MarkdownTable times;
   private final MarkdownTable suites;
   private final MarkdownTable sizes;
-  private final MarkdownTable requests = table("Requests", FORMATS);
-  private final MarkdownTable transferred = table("MB transferred", FORMATS);
+  private final MarkdownTable traffic = table("Requests (MB)", FORMATS);
 
   /** The titles tell a run on S3 from a local one, whose rows have the same names. */
   Report(boolean onS3) {
     String place = onS3 ? " on S3" : "";
-    times = table("Median ms" + place, ALL, "Lance's speed", "Target", "Result");
+    timed = onS3 ? FORMATS : ALL;
+    times = table("Median ms" + place, timed, "Lance's speed", "Target", "Result");
     suites =
         new MarkdownTable(
             List.of(
@@ -41,7 +43,7 @@ final class Report {
   void add(String name, List<Target> targets, Map<Contender, Measurement> results) {
     List<Target.Verdict> verdicts =
         targets.stream().flatMap(target -> target.judge(results).stream()).toList();
-    List<String> row = cells(name, ALL, results, Measurement::medianMillis);
+    List<String> row = cells(name, timed, results, result -> number(result.medianMillis()));
     row.add(
         list(
             verdicts.stream()
@@ -53,11 +55,10 @@ final class Report {
     row.add(list(verdicts.stream().map(Target.Verdict::result)));
     times.add(row);
     if (results.values().stream().anyMatch(result -> result.bytesOnDisk() > 0)) {
-      sizes.add(cells(name, FORMATS, results, result -> result.bytesOnDisk() / 1e6));
+      sizes.add(cells(name, FORMATS, results, result -> number(result.bytesOnDisk() / 1e6)));
     }
     if (results.values().stream().anyMatch(result -> result.medianRequests() > 0)) {
-      requests.add(cells(name, FORMATS, results, Measurement::medianRequests));
-      transferred.add(cells(name, FORMATS, results, result -> result.medianBytes() / 1e6));
+      traffic.add(cells(name, FORMATS, results, Report::trafficOf));
     }
   }
 
@@ -93,8 +94,12 @@ final class Report {
     return String.format(Locale.ROOT, "%.2fx (%s)", query.getValue(), query.getKey());
   }
 
+  private static String trafficOf(Measurement result) {
+    return "%s (%s)".formatted(number(result.medianRequests()), number(result.medianBytes() / 1e6));
+  }
+
   String markdown() {
-    return Stream.of(times, suites, sizes, requests, transferred)
+    return Stream.of(times, suites, sizes, traffic)
         .filter(MarkdownTable::hasRows)
         .map(MarkdownTable::toString)
         .collect(joining("\n"));
@@ -109,11 +114,11 @@ final class Report {
       String name,
       List<Contender> columns,
       Map<Contender, Measurement> results,
-      ToDoubleFunction<Measurement> figure) {
+      Function<Measurement, String> figure) {
     List<String> cells = new ArrayList<>(List.of(name));
     for (Contender contender : columns) {
       Measurement result = results.get(contender);
-      cells.add(result == null ? NONE : MarkdownTable.number(figure.applyAsDouble(result)));
+      cells.add(result == null ? NONE : figure.apply(result));
     }
     return cells;
   }

@@ -1,13 +1,10 @@
 package dev.sparklance.benchmarks;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import org.apache.commons.collections4.ListUtils;
-import org.apache.commons.io.FileUtils;
 import org.apache.spark.sql.SparkSession;
 import org.lance.Dataset;
 
@@ -20,29 +17,22 @@ public final class ScaleBenchmark {
   private ScaleBenchmark() {}
 
   public static void main(String[] args) throws IOException {
-    Path root = Files.createTempDirectory("spark-lance-benchmark-");
-    try (SparkSession spark =
-        SparkSession.builder()
-            .master("local[2]")
-            .config("spark.driver.host", "127.0.0.1")
-            .config("spark.ui.enabled", false)
-            .getOrCreate()) {
-      System.out.printf(
-          "| Median ms | Plan a query | Plan another | Append a row |%n| --- | ---: | ---: | ---:"
-              + " |%n");
+    Path root = Bench.temporaryDirectory();
+    try (SparkSession spark = Bench.builder().getOrCreate()) {
+      MarkdownTable report =
+          new MarkdownTable(List.of("Median ms", "Plan a query", "Plan another", "Append a row"));
       for (int count : ListUtils.union(COUNTS, List.of(MOST_FRAGMENTS))) {
         String path = root.resolve("fragments" + count).toString();
         spark.range(count).write().format("lance").option("max_rows_per_file", 1).save(path);
-        measure(spark, path, count + " fragments");
+        report.add(measure(spark, path, MarkdownTable.number(count) + " fragments"));
       }
       String path = root.resolve("versions").toString();
       spark.range(1).write().format("lance").save(path);
       for (int count : COUNTS) {
         addVersions(path, count);
-        measure(spark, path, count + " versions");
+        report.add(measure(spark, path, MarkdownTable.number(count) + " versions"));
       }
-    } finally {
-      FileUtils.deleteQuietly(root.toFile());
+      System.out.printf("%s%n%n%s", Bench.describe(spark), report);
     }
   }
 
@@ -55,7 +45,7 @@ public final class ScaleBenchmark {
   }
 
   /** Each first plan follows an append, so that it finds nothing cached of its version. */
-  private static void measure(SparkSession spark, String path, String name) {
+  private static List<String> measure(SparkSession spark, String path, String name) {
     List<Double> plans = new ArrayList<>();
     List<Double> warmPlans = new ArrayList<>();
     List<Double> appends = new ArrayList<>();
@@ -67,13 +57,11 @@ public final class ScaleBenchmark {
       warmPlans.add(plan(spark, path, "id > 6"));
       appends.add((appended - start) / 1e6);
     }
-    System.out.printf(
-        Locale.ROOT,
-        "| %s | %.0f | %.0f | %.0f |%n",
+    return List.of(
         name,
-        new Measurement(plans).medianMillis(),
-        new Measurement(warmPlans).medianMillis(),
-        new Measurement(appends).medianMillis());
+        MarkdownTable.number(new Measurement(plans).medianMillis()),
+        MarkdownTable.number(new Measurement(warmPlans).medianMillis()),
+        MarkdownTable.number(new Measurement(appends).medianMillis()));
   }
 
   private static double plan(SparkSession spark, String path, String filter) {

@@ -1,18 +1,21 @@
 package dev.sparklance.benchmarks.search;
 
-import java.math.BigDecimal;
-import java.util.Locale;
+import static java.util.stream.Collectors.joining;
 
-/** The table that the search benchmark prints. */
+import dev.sparklance.benchmarks.MarkdownTable;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** What the search benchmark prints: a table for each corpus. */
 final class Results {
   private static final double RECALL = 0.95;
 
-  private final StringBuilder table =
-      new StringBuilder(
-          """
-          | Vectors | Work | Lance ms | Recall | Peer | Peer ms | Speed | Target | Result |
-          | --- | --- | ---: | ---: | --- | ---: | ---: | ---: | --- |
-          """);
+  private final Map<String, MarkdownTable> tables = new LinkedHashMap<>();
 
   void add(
       Corpus corpus,
@@ -23,49 +26,52 @@ final class Results {
       double peerMillis,
       double target) {
     double speed = peerMillis / millis;
-    line(
-        corpus,
-        work,
-        millis,
-        recall,
-        String.format(
-            Locale.ROOT,
-            "%s | %,.0f | %,.2fx | %sx",
+    List<String> comparison =
+        List.of(
             peer,
-            peerMillis,
-            speed,
-            BigDecimal.valueOf(target).stripTrailingZeros().toPlainString()),
-        speed >= target);
+            MarkdownTable.number(peerMillis),
+            MarkdownTable.ratio(speed),
+            BigDecimal.valueOf(target).stripTrailingZeros().toPlainString() + "x");
+    add(corpus, work, millis, recall, comparison, speed >= target);
   }
 
   /** A row whose only target is its recall. */
   void add(Corpus corpus, String work, double millis, double recall) {
-    line(corpus, work, millis, recall, "| | |", true);
+    add(corpus, work, millis, recall, Collections.nCopies(4, MarkdownTable.NONE), true);
   }
 
-  @Override
-  public String toString() {
-    return table.toString();
-  }
-
-  private void line(
+  private void add(
       Corpus corpus,
       String work,
       double millis,
       double recall,
-      String comparison,
+      List<String> comparison,
       boolean fastEnough) {
-    String line =
-        String.format(
-            Locale.ROOT,
-            "| %s | %s | %,.0f | %.3f | %s | %s |%n",
-            corpus.name(),
-            work,
-            millis,
-            recall,
-            comparison,
-            fastEnough && recall >= RECALL ? "met" : "missed");
-    System.err.print(line);
-    table.append(line);
+    List<String> row =
+        new ArrayList<>(
+            List.of(
+                work, MarkdownTable.number(millis), String.format(Locale.ROOT, "%.3f", recall)));
+    row.addAll(comparison);
+    row.add(fastEnough && recall >= RECALL ? "met" : "missed");
+    System.err.println(row);
+    tables.computeIfAbsent(corpus.name(), Results::table).add(row);
+  }
+
+  private static MarkdownTable table(String corpus) {
+    return new MarkdownTable(
+        List.of(
+            "Work on " + corpus,
+            "Lance ms",
+            "Recall",
+            "Peer",
+            "Peer ms",
+            "Speed",
+            "Target",
+            "Result"));
+  }
+
+  @Override
+  public String toString() {
+    return tables.values().stream().map(MarkdownTable::toString).collect(joining("\n"));
   }
 }
