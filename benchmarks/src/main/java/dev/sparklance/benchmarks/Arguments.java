@@ -25,9 +25,10 @@ record Arguments(
                           [--no-floors] [--s3] [ROW...]
            benchmarks/run search|cold|scale|layout|growth|encodings|publish
 
-    Runs the rows whose names contain any ROW, or all of them. By default, quick rows get more
-    rounds than slow ones. --s3 runs them on a local server with S3's delays, without floors,
-    and counts its requests and bytes. JAVA_OPTS adds JVM flags. The rows:
+    Runs the rows that are named, or all of them. A ROW that is no whole name picks all that
+    contain it. By default, quick rows get more rounds than slow ones. --s3 runs them on a local
+    server with S3's delays, without floors, and counts its requests and bytes. JAVA_OPTS adds
+    JVM flags. The rows:
     """
         + Workloads.ALL.stream().map(workload -> "  " + workload.name()).collect(joining("\n"));
   }
@@ -92,6 +93,10 @@ record Arguments(
     if (matches.isEmpty()) {
       throw new IllegalArgumentException("No option or row matches '" + filter + "'.");
     }
-    return matches;
+    return matches.stream()
+        .filter(workload -> workload.name().equalsIgnoreCase(filter))
+        .findFirst()
+        .map(List::of)
+        .orElse(matches);
   }
 }
