@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.sparklance.benchmarks.floor.MemoryCatalog;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -95,18 +96,32 @@ record Table(
     }
   }
 
+  /** On S3Proxy, a drop can leave something behind, and Spark then creates no table there. */
   void drop() {
-    source.parts().forEach(part -> sql("DROP TABLE IF EXISTS ${table}" + part));
+    for (String part : source.parts()) {
+      sql("DROP TABLE IF EXISTS ${table}" + part);
+      try {
+        store().delete(directory(part), true);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
   }
 
   /** Hadoop leaves out its hidden checksum files, which only a local disk gets. */
   long bytesOnDisk() throws IOException {
     long bytes = 0;
     for (String part : source.parts()) {
-      Path directory = new Path(format.directory(root, shortName + part));
-      FileSystem store = directory.getFileSystem(spark.sparkContext().hadoopConfiguration());
-      bytes += store.getContentSummary(directory).getLength();
+      bytes += store().getContentSummary(directory(part)).getLength();
     }
     return bytes;
+  }
+
+  private Path directory(String part) {
+    return new Path(format.directory(root, shortName + part));
+  }
+
+  private FileSystem store() throws IOException {
+    return new Path(root).getFileSystem(spark.sparkContext().hadoopConfiguration());
   }
 }
