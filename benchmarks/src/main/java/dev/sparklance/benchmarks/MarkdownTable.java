@@ -2,6 +2,7 @@ package dev.sparklance.benchmarks;
 
 import static java.util.stream.Collectors.joining;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -26,6 +27,11 @@ public final class MarkdownTable {
 
   public static String ratio(double value) {
     return String.format(Locale.ROOT, "%,.2fx", value);
+  }
+
+  /** A ratio with only the digits that it needs. */
+  public static String target(double ratio) {
+    return BigDecimal.valueOf(ratio).stripTrailingZeros().toPlainString() + "x";
   }
 
   public void add(List<String> cells) {

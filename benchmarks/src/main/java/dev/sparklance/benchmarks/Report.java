@@ -2,11 +2,11 @@ package dev.sparklance.benchmarks;
 
 import static dev.sparklance.benchmarks.MarkdownTable.NONE;
 import static dev.sparklance.benchmarks.MarkdownTable.number;
+import static dev.sparklance.benchmarks.MarkdownTable.ratio;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -44,13 +44,7 @@ final class Report {
     List<Target.Verdict> verdicts =
         targets.stream().flatMap(target -> target.judge(results).stream()).toList();
     List<String> row = cells(name, timed, results, result -> number(result.medianMillis()));
-    row.add(
-        list(
-            verdicts.stream()
-                .map(
-                    each ->
-                        String.format(
-                            Locale.ROOT, "%.2fx %s", each.speed(), each.peer().title()))));
+    row.add(list(verdicts.stream().map(each -> ratio(each.speed()) + " " + each.peer().title())));
     row.add(list(targets.stream().map(Target::toString)));
     row.add(list(verdicts.stream().map(Target.Verdict::result)));
     times.add(row);
@@ -91,7 +85,7 @@ final class Report {
   }
 
   private static String speedOf(Map.Entry<String, Double> query) {
-    return String.format(Locale.ROOT, "%.2fx (%s)", query.getValue(), query.getKey());
+    return "%s (%s)".formatted(ratio(query.getValue()), query.getKey());
   }
 
   private static String trafficOf(Measurement result) {

@@ -1,6 +1,5 @@
 package dev.sparklance.benchmarks;
 
-import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
@@ -54,7 +53,7 @@ record Target(double ratio, Set<Format> peers) {
     String result = "missed";
     if (peer / lance >= ratio) {
       // A peer that was left out might have been the faster one.
-      result = millis.keySet().containsAll(peers) ? "met" : "-";
+      result = millis.keySet().containsAll(peers) ? "met" : MarkdownTable.NONE;
     } else if ((ratio == GOAL || peers.equals(TWICE_ALL.peers()))
         && lance <= peer
         && peer / ratio < floor
@@ -66,7 +65,7 @@ record Target(double ratio, Set<Format> peers) {
 
   @Override
   public String toString() {
-    return BigDecimal.valueOf(ratio).stripTrailingZeros().toPlainString()
-        + (peers.size() == 1 ? "x " + peers.iterator().next().title() : "x");
+    return MarkdownTable.target(ratio)
+        + (peers.size() == 1 ? " " + peers.iterator().next().title() : "");
   }
 }

@@ -3,7 +3,6 @@ package dev.sparklance.benchmarks.search;
 import static java.util.stream.Collectors.joining;
 
 import dev.sparklance.benchmarks.MarkdownTable;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -31,7 +30,7 @@ final class Results {
             peer,
             MarkdownTable.number(peerMillis),
             MarkdownTable.ratio(speed),
-            BigDecimal.valueOf(target).stripTrailingZeros().toPlainString() + "x");
+            MarkdownTable.target(target));
     add(corpus, work, millis, recall, comparison, speed >= target);
   }
 
