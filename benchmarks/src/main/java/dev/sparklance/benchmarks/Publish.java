@@ -17,8 +17,8 @@ import org.apache.commons.lang3.StringUtils;
  * draws the chart again.
  */
 public final class Publish {
-  private static final String MAIN_PAGE = "benchmarks.md";
-  private static final List<String> PAGES = List.of(MAIN_PAGE, "search.md");
+  /** The chart is of the first. */
+  private static final List<String> PAGES = List.of("benchmarks.md", "search.md");
 
   /** A table can name the same work again, for another peer. */
   private record Place(String header, String row, int occurrence) {}
@@ -35,8 +35,7 @@ public final class Publish {
       Files.writeString(docs.resolve(name), page);
       pages.add(page);
     }
-    Files.writeString(
-        docs.resolve("benchmarks.svg"), Chart.svg(Files.readString(docs.resolve(MAIN_PAGE))));
+    Files.writeString(docs.resolve("benchmarks.svg"), Chart.svg(pages.get(0)));
     unshown(pages, output).forEach(row -> System.err.println("No page shows " + row));
   }
 

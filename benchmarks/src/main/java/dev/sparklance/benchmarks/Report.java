@@ -17,6 +17,7 @@ final class Report {
   private static final List<Contender> ALL =
       Stream.<Contender>concat(FORMATS.stream(), Stream.of(Floors.Kind.values())).toList();
 
+  private final boolean onS3;
   private final List<Contender> timed;
   private final MarkdownTable times;
   private final MarkdownTable suites;
@@ -25,6 +26,7 @@ final class Report {
 
   /** The titles tell a run on S3 from a local one, whose rows have the same names. */
   Report(boolean onS3) {
+    this.onS3 = onS3;
     String place = onS3 ? " on S3" : "";
     timed = onS3 ? FORMATS : ALL;
     times = table("Median ms" + place, timed, "Lance's speed", "Target", "Result");
@@ -40,7 +42,8 @@ final class Report {
     sizes = table("MB on disk afterwards" + place, FORMATS);
   }
 
-  void add(String name, List<Target> targets, Map<Contender, Measurement> results) {
+  void add(String name, List<Target> onDisk, Map<Contender, Measurement> results) {
+    List<Target> targets = onS3 ? onDisk.stream().map(Target::onS3).toList() : onDisk;
     List<Target.Verdict> verdicts =
         targets.stream().flatMap(target -> target.judge(results).stream()).toList();
     List<String> row = cells(name, timed, results, result -> number(result.medianMillis()));

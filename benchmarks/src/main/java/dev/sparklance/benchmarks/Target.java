@@ -32,6 +32,11 @@ record Target(double ratio, Set<Format> peers) {
     return new Target(ratio, Set.of(Format.ICEBERG, Format.DELTA));
   }
 
+  /** Storage matters in every row on S3, so none has less than the goal there. */
+  Target onS3() {
+    return new Target(Math.max(GOAL, ratio), peers);
+  }
+
   /** Nothing, unless Lance and a peer ran. */
   Optional<Verdict> judge(Map<Contender, Measurement> results) {
     Map<Contender, Double> millis = new HashMap<>();

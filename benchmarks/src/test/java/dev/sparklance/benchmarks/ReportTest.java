@@ -47,6 +47,18 @@ class ReportTest {
   }
 
   @Test
+  void noTargetOnS3IsUnderTwice() {
+    Report report = new Report(true);
+
+    report.add(
+        "one day",
+        List.of(Target.timesParquet(1.2), Target.timesParquet(10)),
+        Map.of(LANCE, took(100.), Format.PARQUET, took(170.)));
+
+    assertThat(report.markdown()).contains("| 1.70x Parquet | 2x Parquet, 10x Parquet | missed |");
+  }
+
+  @Test
   void aSuiteNamesTheQueriesThatAnyPeerWins() {
     Report report = new Report(false);
 
