@@ -50,9 +50,10 @@ public final class GrowthBenchmark {
   private void compare(Table seed) throws IOException {
     List<Map<String, Cost>> usual = new ArrayList<>();
     for (int round = 0; round <= USUAL_ROUNDS; round++) {
-      usual.add(measure(seed, 1));
+      usual.add(measure(seed));
     }
-    measure(seed, GROWTH)
+    Table larger = multiply(seed);
+    measure(larger)
         .forEach(
             (work, grown) -> {
               List<Cost> costs = usual.stream().skip(1).map(round -> round.get(work)).toList();
@@ -68,14 +69,17 @@ public final class GrowthBenchmark {
                           costs.stream().mapToDouble(Cost::peakMegabytes).max().orElseThrow()),
                       MarkdownTable.number(grown.peakMegabytes())));
             });
+    larger.drop();
   }
 
-  private static Map<String, Cost> measure(Table seed, int copies) throws IOException {
-    boolean vectors = seed.source() == Source.VECTORS;
-    Upsert upsert = vectors ? ChangeWorkloads.EMBEDDINGS : ChangeWorkloads.ITEMS;
-    String key = upsert.keys().get(0);
+  /**
+   * The copies are stored, so that both sizes run the same plan. Each branch of a union would get
+   * its own generated class, which the JVM would still be compiling.
+   */
+  private static Table multiply(Table seed) {
+    String key = upsertOf(seed).keys().get(0);
     seed.sql(
-        IntStream.range(0, copies)
+        IntStream.range(0, GROWTH)
             .mapToObj(
                 copy ->
                     "SELECT %s + %d AS %1$s, * EXCEPT (%1$s) FROM ${table}"
@@ -83,6 +87,18 @@ public final class GrowthBenchmark {
             .collect(
                 Collectors.joining(
                     " UNION ALL ", "CREATE OR REPLACE TEMP VIEW ${source} AS ", "")));
+    Table larger = new Table(seed.spark(), seed.root(), Format.LANCE, seed.source(), "larger");
+    larger.create(Map.of());
+    return larger;
+  }
+
+  private static Upsert upsertOf(Table table) {
+    return table.source() == Source.VECTORS ? ChangeWorkloads.EMBEDDINGS : ChangeWorkloads.ITEMS;
+  }
+
+  private static Map<String, Cost> measure(Table seed) throws IOException {
+    Upsert upsert = upsertOf(seed);
+    seed.sql("CREATE OR REPLACE TEMP VIEW ${source} AS SELECT * FROM ${table}");
     Table table = new Table(seed.spark(), seed.root(), Format.LANCE, seed.source(), "grown");
     Map<String, Cost> costs = new LinkedHashMap<>();
     costs.put("write", cost(Step.action((created, round) -> created.create(Map.of())), table));
@@ -92,7 +108,7 @@ public final class GrowthBenchmark {
         "write a plain file as large",
         cost(Step.action((unused, round) -> writePlainFile(table.root(), bytes)), table));
     Files.delete(Path.of(table.root(), PLAIN_FILE));
-    if (vectors) {
+    if (seed.source() == Source.VECTORS) {
       costs.put("relabel half", cost(ChangeWorkloads.RELABEL, table));
     }
     upsert.cacheChanges().run(table, 0);
